@@ -1,0 +1,218 @@
+//! The consistency check: everything that is wrong or suspect, whatever the assertions say.
+
+use std::sync::Arc;
+
+use super::Analyst;
+use crate::engines::future::{self, Answer, Property};
+use crate::engines::{Outcome, Question};
+use crate::model::{Finding, Kind, Model, Op, Predicate, Problem, Role, VariableId};
+use crate::sim::{Input, Interpreter, Machine, scenario};
+use crate::spec::{Field, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// Errors first.
+    pub findings: Vec<Finding>,
+    /// How many questions were left open, for want of time or memory.
+    pub undecided: usize,
+}
+
+/// Something that the author presumably expects to happen, and what to say if it never can.
+pub(super) struct Expectation {
+    pub goal: Predicate,
+    pub variable: VariableId,
+    kind: Kind,
+    /// The mode, or the rule.
+    index: usize,
+}
+
+/// `progress` is given the findings that need no search, before the search starts.
+pub fn check(
+    machine: &Arc<Machine>,
+    analyst: &Analyst,
+    progress: impl FnOnce(Vec<Finding>),
+) -> Report {
+    if machine
+        .findings
+        .iter()
+        .any(|finding| finding.stops_running() && finding.problem.kind == Kind::Limit)
+    {
+        return Report { findings: sorted(machine.findings.clone()), undecided: 0 };
+    }
+    let mut screening = analyst.screen(machine, |_| true);
+    let machine = analyst.itemize(machine, &mut screening);
+    let suspects = &screening.suspects;
+    let mut findings = machine.findings.clone();
+    let early = findings
+        .iter()
+        .cloned()
+        .chain(suspects.iter().map(|suspect| suspect.finding(&machine, None)));
+    let early = sorted(early.collect());
+    if !machine.can_run() {
+        return Report { findings: early, undecided: 0 };
+    }
+    progress(early);
+
+    let inputs = doubtful_inputs(&machine, machine.with_role(Role::Monitored));
+    let (machine, expectations) = machine.extended(|model| expectations(model, &inputs));
+    let goals =
+        suspects.iter().map(|it| it.goal).chain(expectations.iter().map(|it| it.goal)).collect();
+    let question = Question { shapes: screening.shapes, ..Question::new(&machine, goals) };
+    let outcomes = analyst.solve(&question, |goal| goal < suspects.len(), |_, _| {});
+    let (fault_outcomes, other_outcomes) = outcomes.split_at(suspects.len());
+
+    let faults = suspects.iter().zip(fault_outcomes);
+    let reached: Vec<_> = faults
+        .clone()
+        .filter(|it| it.1.moves().is_some())
+        .map(|(it, _)| (it.variable, it.kind))
+        .collect();
+    // Beside a reachable fault, the same table's unreachable ones would only distract.
+    let shown = faults.filter(|(it, outcome)| {
+        outcome.moves().is_some() || !reached.contains(&(it.variable, it.kind))
+    });
+    findings.extend(shown.map(|(suspect, outcome)| suspect.finding(&machine, Some(outcome))));
+    let failed = expectations
+        .iter()
+        .zip(other_outcomes)
+        .filter(|(_, it)| matches!(it, Outcome::Unreachable { .. }));
+    findings.extend(failed.map(|(expectation, _)| expectation.finding(&machine)));
+
+    let mut undecided = outcomes.iter().filter(|outcome| outcome.is_reachable().is_none()).count();
+    match future::decide(&machine, Property::NoDeadlock, &analyst.options, &analyst.control) {
+        Answer::Fails { moves, .. } => {
+            findings.extend(deadlock(&machine, scenario::write_moves(&machine, &moves)))
+        }
+        Answer::Unknown(_) => undecided += 1,
+        Answer::Holds { .. } => {}
+    }
+    Report { findings: sorted(findings), undecided }
+}
+
+pub(super) fn sorted(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| (finding.severity, finding.place));
+    findings
+}
+
+/// Those of `inputs` that cannot plainly move in the initial state.
+pub(super) fn doubtful_inputs(
+    machine: &Arc<Machine>,
+    inputs: impl Iterator<Item = VariableId>,
+) -> Vec<VariableId> {
+    if machine.constraints().next().is_none() {
+        return Vec::new();
+    }
+    let mut interpreter = Interpreter::new(machine);
+    let is_doubtful = |id: &VariableId| {
+        let mut steps =
+            [1, -1].map(|step| Input::Set(*id, machine.initial()[id.index()] + step)).into_iter();
+        machine[*id].bounds().count() > 1
+            && steps.all(|input| interpreter.attempt(input, &[]).is_err())
+    };
+    inputs.filter(is_doubtful).collect()
+}
+
+fn expectations(model: &mut Model, inputs: &[VariableId]) -> Vec<Expectation> {
+    let mut all: Vec<_> = inputs.iter().map(|id| Expectation::input_moves(model, *id)).collect();
+    for variable in model.with_role(Role::ModeClass).collect::<Vec<_>>() {
+        let current = model.old(variable);
+        for mode in model[variable].bounds().values() {
+            let goal = Predicate::state(model.terms.is(current, mode));
+            all.push(Expectation {
+                goal,
+                variable,
+                kind: Kind::UnreachableMode,
+                index: mode as usize,
+            });
+        }
+    }
+    for (variable, table) in model.tables() {
+        let rules = table.rules.iter().enumerate();
+        all.extend(rules.map(|(index, rule)| Expectation {
+            goal: table.predicate(rule.holds),
+            variable,
+            kind: Kind::DeadCell,
+            index,
+        }));
+    }
+    all
+}
+
+impl Expectation {
+    pub fn input_moves(model: &mut Model, variable: VariableId) -> Expectation {
+        Expectation {
+            goal: Predicate::step(model.changes(variable)),
+            variable,
+            kind: Kind::FrozenInput,
+            index: 0,
+        }
+    }
+
+    pub fn finding(&self, model: &Model) -> Finding {
+        let variable = &model[self.variable];
+        let (name, entry) = (&variable.name, variable.entry.expect("a declared variable"));
+        let reads = |term, wanted: &dyn Fn(Op) -> bool| {
+            model.terms.cone([term]).iter().any(|it| wanted(model.terms.op(*it)))
+        };
+        let (problem, place) = match (self.kind, &variable.table) {
+            (Kind::DeadCell, Some(table)) => {
+                let problem = Problem::new(self.kind, "this cell can never hold");
+                let is_new_clock = |op| matches!(op, Op::New(id) if model[id].clock.is_some());
+                let hint = match reads(self.goal.term, &is_new_clock) {
+                    true => {
+                        "a clock is already 0 after the step that ends its condition; write a timeout, `@T(K >= k) WHEN d`"
+                    }
+                    false => "no scenario reaches it; correct it, or empty it",
+                };
+                (problem.hint(hint), table.cell(self.index))
+            }
+            (Kind::UnreachableMode, _) => {
+                let (mode, place) = (variable.spell(self.index as i64), entry.field(Field::Modes));
+                let text = model.spec.text(place);
+                let span = crate::syntax::names(&text)
+                    .find(|(found, _)| *found == mode)
+                    .map_or(Span::default(), |it| it.1);
+                (
+                    Problem::new(self.kind, format!("`{name}` can never enter the mode `{mode}`"))
+                        .at(span),
+                    place,
+                )
+            }
+            _ => {
+                let problem =
+                    Problem::new(self.kind, format!("the assumptions never let `{name}` change"));
+                let mentions = |term| model.terms.variables([term]).contains(&self.variable);
+                let mut own =
+                    model.constraints().map(|it| it.predicate.term).filter(|term| mentions(*term));
+                let hint = match own.any(|term| reads(term, &|op| op == Op::Elapsed)) {
+                    true => format!(
+                        "no time passes in the step in which an input changes; limit its rate with `SINCE(@C({name}))`"
+                    ),
+                    false => {
+                        "assertions that rest on it may hold only because it stands still".into()
+                    }
+                };
+                (problem.hint(hint), entry.name())
+            }
+        };
+        problem.found(name, place)
+    }
+}
+
+fn deadlock(machine: &Machine, scenario: String) -> Option<Finding> {
+    let message = match machine.is_timed() {
+        true => "a state can be reached from which the assumptions never let time pass again",
+        false => "a state can be reached in which no input is allowed to change",
+    };
+    let mut places = machine.constraints().map(|assumption| assumption.entry.field(Field::Formula));
+    let place = places.next().unwrap_or(crate::spec::Place::Header(Field::Name));
+    let finding = Problem::new(Kind::Deadlock, message).found("", place);
+    // A document with no inputs yet has nothing to be stuck in.
+    let has_inputs = machine.is_timed() || machine.with_role(Role::Monitored).next().is_some();
+    has_inputs.then(|| Finding {
+        reachable: Some(true),
+        scenario: Some(scenario),
+        related: places.collect(),
+        ..finding
+    })
+}

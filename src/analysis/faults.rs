@@ -1,0 +1,281 @@
+//! Overlaps, gaps and values out of range: first in any state, and then in a reachable one.
+
+use std::sync::Arc;
+
+use super::Analyst;
+use crate::engines::local::{self, Possibility};
+use crate::engines::{Outcome, Question};
+use crate::model::{
+    Evaluator, Finding, Fix, Kind, Model, Op, Predicate, Problem, Severity, Table, Term, VariableId,
+};
+use crate::sim::explain::Grounds;
+use crate::sim::{self, Machine, Trace, scenario};
+use crate::spec::{Field, Part, Place};
+use crate::system::TableShape;
+
+/// With more ways than this for one table to be at fault, they are reported as one.
+const MOST_PARTS: usize = 200;
+
+/// A fault that could not be ruled out by looking at one step.
+#[derive(Clone)]
+pub(super) struct Suspect {
+    pub variable: VariableId,
+    pub kind: Kind,
+    pub goal: Predicate,
+    /// The rules that it is about, or none for all of the table's.
+    rules: Vec<usize>,
+    example: Option<local::Example>,
+}
+
+pub(super) struct Screening {
+    pub shapes: Vec<TableShape>,
+    pub suspects: Vec<Suspect>,
+}
+
+impl Analyst {
+    /// Rules out what faults it can in the tables that `wanted` picks, with one suspect at most
+    /// for each table and kind.
+    pub(super) fn screen(
+        &self,
+        machine: &Arc<Machine>,
+        wanted: impl Fn(VariableId) -> bool,
+    ) -> Screening {
+        let recall = self.memory.as_ref().map(|memory| (memory, memory.fingerprints(machine)));
+        let is_function = |id| {
+            recall
+                .as_ref()
+                .is_some_and(|(memory, prints)| memory.is_impossible(prints.variable(id)))
+        };
+        let mut shapes = local::shapes(machine, |id| !is_function(id), &self.control);
+        let mut suspects = Vec::new();
+        for (variable, table) in machine.tables() {
+            let shape = &mut shapes[variable.index()];
+            if *shape == TableShape::Function || is_function(variable) {
+                *shape = TableShape::Function;
+                recall
+                    .iter()
+                    .for_each(|(memory, prints)| memory.keep_impossible(prints.variable(variable)));
+            } else if wanted(variable) {
+                *shape = TableShape::Disjoint;
+                let suspect = |kind| Suspect {
+                    variable,
+                    kind,
+                    goal: table.fault(kind),
+                    rules: Vec::new(),
+                    example: None,
+                };
+                suspects.extend(Kind::FAULTS.map(suspect));
+            }
+        }
+        let is_open = |it: &Suspect| {
+            it.goal.term != Term::FALSE
+                && !recall.as_ref().is_some_and(|(memory, prints)| {
+                    memory.is_impossible(prints.local(machine, it.goal))
+                })
+        };
+        suspects.retain(is_open);
+        // While they are in question, tables must be free to overlap.
+        let mut open_shapes = shapes.clone();
+        let doubt = |shapes: &mut [TableShape], suspects: &[Suspect]| {
+            suspects
+                .iter()
+                .filter(|it| it.kind == Kind::Overlap)
+                .for_each(|it| shapes[it.variable.index()] = TableShape::MayOverlap);
+        };
+        doubt(&mut open_shapes, &suspects);
+        let suspects = self.keep_possible(machine, &open_shapes, suspects);
+        doubt(&mut shapes, &suspects);
+        Screening { shapes, suspects }
+    }
+
+    /// Splits each suspect into its pairs of cells, rows or values, and keeps the possible ones.
+    pub(super) fn itemize(
+        &self,
+        machine: &Arc<Machine>,
+        screening: &mut Screening,
+    ) -> Arc<Machine> {
+        if screening.suspects.is_empty() {
+            return machine.clone();
+        }
+        let (machine, parts) = machine
+            .extended(|model| screening.suspects.iter().flat_map(|it| it.parts(model)).collect());
+        screening.suspects = self.keep_possible(&machine, &screening.shapes, parts);
+        machine
+    }
+
+    fn keep_possible(
+        &self,
+        machine: &Arc<Machine>,
+        shapes: &[TableShape],
+        suspects: Vec<Suspect>,
+    ) -> Vec<Suspect> {
+        let goals = suspects.iter().map(|suspect| suspect.goal).collect();
+        let question = Question { shapes: shapes.to_vec(), ..Question::new(machine, goals) };
+        let shown = |index: usize| {
+            let Suspect { variable, goal, .. } = suspects[index];
+            let table = machine[variable]
+                .table
+                .iter()
+                .flat_map(|table| table.roots().chain(table.rows.iter().copied()));
+            machine.terms.variables(table.chain([goal.term]))
+        };
+        let found = local::possibilities(&question, &self.options, &self.control, shown);
+        let recall = self.memory.as_ref().map(|memory| (memory, memory.fingerprints(machine)));
+        let sift = |(suspect, possibility): (Suspect, _)| match possibility {
+            Possibility::Never => {
+                recall.iter().for_each(|(memory, prints)| {
+                    memory.keep_impossible(prints.local(machine, suspect.goal))
+                });
+                None
+            }
+            Possibility::Possible(example) => Some(Suspect { example: Some(example), ..suspect }),
+            Possibility::Undecided => Some(Suspect { example: None, ..suspect }),
+        };
+        suspects.into_iter().zip(found).filter_map(sift).collect()
+    }
+}
+
+impl Suspect {
+    /// `outcome` is that of its goal, if its reachability has been asked.
+    pub fn finding(&self, machine: &Arc<Machine>, outcome: Option<&Outcome>) -> Finding {
+        let trace = outcome
+            .and_then(Outcome::moves)
+            .map(|moves| Trace::of(machine, moves).expect("a replayed trace"));
+        let mut finding = match (&trace, &self.example) {
+            (Some(trace), _) => {
+                self.illustrated(machine, &trace.leaves(trace.last(), self.goal.two_state))
+            }
+            (None, Some(example)) => self.illustrated(machine, &|op| example.read(op)),
+            (None, None) => {
+                let (name, kind) = (&machine[self.variable].name, self.kind.name());
+                let message =
+                    format!("the time ran out before the {kind} check of `{name}` was done");
+                Problem::new(self.kind, message)
+                    .hint("try again with more time")
+                    .found(name, self.table(machine).entry.name())
+            }
+        };
+        finding.reachable = outcome.and_then(Outcome::is_reachable);
+        finding.scenario = trace.as_ref().map(scenario::write);
+        if finding.reachable == Some(true) {
+            finding.severity = Severity::Error;
+        }
+        finding
+    }
+
+    fn table<'a>(&self, model: &'a Model) -> &'a Table {
+        model[self.variable].table.as_deref().expect("only a table can be at fault")
+    }
+
+    fn illustrated(&self, model: &Model, read: &impl Fn(Op) -> i64) -> Finding {
+        let (table, mut evaluator, mut offers) =
+            (self.table(model), Evaluator::default(), Vec::new());
+        // Nothing in range equals this, so a value that does not fit is always told apart.
+        sim::offers(model, table, i64::MIN, &mut evaluator, read, &mut offers);
+        offers.retain(|offer| self.rules.is_empty() || self.rules.contains(&offer.rule));
+        let mut faults = sim::faults(self.variable, table, &offers, 0);
+        let fault =
+            faults.find(|fault| fault.kind == self.kind).expect("the example shows the fault");
+        let mut problem = Problem::new(self.kind, fault.describe(model));
+        let mut places = fault.cells(model);
+        let rules = fault.offers.iter().map(|offer| &table.rules[offer.rule]);
+        let mut roots: Vec<_> =
+            rules.flat_map(|rule| [rule.holds, table.outcomes[rule.outcome].value]).collect();
+        match self.kind {
+            Kind::Overlap => problem = problem.hint("make the cells exclude each other"),
+            Kind::Range => {
+                problem = problem.hint("widen the type, or keep the cell from holding there")
+            }
+            _ => {
+                let row =
+                    table.rows.iter().position(|row| evaluator.holds(&model.terms, *row, read));
+                roots = row.map_or_else(|| table.rows.clone(), |row| vec![table.rows[row]]);
+                let applying = table
+                    .rules
+                    .iter()
+                    .filter(|rule| evaluator.holds(&model.terms, table.rows[rule.row], read));
+                roots.extend(applying.map(|rule| rule.holds));
+                (problem, places) = gap(model, table, row, problem);
+            }
+        }
+        let example =
+            Some(Grounds::of(model, roots, read).describe(model)).filter(|text| !text.is_empty());
+        let related = places.split_off(1);
+        Finding { related, example, ..problem.found(&model[self.variable].name, places[0]) }
+    }
+
+    fn parts(&self, model: &mut Model) -> Vec<Suspect> {
+        let table = self.table(model).clone();
+        let terms = &mut model.terms;
+        let mut parts: Vec<(Term, Vec<usize>)> = Vec::new();
+        let outcome = |rule: usize| table.outcomes[table.rules[rule].outcome];
+        match self.kind {
+            Kind::Overlap if table.rules.len() <= MOST_PARTS => {
+                for (a, b) in (0..table.rules.len())
+                    .flat_map(|a| (a + 1..table.rules.len()).map(move |b| (a, b)))
+                {
+                    let differ = terms.unequal(outcome(a).value, outcome(b).value);
+                    parts.push((
+                        terms.and([table.rules[a].holds, table.rules[b].holds, differ]),
+                        vec![a, b],
+                    ));
+                }
+            }
+            Kind::Range if table.rules.len() <= MOST_PARTS => {
+                parts.extend(
+                    (0..table.rules.len()).map(|it| {
+                        (terms.and_not(table.rules[it].holds, outcome(it).fits), vec![it])
+                    }),
+                );
+            }
+            Kind::Gap if table.rows.len() <= MOST_PARTS => {
+                let mut elsewhere = self.goal.term;
+                for &row in &table.rows {
+                    parts.push((terms.and([elsewhere, row]), Vec::new()));
+                    elsewhere = terms.and_not(elsewhere, row);
+                }
+                parts.push((elsewhere, Vec::new()));
+            }
+            _ => return vec![self.clone()],
+        }
+        parts.retain(|(term, _)| *term != Term::FALSE);
+        parts
+            .into_iter()
+            .map(|(term, rules)| Suspect {
+                goal: self.goal.with(term),
+                rules,
+                example: None,
+                ..*self
+            })
+            .collect()
+    }
+}
+
+/// Says more about a gap, in a row or for want of one, and where to show it.
+fn gap(
+    model: &Model,
+    table: &Table,
+    row: Option<usize>,
+    problem: Problem,
+) -> (Problem, Vec<Place>) {
+    let Some(row) = row else {
+        let source = model.spec.table(table.entry).into_iter().flat_map(|table| &table.rows);
+        let listed: Vec<_> = source.flat_map(|row| &row.modes).map(|mode| mode.trim()).collect();
+        let mut modes =
+            table.mode_class.map_or_else(Vec::new, |class| model[class].value_type.choices());
+        modes.retain(|mode| !listed.contains(&mode.as_str()));
+        let hint = if modes.is_empty() {
+            "add a row".into()
+        } else {
+            format!("add a row for {}", modes.join(", "))
+        };
+        return (problem.hint(hint).fix(Fix::AddRow { modes }), vec![table.entry.name()]);
+    };
+    let mut cells: Vec<_> = (0..table.rules.len())
+        .filter(|it| table.rules[*it].row == row)
+        .map(|it| table.cell(it))
+        .collect();
+    cells.extend(cells.is_empty().then_some(table.entry.at(Part::Row(row, Field::Modes))));
+    let problem = Problem { message: format!("{} in row {}", problem.message, row + 1), ..problem };
+    (problem.hint("widen a cell, or add `OTHERWISE`").fix(Fix::AddOtherwise { row }), cells)
+}

@@ -1,0 +1,165 @@
+//! Mode invariants: what always holds in each mode.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::Analyst;
+use crate::engines::Question;
+use crate::model::{Bounds, Model, Predicate, Role, Type, Variable, VariableId};
+use crate::sim::Machine;
+
+/// In a specification with no more variables than this, every one is tried in every mode.
+const FEW_VARIABLES: usize = 60;
+const MOST_CLASSES: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invariant {
+    pub mode_class: String,
+    pub mode: String,
+    /// What has been proved to hold there.
+    pub condition: String,
+}
+
+impl Invariant {
+    pub fn formula(&self) -> String {
+        format!("{} = {} => {}", self.mode_class, self.mode, self.condition)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Invariants {
+    pub proved: Vec<Invariant>,
+    /// How many combinations of a mode and a value were left open.
+    pub undecided: usize,
+}
+
+/// One variable in one mode, with the ranges of its values that the tables tell apart.
+struct Candidate {
+    mode_class: VariableId,
+    mode: i64,
+    variable: VariableId,
+    ranges: Vec<Bounds>,
+}
+
+pub fn generate(machine: &Arc<Machine>, analyst: &Analyst) -> Invariants {
+    let candidates = candidates(machine);
+    let (extended, goals) = machine.extended(|model| {
+        let mut goals = Vec::new();
+        for candidate in &candidates {
+            let (class, value) = (model.old(candidate.mode_class), model.old(candidate.variable));
+            let in_mode = model.terms.is(class, candidate.mode);
+            for range in &candidate.ranges {
+                let in_range = model.terms.within(value, *range);
+                goals.push(Predicate::state(model.terms.and([in_mode, in_range])));
+            }
+        }
+        goals
+    });
+    let question = Question {
+        shapes: analyst.screen(machine, |_| true).shapes,
+        ..Question::new(&extended, goals)
+    };
+    let outcomes = analyst.solve(&question, |_| false, |_, _| {});
+    let mut rest = &outcomes[..];
+    let proved = candidates.iter().filter_map(|candidate| {
+        let outcomes = rest.split_off(..candidate.ranges.len())?;
+        let possible: Vec<_> =
+            outcomes.iter().map(|outcome| outcome.is_reachable() != Some(false)).collect();
+        let class = &machine[candidate.mode_class];
+        // A mode that cannot be reached would have every invariant, and a finding says that better.
+        let is_informative = possible.contains(&false) && possible.contains(&true);
+        is_informative.then(|| Invariant {
+            mode_class: class.name.clone(),
+            mode: class.spell(candidate.mode),
+            condition: condition(&machine[candidate.variable], &candidate.ranges, &possible),
+        })
+    });
+    Invariants {
+        proved: proved.collect(),
+        undecided: outcomes.iter().filter(|it| it.is_reachable().is_none()).count(),
+    }
+}
+
+fn candidates(model: &Model) -> Vec<Candidate> {
+    let mut cuts = vec![Vec::new(); model.variables.len()];
+    for (leaf, edges) in model.terms.all().filter_map(|term| model.terms.threshold(term)) {
+        leaf.variable().into_iter().for_each(|id| cuts[id.index()].extend(edges));
+    }
+    let graph = model.dependency_graph(false);
+    let mut candidates = Vec::new();
+    for mode_class in model.with_role(Role::ModeClass) {
+        let mut near = IndexSet::new();
+        if graph.node_count() <= FEW_VARIABLES {
+            near.extend(model.declared());
+        }
+        for linked in graph.neighbors_undirected(mode_class.0.into()) {
+            let behind = graph
+                .neighbors(linked)
+                .filter(|_| graph.contains_edge(mode_class.0.into(), linked));
+            near.extend(
+                [linked].into_iter().chain(behind).map(|node| VariableId(node.index() as u32)),
+            );
+        }
+        near.sort();
+        for mode in model[mode_class].bounds().values() {
+            let others = near.iter().copied().filter(|id| *id != mode_class);
+            let ranges = |id: VariableId| ranges(&model[id], &cuts[id.index()]);
+            candidates.extend(others.map(|variable| Candidate {
+                mode_class,
+                mode,
+                variable,
+                ranges: ranges(variable),
+            }));
+        }
+    }
+    candidates.retain(|candidate| (2..=MOST_CLASSES).contains(&candidate.ranges.len()));
+    candidates
+}
+
+fn ranges(variable: &Variable, cuts: &[i64]) -> Vec<Bounds> {
+    let bounds = variable.bounds();
+    if !variable.value_type.is_number() || bounds.count() <= 8 {
+        return bounds.values().map(Bounds::exactly).collect();
+    }
+    bounds.cut_after(cuts.to_vec())
+}
+
+fn condition(variable: &Variable, ranges: &[Bounds], possible: &[bool]) -> String {
+    let name = &variable.name;
+    let values = |wanted: bool| -> Vec<_> {
+        ranges
+            .iter()
+            .zip(possible)
+            .filter(|it| *it.1 == wanted)
+            .map(|(range, _)| variable.spell(range.low))
+            .collect()
+    };
+    match (&variable.value_type, &values(true)[..], &values(false)[..]) {
+        (Type::Boolean, ..) => {
+            if possible[1] {
+                name.clone()
+            } else {
+                format!("NOT {name}")
+            }
+        }
+        (Type::Enumeration(_), [only], _) => format!("{name} = {only}"),
+        (Type::Enumeration(_), _, [only]) => format!("{name} != {only}"),
+        (Type::Enumeration(_), all, _) => format!("{name} IN {{{}}}", all.join(", ")),
+        _ => {
+            let marked: Vec<_> = ranges.iter().zip(possible).collect();
+            let runs = marked.chunk_by(|a, b| a.1 == b.1).filter(|run| *run[0].1);
+            let spans = runs.map(|run| {
+                let (low, high) = (run[0].0.low, run[run.len() - 1].0.high);
+                let [from, to] = [low, high].map(|value| variable.spell(value));
+                match (low == variable.bounds().low, high == variable.bounds().high) {
+                    _ if low == high => format!("{name} = {from}"),
+                    (true, _) => format!("{name} <= {to}"),
+                    (_, true) => format!("{name} >= {from}"),
+                    _ => format!("{from} <= {name} <= {to}"),
+                }
+            });
+            spans.collect::<Vec<_>>().join(" OR ")
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The questions that users ask, each turned into goals. Nothing here prints or draws.
+
+pub mod check;
+pub mod extract;
+mod faults;
+mod fingerprint;
+pub mod invariants;
+pub mod live;
+mod memory;
+pub mod search;
+pub mod verify;
+
+use std::sync::Arc;
+
+pub use fingerprint::{Fingerprint, Fingerprints};
+pub use memory::Memory;
+
+use crate::engines::{self, Control, Options, Outcome, Question, Replayer};
+use crate::model::Predicate;
+
+/// How an analysis is run.
+#[derive(Clone)]
+pub struct Analyst {
+    pub options: Options,
+    pub control: Control,
+    /// Results from earlier versions of the document. One run on one file has no use for them.
+    pub memory: Option<Arc<Memory>>,
+}
+
+impl Default for Analyst {
+    fn default() -> Self {
+        Analyst { options: Options::default(), control: Control::new(None), memory: None }
+    }
+}
+
+impl Analyst {
+    /// Decides goals, with what is remembered first. The traces of those that `is_shown` picks are
+    /// shrunk before `report` hears of them.
+    fn solve(
+        &self,
+        question: &Question,
+        is_shown: impl Fn(usize) -> bool,
+        mut report: impl FnMut(usize, &Outcome),
+    ) -> Vec<Outcome> {
+        let (machine, goals) = (&question.machine, &question.goals);
+        let memory = self.memory.as_ref().filter(|_| question.start == machine.initial());
+        let recall = memory.map(|memory| (memory, memory.fingerprints(machine)));
+        let mut outcomes = vec![None; goals.len()];
+        if let Some((memory, prints)) = &recall {
+            let mut replayer = Replayer::new(machine, &question.start);
+            for (index, goal) in goals.iter().enumerate().take_while(|_| !self.control.is_over()) {
+                outcomes[index] = memory.recall(
+                    machine,
+                    prints,
+                    *goal,
+                    is_shown(index),
+                    &mut replayer,
+                    &self.control,
+                );
+                outcomes[index].iter().for_each(|outcome| report(index, outcome));
+            }
+        }
+        // Equal goals are common: many cells and premises say the same thing.
+        let mut asked = indexmap::IndexMap::<Predicate, Vec<usize>>::new();
+        (0..goals.len())
+            .filter(|it| outcomes[*it].is_none())
+            .for_each(|it| asked.entry(goals[it]).or_default().push(it));
+        let rest = Question { goals: asked.keys().copied().collect(), ..question.clone() };
+        engines::solve(rest, &self.options, &self.control, |index, outcome| {
+            let (&goal, askers) = asked.get_index(index).expect("one entry for each goal asked");
+            let is_shown = askers.iter().any(|asker| is_shown(*asker));
+            if let (Outcome::Reached { moves, .. }, true) =
+                (&mut *outcome, is_shown && !self.options.shortest)
+            {
+                *moves = engines::shrink(question, goal, std::mem::take(moves), &self.control);
+            }
+            if let Some((memory, prints)) = &recall {
+                memory.keep(machine, prints, goal, is_shown, outcome);
+            }
+            for &asker in askers {
+                report(asker, outcome);
+                outcomes[asker] = Some(outcome.clone());
+            }
+        });
+        outcomes.into_iter().map(|outcome| outcome.expect("every goal is reported")).collect()
+    }
+
+    fn with_options(&self, change: impl FnOnce(&mut Options)) -> Analyst {
+        let mut other = Analyst { memory: None, ..self.clone() };
+        change(&mut other.options);
+        other
+    }
+}

@@ -1,0 +1,67 @@
+//! "Take me there": a scenario from one state to a goal.
+
+use std::sync::Arc;
+
+use super::Analyst;
+use crate::engines::{Outcome, Question};
+use crate::model::{Model, Predicate};
+use crate::sim::{Machine, scenario};
+use crate::spec::{Part, Place};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Destination {
+    /// A condition or an event, as typed.
+    Formula(String),
+    /// A step on which this cell holds.
+    Cell(Place),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Route {
+    /// The lines to add to the scenario; none if it is there already.
+    Found(String),
+    /// Proved.
+    None,
+    Unknown(String),
+}
+
+/// Searches from the end of a scenario. An error says what is wrong with the destination.
+pub fn route(
+    machine: &Arc<Machine>,
+    so_far: &str,
+    destination: &Destination,
+    analyst: &Analyst,
+) -> Result<Route, String> {
+    let (machine, goal) = machine.extended(|model| goal(model, destination));
+    let goal = goal?;
+    // Run afresh, since the destination may have clocks of its own.
+    let trace = scenario::run(&machine, so_far).trace;
+    let question =
+        Question { start: trace.state(trace.last()), ..Question::new(trace.machine(), vec![goal]) };
+    let alone = Analyst { memory: None, ..analyst.clone() };
+    Ok(match alone.solve(&question, |_| true, |_, _| {}).remove(0) {
+        Outcome::Reached { moves, .. } => Route::Found(scenario::write_moves(&machine, &moves)),
+        Outcome::Unreachable { .. } => Route::None,
+        Outcome::Unknown { reason, .. } => Route::Unknown(reason),
+    })
+}
+
+fn goal(model: &mut Model, destination: &Destination) -> Result<Predicate, String> {
+    match destination {
+        Destination::Formula(text) => model.formula(text).map_err(|problem| problem.to_string()),
+        Destination::Cell(place) => {
+            let rule = |(entry, part)| {
+                let ((_, table), Part::Cell { row, column }) = (model.table_at(entry)?, part)
+                else {
+                    return None;
+                };
+                Some(table.predicate(table.rules[table.rule_at(row, column)?].holds))
+            };
+            place
+                .entry()
+                .zip(Some(place.part()))
+                .and_then(rule)
+                .ok_or_else(|| "this cell is written never to hold".into())
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::analysis::Analyst;
+use crate::engines::{Control, Engine, Options, Reduction};
+
+/// An editor, simulator and verifier for requirements written as SCR tables.
+#[derive(Parser)]
+#[command(name = "scr", version, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    /// A specification to open in the window
+    pub file: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 all is well; 1 something is wrong with the specification; \
+                           2 could not run; 3 something is undecided.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check consistency: names, types, cycles, overlaps, gaps, ranges and dead parts
+    Check {
+        file: PathBuf,
+        #[command(flatten)]
+        effort: Effort,
+    },
+    /// Run scenarios or recorded runs, and print the log
+    Simulate(Simulate),
+    /// Decide every enabled assertion, and whether each fault is reachable
+    Verify(Verify),
+    /// Rewrite a file exactly as the window would save it
+    Fmt {
+        file: PathBuf,
+        /// Only report whether it would change
+        #[arg(long)]
+        check: bool,
+    },
+    /// Generate mode invariants: what always holds in each mode
+    Invariants {
+        file: PathBuf,
+        #[command(flatten)]
+        effort: Effort,
+    },
+}
+
+#[derive(Args)]
+pub struct Effort {
+    /// Give up on what is still undecided after this long, for the whole run
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds)]
+    timeout: Duration,
+    /// How many cores to use [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The seed for random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Switch reductions off; this changes the time taken, never an answer
+    #[arg(long, value_name = "REDUCTIONS", value_delimiter = ',', value_parser = one_of(&Reduction::ALL, Reduction::name))]
+    without: Vec<Reduction>,
+}
+
+#[derive(Args)]
+pub struct Simulate {
+    pub file: PathBuf,
+    /// Scenario files, recorded runs (.csv), or folders of scenarios
+    #[arg(required = true)]
+    pub scenarios: Vec<PathBuf>,
+    /// Also write the run of the one scenario as a table
+    #[arg(long, value_name = "PATH")]
+    pub csv: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    pub file: PathBuf,
+    #[arg(long, default_value = "auto", value_parser = one_of(&ENGINES, Engine::name))]
+    pub engine: Engine,
+    /// Decide only this assertion; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+    /// Give counterexamples with the fewest steps
+    #[arg(long)]
+    pub shortest: bool,
+    /// Run every engine, and compare their verdicts
+    #[arg(long)]
+    pub cross_check: bool,
+    #[command(flatten)]
+    pub effort: Effort,
+}
+
+const ENGINES: [Engine; 7] = {
+    let [a, b, c, d, e, f] = Engine::METHODS;
+    [Engine::Auto, a, b, c, d, e, f]
+};
+
+impl Effort {
+    pub fn analyst(&self) -> Analyst {
+        let threads = self.threads.map_or_else(|| Options::default().threads, usize::from);
+        let options = Options {
+            threads,
+            seed: self.seed,
+            without: self.without.clone(),
+            engine: Engine::Auto,
+            shortest: false,
+        };
+        Analyst { options, control: Control::new(Some(self.timeout)), memory: None }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or_else(|| "expected a number of seconds, such as 30 or 0.5".into())
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|each| name(*each))).map(move |given: String| {
+        *all.iter().find(|each| name(**each) == given).expect("only listed names get here")
+    })
+}

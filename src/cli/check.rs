@@ -1,0 +1,44 @@
+//! `scr check` and `scr fmt`.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::arguments::Effort;
+use super::output::{Failure, Output, Status, progress};
+use super::source::Source;
+use crate::analysis;
+use crate::spec::{self, counted, file};
+
+pub fn check(path: &Path, effort: &Effort) -> Result<Output, Failure> {
+    let (analyst, source, _progress) =
+        (effort.analyst(), Source::open(path)?, progress("checking", 0));
+    let report = analysis::check::check(&source.machine, &analyst, |_| {});
+    let mut output = source.report(&report.findings);
+    let is_open = |finding: &crate::model::Finding| {
+        finding.problem.kind.is_fault() && finding.reachable.is_none()
+    };
+    output.status = output.status.or(Status::Undecided, report.findings.iter().any(is_open));
+    output.json["undecided"] = report.undecided.into();
+    if report.undecided > 0 {
+        let reason = analyst.control.reason().unwrap_or("memory ran out");
+        output.text +=
+            &format!("{} left undecided: {reason}\n", counted(report.undecided, "question"));
+    }
+    Ok(output)
+}
+
+pub fn format(path: &Path, only_check: bool) -> Result<Output, Failure> {
+    let opened = file::open(path)?;
+    let differs = file::read_bytes(path)? != spec::write(&opened.spec).as_bytes();
+    if differs && !only_check {
+        file::save(path, &opened.spec)?;
+    }
+    let verb = if only_check { "would be reformatted" } else { "reformatted" };
+    let text = if differs { format!("{}: {verb}\n", path.display()) } else { String::new() };
+    Ok(Output::new(
+        Status::Well.or(Status::Wrong, differs && only_check),
+        text,
+        json!({ "changed": differs }),
+    ))
+}

@@ -1,0 +1,55 @@
+//! The command line. It reads arguments and prints results, and decides nothing.
+
+mod arguments;
+mod check;
+mod output;
+mod simulate;
+mod source;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+use output::{Failure, Output, Status};
+
+pub fn main() -> ExitCode {
+    let Arguments { file, command, json } = Arguments::parse();
+    let result = match command {
+        None => window(file),
+        // Deep expressions need more stack than a main thread has on some systems.
+        Some(command) => crate::engines::spawn(move || run(command))
+            .join()
+            .unwrap_or_else(|panic| Err(Failure::Message(crate::engines::panic_message(&*panic)))),
+    };
+    output::print(result, json)
+}
+
+fn run(command: Command) -> Result<Output, Failure> {
+    match command {
+        Command::Check { file, effort } => check::check(&file, &effort),
+        Command::Fmt { file, check } => check::format(&file, check),
+        Command::Simulate(arguments) => simulate::simulate(&arguments),
+        Command::Verify(arguments) => verify::verify(&arguments),
+        Command::Invariants { file, effort } => verify::invariants(&file, &effort),
+    }
+}
+
+#[cfg(all(feature = "gui", any()))]
+fn window(file: Option<std::path::PathBuf>) -> Result<Output, Failure> {
+    crate::ui::run(file).map_err(|cause| no_window(&cause))?;
+    Ok(Output::new(Status::Well, String::new(), serde_json::json!({})))
+}
+
+#[cfg(not(all(feature = "gui", any())))]
+fn window(_: Option<std::path::PathBuf>) -> Result<Output, Failure> {
+    Err(no_window("this build has only the command line"))
+}
+
+fn no_window(cause: &str) -> Failure {
+    Failure::Message(format!(
+        "cannot open the window: {cause}\n\
+         The subcommands need no display: try `scr check FILE`, `scr verify FILE` or `scr --help`."
+    ))
+}

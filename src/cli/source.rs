@@ -1,0 +1,158 @@
+//! A specification's file, and its findings as they are printed.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde_json::{Value, json};
+
+use super::output::{Failure, Output, Status, indented};
+use crate::model::{Finding, Kind, Severity};
+use crate::sim::Machine;
+use crate::spec::file::{self, Opened};
+use crate::spec::{Place, counted};
+
+/// Plain output is for people, and nobody reads past this many.
+const MOST_PRINTED: usize = 200;
+
+pub struct Source {
+    path: PathBuf,
+    opened: Opened,
+    pub machine: Arc<Machine>,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Source, Failure> {
+        let opened = file::open(path)?;
+        Ok(Source { path: path.into(), machine: Machine::new(&opened.spec), opened })
+    }
+
+    /// Opens a specification that must be able to run.
+    pub fn runnable(path: &Path) -> Result<Source, Failure> {
+        let source = Source::open(path)?;
+        if source.machine.can_run() {
+            return Ok(source);
+        }
+        let mut findings = source.machine.findings.clone();
+        findings.sort_by_key(|finding| finding.severity);
+        Err(Failure::Findings(source.report(&findings).into()))
+    }
+
+    pub fn report(&self, findings: &[Finding]) -> Output {
+        let findings: Vec<_> =
+            findings.iter().filter(|finding| finding.severity != Severity::Note).collect();
+        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let limit = findings.iter().find(|it| it.stops_running() && it.problem.kind == Kind::Limit);
+        let status =
+            Status::Well.or(Status::Wrong, errors > 0).or(Status::CouldNotRun, limit.is_some());
+        let mut text: String =
+            findings.iter().take(MOST_PRINTED).map(|finding| self.text(finding)).collect();
+        if findings.len() > MOST_PRINTED {
+            let _ = writeln!(
+                text,
+                "… and {} more; --json gives them all",
+                findings.len() - MOST_PRINTED
+            );
+        }
+        let _ = writeln!(
+            text,
+            "{}: {}, {}",
+            self.path.display(),
+            counted(errors, "error"),
+            counted(findings.len() - errors, "warning")
+        );
+        let json = json!({ "findings": findings.iter().map(|finding| self.json(finding)).collect::<Vec<_>>() });
+        let complaint = limit.map(|finding| {
+            format!("{}: {}", self.position(finding.place), finding.problem.message)
+        });
+        Output { complaint, ..Output::new(status, text, json) }
+    }
+
+    /// `file:line:column`.
+    pub fn position(&self, place: Place) -> String {
+        let (line, column) = self.opened.source_map.position(&self.opened.text, place, 0);
+        format!("{}:{line}:{column}", self.path.display())
+    }
+
+    pub fn json(&self, finding: &Finding) -> Value {
+        let (line, column) = self.locate(finding, finding.place);
+        let places = finding.places().map(|place| {
+            let (line, column) = self.locate(finding, place);
+            json!({ "part": place.part().to_string(), "line": line, "column": column })
+        });
+        json!({
+            "kind": finding.problem.kind.name(),
+            "severity": finding.severity.name(),
+            "subject": finding.subject,
+            "message": finding.problem.message,
+            "hint": finding.problem.hint,
+            "line": line,
+            "column": column,
+            "places": places.collect::<Vec<_>>(),
+            "example": finding.example,
+            "reachable": finding.reachable,
+            "scenario": finding.scenario,
+        })
+    }
+
+    pub fn text(&self, finding: &Finding) -> String {
+        let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let problem = &finding.problem;
+        let mut group =
+            Group::with_title(level.primary_title(&problem.message).id(problem.kind.name()));
+        let excerpts: Vec<_> =
+            finding.places().take(8).map(|place| (place, self.excerpt(finding, place))).collect();
+        for (place, (text, marked)) in &excerpts {
+            let (line, column) = self.locate(finding, *place);
+            group = group
+                .element(Origin::path(self.path.to_string_lossy()).line(line).char_column(column));
+            if !text.trim().is_empty() {
+                let mark = AnnotationKind::Primary.span(marked.clone());
+                group = group.element(Snippet::source(text).line_start(line).annotation(mark));
+            }
+        }
+        let reachability = match finding.reachable {
+            Some(false) => Some("this happens only in states that cannot be reached".into()),
+            None if problem.kind.is_fault() => {
+                Some("whether this can be reached is undecided".into())
+            }
+            _ => None,
+        };
+        let example =
+            finding.example.as_ref().map(|example| format!("for example, when {example}"));
+        let scenario = finding
+            .scenario
+            .as_ref()
+            .map(|it| format!("this scenario shows it:\n{}", indented(it).trim_end()));
+        let notes = [example, reachability, scenario]
+            .into_iter()
+            .flatten()
+            .map(|note| Level::NOTE.message(note));
+        group =
+            group.elements(notes.chain(problem.hint.iter().map(|hint| Level::HELP.message(hint))));
+        Renderer::plain().render(&[group]) + "\n\n"
+    }
+
+    fn locate(&self, finding: &Finding, place: Place) -> (usize, usize) {
+        let span = finding.problem.span.filter(|_| place == finding.place);
+        self.opened.source_map.position(
+            &self.opened.text,
+            place,
+            span.map_or(0, |span| span.range().start),
+        )
+    }
+
+    /// The text at a place on one line, cut to the part around the mark, and the mark within it.
+    fn excerpt(&self, finding: &Finding, place: Place) -> (String, std::ops::Range<usize>) {
+        let text = self.opened.spec.text(place).replace(['\n', '\r'], " ");
+        let marked = finding
+            .problem
+            .span
+            .filter(|_| place == finding.place)
+            .map_or(0..text.len(), |span| span.range());
+        let [start, end] = [marked.start.saturating_sub(200), marked.start + 400]
+            .map(|it| text.floor_char_boundary(it));
+        (text[start..end].into(), marked.start.min(end) - start..marked.end.min(end) - start)
+    }
+}

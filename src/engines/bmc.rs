@@ -1,0 +1,133 @@
+//! Bounded model checking: is there a trace of one step, of two, of three?
+
+use super::Control;
+use super::job::{GaveUp, Job, Search};
+use super::sat::{Literal, Solver};
+use crate::circuit::{Aig, Bit, Circuit, Node};
+use crate::system::Frame;
+
+/// Bounds on a search that could otherwise never end. The second also bounds its memory.
+const DEEPEST: usize = 400;
+const MOST_GATES: usize = 1_000_000;
+/// Alone, it must end in reasonable time on a goal that it can never reach.
+const MOST_CONFLICTS: u64 = 30_000;
+
+pub(super) struct Bmc;
+
+impl Search for Bmc {
+    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
+        job.board.teach(&mut job.system);
+        let mut circuit = Circuit::new(&job.system);
+        let facts = circuit.facts(&job.system);
+        let mut run = Unrolling::new(&circuit, &facts, true, &job.control);
+        if job.board.options.engine == super::Engine::Bmc && !job.board.options.shortest {
+            run.solver.limit_conflicts(MOST_CONFLICTS);
+        }
+        while !job.is_done() {
+            if run.depth() == DEEPEST || run.is_full() || run.search_next_step(job).is_none() {
+                let searched = run.depth().saturating_sub(1);
+                return Err(GaveUp(format!("found nothing within {searched} steps")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Copies of a circuit, one for each step, in one solver.
+pub(super) struct Unrolling<'a> {
+    circuit: &'a Circuit,
+    facts: &'a [Bit],
+    aig: Aig,
+    pub solver: Solver,
+    /// For each step, the copy of each node.
+    copies: Vec<Vec<Bit>>,
+    /// The latches after the last step.
+    state: Vec<Bit>,
+}
+
+impl<'a> Unrolling<'a> {
+    /// Begins at the start, or else in any state.
+    pub fn new(
+        circuit: &'a Circuit,
+        facts: &'a [Bit],
+        from_start: bool,
+        control: &Control,
+    ) -> Self {
+        let mut aig = Aig::default();
+        let state = circuit
+            .latches
+            .iter()
+            .map(|it| if from_start { it.start.into() } else { aig.input() })
+            .collect();
+        Unrolling { circuit, facts, aig, solver: Solver::new(control), copies: Vec::new(), state }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.copies.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.depth() * self.circuit.aig().nodes().len() > MOST_GATES
+    }
+
+    /// Adds a step, which must exist.
+    pub fn extend(&mut self) {
+        let nodes = self.circuit.aig().nodes();
+        let mut copy = vec![Bit::FALSE; nodes.len()];
+        self.circuit
+            .latches
+            .iter()
+            .zip(&self.state)
+            .for_each(|(latch, bit)| copy[latch.now.node()] = *bit);
+        self.circuit.inputs().for_each(|input| copy[input.node()] = self.aig.input());
+        for (index, node) in nodes.iter().enumerate() {
+            if let Node::And(a, b) = *node {
+                copy[index] = self.aig.and(copied(&copy, a), copied(&copy, b));
+            }
+        }
+        self.state = self.circuit.latches.iter().map(|latch| copied(&copy, latch.next)).collect();
+        for &bit in self.facts.iter().chain([&self.circuit.legal]) {
+            self.solver.require(&self.aig, copied(&copy, bit));
+        }
+        self.copies.push(copy);
+    }
+
+    pub fn literal(&mut self, step: usize, bit: Bit) -> Literal {
+        self.solver.literal(&self.aig, copied(&self.copies[step], bit))
+    }
+
+    pub fn is_set(&self, step: usize, bit: Bit) -> bool {
+        self.solver.is_set(copied(&self.copies[step], bit))
+    }
+
+    pub fn frame(&self, step: usize) -> Frame {
+        self.circuit.frame(|bit| self.is_set(step, bit))
+    }
+
+    /// Adds a step and reports every goal that it can meet. `None` if the solver gave up.
+    pub fn search_next_step(&mut self, job: &mut Job) -> Option<()> {
+        self.extend();
+        let last = self.depth() - 1;
+        loop {
+            let open = job.open_goals();
+            let wanted: Vec<_> =
+                open.iter().map(|goal| self.literal(last, self.circuit.goals[*goal])).collect();
+            if !self.solver.solve_with(wanted.iter().copied(), &[])? {
+                wanted.into_iter().for_each(|goal| self.solver.add([!goal]));
+                return Some(());
+            }
+            let frames: Vec<_> = (0..=last).map(|step| self.frame(step)).collect();
+            for goal in open.into_iter().filter(|goal| self.is_set(last, self.circuit.goals[*goal]))
+            {
+                job.reach(goal, &frames);
+            }
+            if job.control.is_over() {
+                return None;
+            }
+        }
+    }
+}
+
+fn copied(copy: &[Bit], bit: Bit) -> Bit {
+    copy[bit.node()].negated_if(bit.is_negated())
+}

@@ -1,0 +1,451 @@
+//! Weakens a guess until it is inductive, and then proves what goals it can from it.
+//!
+//! Each task asks whether one input can take a state that meets the guess to one that does not,
+//! and sees only the features near those that the input moves. A state found is added to the
+//! guess, and the tasks that assumed otherwise are asked again. So every task's last run is a fresh
+//! solver confirming the final invariant.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::features::{Classes, Guess, Origin, Pair};
+use super::linear::weighted_sum;
+use crate::circuit::{Aig, Bit};
+use crate::engines::job::Job;
+use crate::engines::local::{Prover, Query, obligations};
+use crate::engines::{Control, parallel_map};
+use crate::model::{Evaluator, Term, VariableId};
+use crate::system::{Frame, Split, System};
+
+const FEATURES_PER_TASK: usize = 64;
+/// A claim is assumed in every task that reads one of its registers, unless this many share it.
+const MOST_CLAIMS_PER_REGISTER: usize = 48;
+
+pub fn prove(job: &mut Job, mut guess: Guess, conflicts: u64) {
+    admit_start(&job.system, &mut guess);
+    let step_goals: Vec<_> = job
+        .open_goals()
+        .into_iter()
+        .filter(|goal| job.system.goals[*goal].state.is_none())
+        .collect();
+    let system = &mut job.system;
+    let mut roots: Vec<_> = step_goals.iter().map(|goal| system.goals[*goal].step).collect();
+    let mut firsts = Vec::new();
+    for feature in &guess.features {
+        firsts.push(roots.len());
+        let watched = if let Origin::Sum(parts) = &feature.origin {
+            parts.iter().map(|it| it.0).collect()
+        } else {
+            feature.classes.clone()
+        };
+        roots.extend(watched.into_iter().map(|term| system.after(term)));
+    }
+    firsts.push(roots.len());
+    let (prover, split) = Prover::new(system, &roots);
+    let mut tasks = tasks(system, &guess, &split, &firsts);
+    let index = Index::new(system, &guess);
+    let (system, control) = (&job.system, &job.control);
+
+    let mut waiting: Vec<_> = (0..tasks.len()).collect();
+    while !waiting.is_empty() {
+        let checker =
+            Checker { system, prover: &prover, guess: &guess, index: &index, control, conflicts };
+        let results = parallel_map(job.threads, &waiting, |task| checker.weakenings(&tasks[*task]));
+        let mut changed = Vec::new();
+        for (task, result) in waiting.iter().zip(results) {
+            tasks[*task].assumed = result.assumed;
+            for (feature, allowed) in result.features {
+                changed.extend(
+                    (allowed & !guess.features[feature].allowed != 0).then_some([feature; 2]),
+                );
+                guess.features[feature].allowed |= allowed;
+            }
+            for (pair, weaker) in result.pairs {
+                changed.extend(
+                    (weaker.allowed != guess.pairs[pair].allowed).then_some(weaker.features),
+                );
+                guess.pairs[pair]
+                    .allowed
+                    .iter_mut()
+                    .zip(weaker.allowed)
+                    .for_each(|(row, more)| *row |= more);
+            }
+        }
+        if job.is_done() {
+            return;
+        }
+        let is_stale = |task: &Task| {
+            changed.iter().any(|pair| pair.iter().all(|it| task.assumed.contains(it)))
+        };
+        waiting = (0..tasks.len()).filter(|task| is_stale(&tasks[*task])).collect();
+    }
+
+    let checker =
+        Checker { system, prover: &prover, guess: &guess, index: &index, control, conflicts };
+    let lists = obligations(&split, step_goals.len());
+    let chunks: Vec<_> = lists
+        .iter()
+        .flat_map(|(case, list)| list.chunks(FEATURES_PER_TASK).map(|it| (*case, it)))
+        .collect();
+    let is_open = |position: usize| job.is_open(step_goals[position]);
+    let unproved =
+        parallel_map(job.threads, &chunks, |(case, list)| checker.unproved(*case, list, is_open));
+    let unproved: FxHashSet<_> = unproved.into_iter().flatten().collect();
+    let mut proved: Vec<_> = (0..step_goals.len())
+        .filter(|it| !unproved.contains(it))
+        .map(|it| step_goals[it])
+        .collect();
+    for feature in guess.features.iter().filter(|feature| feature.allowed == 1) {
+        proved.extend(if let Origin::Goal(goal) = feature.origin { Some(goal) } else { None });
+    }
+    proved.into_iter().for_each(|goal| job.prove(goal));
+    if !job.board.open_goals().is_empty() {
+        let invariants = as_terms(&mut job.system, &guess);
+        job.board.learn(&job.system, invariants);
+    }
+}
+
+/// Samples come from a relaxed system or another slice, so the start is looked at directly.
+fn admit_start(system: &System, guess: &mut Guess) {
+    let (state, frame, mut evaluator) = (system.start(), Frame::default(), Evaluator::default());
+    let read = system.leaves(&state, &frame);
+    let mut classes = Vec::new();
+    for feature in &mut guess.features {
+        let class =
+            feature.classes.iter().position(|class| evaluator.holds(&system.terms, *class, &read));
+        classes.push(class.expect("the classes of a feature cover every state"));
+        feature.allowed |= 1 << classes[classes.len() - 1];
+    }
+    guess
+        .pairs
+        .iter_mut()
+        .for_each(|pair| pair.allowed[classes[pair.features[0]]] |= 1 << classes[pair.features[1]]);
+}
+
+/// Some features that one case moves, each with its classes after the step.
+struct Task {
+    case: usize,
+    moved: Vec<(usize, Vec<Term>)>,
+    /// All the features that the case moves, which are the partners of these in their pairs.
+    all_moved: std::sync::Arc<FxHashMap<usize, Vec<Term>>>,
+    /// The features that its last run read.
+    assumed: FxHashSet<usize>,
+}
+
+/// `firsts` gives where each feature's terms start in `split`, and where the last one's end.
+fn tasks(system: &mut System, guess: &Guess, split: &Split, firsts: &[usize]) -> Vec<Task> {
+    let owner = |position: usize| {
+        firsts
+            .partition_point(|first| *first <= position)
+            .checked_sub(1)
+            .filter(|it| *it < guess.features.len())
+    };
+    let before = |feature: usize, offset: usize| match &guess.features[feature].origin {
+        Origin::Sum(parts) => parts[offset].0,
+        _ => guess.features[feature].classes[offset],
+    };
+    // A table at fault may change even when nothing that it reads does.
+    let is_restless = |feature: &usize| {
+        (firsts[*feature]..firsts[feature + 1])
+            .any(|it| split.at_rest[it] != before(*feature, it - firsts[*feature]))
+    };
+    let restless: Vec<_> = (0..guess.features.len()).filter(is_restless).collect();
+    let mut tasks = Vec::new();
+    for (case, moved) in split.moved.iter().enumerate() {
+        let mut features: Vec<_> = moved
+            .iter()
+            .filter_map(|(position, _)| owner(*position))
+            .chain(restless.iter().copied())
+            .collect();
+        features.sort_unstable();
+        features.dedup();
+        let classes_after = |feature: usize| {
+            let after =
+                (firsts[feature]..firsts[feature + 1]).map(|position| split.under(case, position));
+            let Origin::Sum(parts) = &guess.features[feature].origin else {
+                return (feature, after.collect());
+            };
+            // Given that it held before, a sum holds if the changes in its parts cancel.
+            let changed = parts.iter().zip(after).filter(|((before, _), after)| before != after);
+            let change = weighted_sum(
+                system,
+                changed.flat_map(|(&(before, factor), after)| [(after, factor), (before, -factor)]),
+            );
+            let cancels = system.terms.is(change, 0);
+            (feature, vec![cancels, system.terms.not(cancels)])
+        };
+        let moved: Vec<(usize, Vec<Term>)> = features.into_iter().map(classes_after).collect();
+        let all_moved = std::sync::Arc::new(moved.iter().cloned().collect());
+        let task = |moved: &[_]| Task {
+            case,
+            moved: moved.to_vec(),
+            all_moved: std::sync::Arc::clone(&all_moved),
+            assumed: FxHashSet::default(),
+        };
+        tasks.extend(moved.chunks(FEATURES_PER_TASK).map(task));
+    }
+    tasks
+}
+
+/// Finds what a query should assume, from the registers that it reads.
+struct Index {
+    /// For each feature.
+    registers: Vec<Vec<VariableId>>,
+    pairs: Vec<Vec<usize>>,
+    /// Each feature of values is filed under its least shared register; each claim under all.
+    by_register: FxHashMap<VariableId, Vec<usize>>,
+}
+
+impl Index {
+    fn new(system: &System, guess: &Guess) -> Index {
+        let registers: Vec<_> = guess
+            .features
+            .iter()
+            .map(|it| system.terms.variables(it.classes.iter().copied()))
+            .collect();
+        let mut shares = FxHashMap::<VariableId, [usize; 2]>::default();
+        let is_claim =
+            |feature: usize| !matches!(guess.features[feature].origin, Origin::Values(_));
+        for (feature, own) in registers.iter().enumerate() {
+            own.iter()
+                .for_each(|id| shares.entry(*id).or_default()[usize::from(is_claim(feature))] += 1);
+        }
+        let mut by_register = FxHashMap::<_, Vec<_>>::default();
+        for (feature, own) in registers.iter().enumerate() {
+            let rarest = own.iter().min_by_key(|id| shares[*id][usize::from(is_claim(feature))]);
+            let is_home = |id: &&VariableId| {
+                Some(*id) == rarest
+                    || is_claim(feature) && shares[*id][1] <= MOST_CLAIMS_PER_REGISTER
+            };
+            own.iter()
+                .filter(is_home)
+                .for_each(|id| by_register.entry(*id).or_default().push(feature));
+        }
+        let mut pairs = vec![Vec::new(); registers.len()];
+        for (index, pair) in guess.pairs.iter().enumerate() {
+            pair.features.iter().for_each(|feature| pairs[*feature].push(index));
+        }
+        Index { registers, pairs, by_register }
+    }
+}
+
+#[derive(Default)]
+struct Weakenings {
+    features: Vec<(usize, Classes)>,
+    pairs: Vec<(usize, Pair)>,
+    assumed: FxHashSet<usize>,
+}
+
+struct Checker<'a> {
+    system: &'a System,
+    prover: &'a Prover,
+    guess: &'a Guess,
+    index: &'a Index,
+    control: &'a Control,
+    conflicts: u64,
+}
+
+impl Checker<'_> {
+    fn weakenings(&self, task: &Task) -> Weakenings {
+        let features = &self.guess.features;
+        let is_ours = |pair: &usize| {
+            // A pair that moves on both sides belongs to the task of its first feature.
+            let first = self.guess.pairs[*pair].features[0];
+            !task.all_moved.contains_key(&first)
+                || task.moved.binary_search_by_key(&first, |it| it.0).is_ok()
+        };
+        let mut numbers: Vec<_> = task
+            .moved
+            .iter()
+            .flat_map(|(it, _)| &self.index.pairs[*it])
+            .copied()
+            .filter(is_ours)
+            .collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let mut pairs: Vec<_> =
+            numbers.iter().map(|pair| self.guess.pairs[*pair].clone()).collect();
+        let limited = task.moved.iter().map(|it| it.0).filter(|it| {
+            features[*it].allowed.count_ones() as usize != features[*it].classes.len()
+        });
+        let limited: Vec<_> = limited.collect();
+        let involved = limited.iter().copied().chain(pairs.iter().flat_map(|pair| pair.features));
+        let mut allowed: FxHashMap<usize, Classes> =
+            involved.map(|it| (it, features[it].allowed)).collect();
+        if allowed.is_empty() || self.control.is_over() {
+            return Weakenings::default();
+        }
+
+        let mut query = self.prover.query(self.system, Some(task.case), self.control);
+        let mut after = FxHashMap::<usize, Vec<Bit>>::default();
+        for &feature in allowed.keys().filter(|feature| task.all_moved.contains_key(feature)) {
+            after.insert(
+                feature,
+                task.all_moved[&feature].iter().map(|class| query.bit(*class)).collect(),
+            );
+        }
+        let before = self.assume_guess(&mut query, allowed.keys().copied());
+        for &feature in allowed.keys() {
+            let classes = after.entry(feature).or_insert_with(|| before[&feature].clone());
+            classes.iter().for_each(|class| drop(query.solver.literal(&query.blaster.aig, *class)));
+        }
+        let breach = |aig: &mut Aig,
+                      allowed: &FxHashMap<usize, Classes>,
+                      pairs: &[Pair],
+                      part: usize| match limited.get(part) {
+            Some(feature) => aig.any(members(&after[feature], !allowed[feature])),
+            None => {
+                let pair = &pairs[part - limited.len()];
+                let [a, b] = pair.features;
+                let rows = forbidden(pair, allowed[&a], allowed[&b]).map(|(class, others)| {
+                    let other = aig.any(members(&after[&b], others));
+                    aig.and(after[&a][class], other)
+                });
+                let rows: Vec<_> = rows.collect();
+                aig.any(rows)
+            }
+        };
+        // All parts are asked at once. If that is too hard, each is asked alone or given up.
+        let mut batches = vec![(0..limited.len() + pairs.len()).collect::<Vec<_>>()];
+        while let Some(parts) = batches.pop().filter(|_| !self.control.is_over()) {
+            let breaches: Vec<_> = parts
+                .iter()
+                .map(|part| breach(&mut query.blaster.aig, &allowed, &pairs, *part))
+                .collect();
+            query.solver.limit_conflicts(self.conflicts);
+            match (query.can_meet_any(breaches), &parts[..]) {
+                (Some(false), _) => {}
+                (Some(true), _) => {
+                    let class = |feature: &usize| {
+                        after[feature]
+                            .iter()
+                            .position(|bit| query.solver.is_set(*bit))
+                            .expect("one class holds")
+                    };
+                    allowed
+                        .iter_mut()
+                        .for_each(|(feature, classes)| *classes |= 1 << class(feature));
+                    pairs.iter_mut().for_each(|pair| {
+                        pair.allowed[class(&pair.features[0])] |= 1 << class(&pair.features[1])
+                    });
+                    batches.push(parts);
+                }
+                (None, &[part]) => match limited.get(part) {
+                    Some(feature) => drop(allowed.insert(
+                        *feature,
+                        Classes::MAX >> (Classes::BITS as usize - after[feature].len()),
+                    )),
+                    None => pairs[part - limited.len()].allowed.fill(Classes::MAX),
+                },
+                (None, _) => {
+                    batches.extend(parts.chunks(parts.len().div_ceil(8)).map(<[_]>::to_vec))
+                }
+            }
+        }
+        let pairs = numbers
+            .into_iter()
+            .zip(pairs)
+            .filter(|(number, pair)| pair.allowed != self.guess.pairs[*number].allowed);
+        Weakenings {
+            features: allowed.into_iter().collect(),
+            pairs: pairs.collect(),
+            assumed: before.into_keys().collect(),
+        }
+    }
+
+    /// Those of some goals on steps that the guess does not rule out under one case.
+    fn unproved(
+        &self,
+        case: Option<usize>,
+        goals: &[(usize, Term)],
+        is_open: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let mut query = self.prover.query(self.system, case, self.control);
+        let bits: Vec<_> = goals
+            .iter()
+            .map(|(goal, term)| (*goal, is_open(*goal).then(|| query.bit(*term))))
+            .collect();
+        self.assume_guess(&mut query, []);
+        let mut is_ruled_out = |bit: Bit| {
+            query.solver.limit_conflicts(self.conflicts);
+            !self.control.is_over() && query.can_meet_any([bit]) == Some(false)
+        };
+        bits.into_iter()
+            .filter(|(_, bit)| !bit.is_some_and(&mut is_ruled_out))
+            .map(|(goal, _)| goal)
+            .collect()
+    }
+
+    /// Assumes the guess of the state before the step, for `wanted` and for the features that the
+    /// query touches. Gives the classes of each.
+    fn assume_guess(
+        &self,
+        query: &mut Query,
+        wanted: impl IntoIterator<Item = usize>,
+    ) -> FxHashMap<usize, Vec<Bit>> {
+        let features = &self.guess.features;
+        let read: FxHashSet<_> = query.registers().into_iter().collect();
+        let is_relevant = |feature: &usize| match features[*feature].origin {
+            Origin::Values(_) => self.index.registers[*feature].iter().all(|id| read.contains(id)),
+            _ => features[*feature].allowed == 1,
+        };
+        let touched = read
+            .iter()
+            .filter_map(|id| self.index.by_register.get(id))
+            .flatten()
+            .copied()
+            .filter(is_relevant);
+        let mut before = FxHashMap::<usize, Vec<Bit>>::default();
+        for feature in touched.chain(wanted) {
+            before.entry(feature).or_insert_with(|| {
+                features[feature].classes.iter().map(|it| query.bit(*it)).collect()
+            });
+        }
+        for (&feature, classes) in &before {
+            members(classes, !features[feature].allowed)
+                .for_each(|class| query.require_any([!class]));
+            let pairs = self.index.pairs[feature].iter().map(|pair| &self.guess.pairs[*pair]);
+            for pair in pairs.filter(|pair| pair.features[0] == feature) {
+                let Some(others) = before.get(&pair.features[1]) else { continue };
+                for (class, excluded) in
+                    forbidden(pair, features[feature].allowed, features[pair.features[1]].allowed)
+                {
+                    members(others, excluded)
+                        .for_each(|other| query.require_any([!classes[class], !other]));
+                }
+            }
+        }
+        before
+    }
+}
+
+fn members<T: Copy>(classes: &[T], set: Classes) -> impl Iterator<Item = T> {
+    classes
+        .iter()
+        .enumerate()
+        .filter(move |(index, _)| set >> index & 1 == 1)
+        .map(|(_, class)| *class)
+}
+
+/// Each class of a pair's first feature, with those of its second that only the pair rules out.
+fn forbidden(
+    pair: &Pair,
+    first: Classes,
+    second: Classes,
+) -> impl Iterator<Item = (usize, Classes)> {
+    let rows = pair.allowed.iter().enumerate().map(move |(class, row)| (class, second & !row));
+    rows.filter(move |(class, excluded)| first >> class & 1 == 1 && *excluded != 0)
+}
+
+fn as_terms(system: &mut System, guess: &Guess) -> Vec<Term> {
+    let (terms, features) = (&mut system.terms, &guess.features);
+    let mut never: Vec<_> =
+        features.iter().flat_map(|it| members(&it.classes, !it.allowed)).collect();
+    for pair in &guess.pairs {
+        let [a, b] = pair.features.map(|feature| &features[feature]);
+        for (class, excluded) in forbidden(pair, a.allowed, b.allowed) {
+            let other = terms.or(members(&b.classes, excluded));
+            never.push(terms.and([a.classes[class], other]));
+        }
+    }
+    never.into_iter().map(|term| terms.not(term)).collect()
+}

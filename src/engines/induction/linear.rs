@@ -1,0 +1,188 @@
+//! Guesses linear equations, such as "this counter is the number of those routes that are set".
+
+use super::features::{Feature, Links, Observations, Origin, Reach};
+use crate::engines::job::Job;
+use crate::engines::random::Samples;
+use crate::model::{Bounds, Op, Rewrite, Term, Type, VariableId};
+use crate::system::System;
+
+const MOST_COLUMNS: usize = 400;
+const LARGEST_FACTOR: i128 = 1 << 16;
+/// Larger values could overflow a sum.
+const LARGEST_VALUE: i64 = 1 << 32;
+
+/// Pairs of a column and its factor, in order. The last column is the constant 1.
+type Equation = Vec<(usize, i128)>;
+
+pub fn guess(job: &mut Job, samples: &Samples, links: &Links, reach: Reach) -> Vec<Feature> {
+    let mut groups = around_counters(job, links);
+    if reach == Reach::Far {
+        groups.push(all_registers(job));
+    }
+    let (system, mut seen) = (&mut job.system, Observations::new(samples));
+    let mut equations = indexmap::IndexSet::new();
+    for mut columns in groups {
+        let is_usable = |bounds: Bounds| {
+            bounds.count() > 1 && Bounds::new(-LARGEST_VALUE, LARGEST_VALUE).covers(bounds)
+        };
+        columns.retain(|term| is_usable(system.terms.bounds(*term)));
+        columns.sort_unstable();
+        columns.dedup();
+        columns.truncate(MOST_COLUMNS);
+        seen.blaster = Default::default();
+        let words: Vec<_> =
+            columns.iter().map(|term| seen.blaster.word(&system.terms, *term)).collect();
+        let observed = seen.columns(system, &words.iter().flatten().copied().collect::<Vec<_>>());
+        let mut rest = &observed[..];
+        let bits: Vec<_> = words.iter().filter_map(|word| rest.split_off(..word.len())).collect();
+        let value = |column: usize, sample: usize| {
+            let Some((sign, bits)) = bits.get(column).and_then(|bits| bits.split_last()) else {
+                return 1;
+            };
+            let bit = |words: &Vec<u64>| (words[sample / 64] >> (sample % 64) & 1) as i64;
+            bits.iter().rfold(-bit(sign), |high, words| high << 1 | bit(words))
+        };
+        for equation in null_space(columns.len() + 1, samples.words * 64, value) {
+            let (parts, constant): (Equation, Equation) =
+                equation.into_iter().partition(|it| it.0 < columns.len());
+            // What two truth values say of each other, a pair of features says already.
+            let is_wide =
+                |(column, _): &(usize, i128)| system.terms.bounds(columns[*column]).count() > 2;
+            if parts.len() > 2 || parts.len() == 2 && parts.iter().any(is_wide) {
+                let parts: Vec<_> = parts
+                    .iter()
+                    .map(|(column, factor)| (columns[*column], *factor as i64))
+                    .collect();
+                equations
+                    .insert((parts, constant.first().map_or(0, |(_, factor)| -*factor as i64)));
+            }
+        }
+    }
+    let claim = |(parts, total): (Vec<(Term, i64)>, i64)| {
+        let sum = weighted_sum(system, parts.iter().copied());
+        let holds = system.terms.is(sum, total);
+        Feature::claim(system, holds, Origin::Sum(parts))
+    };
+    equations.into_iter().map(claim).collect()
+}
+
+pub fn weighted_sum(system: &mut System, parts: impl Iterator<Item = (Term, i64)>) -> Term {
+    let terms = &mut system.terms;
+    let products = parts.map(|(term, factor)| {
+        let size = terms.constant(factor.abs());
+        let product = terms.make(Op::Multiply, [term, size]);
+        if factor < 0 { terms.make(Op::Negate, [product]) } else { product }
+    });
+    let products: Vec<_> = products.collect();
+    terms.make(Op::Add, products)
+}
+
+/// For each number whose table reads its own old value: the numbers near it, and the conditions
+/// on which its table turns.
+fn around_counters(job: &mut Job, links: &Links) -> Vec<Vec<Term>> {
+    let (machine, system) = (job.machine(), &mut job.system);
+    let is_quantity =
+        |id: &VariableId| machine[*id].value_type.is_number() && machine[*id].clock.is_none();
+    let is_counter = |id: &&VariableId| {
+        is_quantity(id) && machine[**id].reads.iter().any(|it| it.variable == **id)
+    };
+    let mut rewrite = Rewrite::default();
+    let group = |id: &VariableId| {
+        let numbers = links.near(*id).into_iter().filter(is_quantity).take(12).chain([*id]);
+        let mut columns: Vec<_> = numbers.map(|id| system.values[&id][0]).collect();
+        for term in machine.terms.cone(machine.roots(*id)) {
+            let op = machine.terms.op(term);
+            let is_switch = op.variable().is_some() && machine.terms.bounds(term) == Bounds::TRUTH;
+            if is_switch
+                || op.is_comparison()
+                    && machine
+                        .terms
+                        .variables([term])
+                        .iter()
+                        .all(|it| !machine[*it].value_type.is_number())
+            {
+                columns.push(system.at_rest(&machine.terms, term, &mut rewrite));
+            }
+        }
+        columns
+    };
+    job.slice.variables.iter().filter(is_counter).map(group).collect()
+}
+
+fn all_registers(job: &mut Job) -> Vec<Term> {
+    let (machine, system, mut columns) = (job.machine(), &mut job.system, Vec::new());
+    for (&id, register) in system.registers.iter().filter(|(id, _)| machine[**id].clock.is_none()) {
+        if let Type::Enumeration(_) = machine[id].value_type {
+            let others = machine[id]
+                .bounds()
+                .values()
+                .filter(|value| *value != register.start)
+                .take(MOST_COLUMNS);
+            columns.extend(others.map(|value| system.terms.is(register.now, value)));
+        } else {
+            columns.push(register.now);
+        }
+    }
+    columns
+}
+
+/// A basis of the equations that every sample meets, with small whole factors.
+fn null_space(
+    columns: usize,
+    samples: usize,
+    value: impl Fn(usize, usize) -> i64,
+) -> Vec<Equation> {
+    let mut basis: Vec<Equation> = (0..columns).map(|column| vec![(column, 1)]).collect();
+    let mut errors: Vec<i128> = Vec::new();
+    for sample in 0..samples {
+        let error = |equation: &Equation| {
+            equation
+                .iter()
+                .map(|(column, factor)| factor * i128::from(value(*column, sample)))
+                .sum::<i128>()
+        };
+        errors.clear();
+        errors.extend(basis.iter().map(error));
+        // The shortest broken equation mends the others, which keeps them short too.
+        let broken = (0..basis.len()).filter(|index| errors[*index] != 0_i128);
+        let Some(pivot) = broken.min_by_key(|index| (basis[*index].len(), errors[*index].abs()))
+        else {
+            continue;
+        };
+        let (mender, scale) = (basis.remove(pivot), errors.remove(pivot));
+        for (equation, error) in basis.iter_mut().zip(&errors).filter(|(_, error)| **error != 0) {
+            *equation = combined(equation, scale, &mender, -error);
+        }
+        basis.retain(|equation| {
+            equation.iter().all(|(_, factor)| factor.abs() <= i128::from(LARGEST_VALUE))
+        });
+        if basis.is_empty() {
+            break;
+        }
+    }
+    basis.retain(|equation| {
+        equation
+            .iter()
+            .all(|(column, factor)| *column + 1 == columns || factor.abs() <= LARGEST_FACTOR)
+    });
+    basis
+}
+
+/// `a * a_scale + b * b_scale`, in lowest terms, with its first factor positive.
+fn combined(a: &Equation, a_scale: i128, b: &Equation, b_scale: i128) -> Equation {
+    let mut sum = std::collections::BTreeMap::<usize, i128>::new();
+    for (equation, scale) in [(a, a_scale), (b, b_scale)] {
+        equation
+            .iter()
+            .for_each(|(column, factor)| *sum.entry(*column).or_default() += factor * scale);
+    }
+    sum.retain(|_, factor| *factor != 0);
+    let mut divisor = 0;
+    for mut other in sum.values().map(|factor| factor.abs()) {
+        while other != 0 {
+            (divisor, other) = (other, divisor % other);
+        }
+    }
+    divisor *= sum.values().next().map_or(1, |first| first.signum());
+    sum.into_iter().map(|(column, factor)| (column, factor / divisor)).collect()
+}

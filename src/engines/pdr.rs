@@ -1,0 +1,319 @@
+//! Property-directed reachability (IC3).
+//!
+//! Frame `k` is a set of clauses that holds in every state reachable within `k` steps. A state of
+//! the last frame from which a step meets a goal is traced backwards: either to the start, which
+//! is a counterexample, or until a frame excludes it, which yields a new clause. When two frames
+//! become equal, they are an invariant that excludes the goals.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Control;
+use super::job::{GaveUp, Job, Search};
+use super::sat::{Literal, Solver};
+use crate::circuit::{Bit, Circuit};
+use crate::system::Frame;
+
+/// Each query leaves a spent switch behind, so the solvers are made afresh after this many.
+const QUERIES_PER_SOLVER: usize = 1000;
+const MOST_OBLIGATIONS: usize = 1_000_000;
+
+pub(super) struct Pdr;
+
+impl Search for Pdr {
+    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
+        job.board.teach(&mut job.system);
+        let mut circuit = Circuit::new(&job.system);
+        let facts = circuit.facts(&job.system);
+        let mut frames = Frames::new(&circuit, &facts, &job.control);
+        frames.run(job).ok_or_else(|| GaveUp("ran out of memory".into()))
+    }
+
+    fn likes_goals_apart(&self) -> bool {
+        true
+    }
+}
+
+/// A set of states: some latches, in order, each with its value.
+type Cube = Vec<(usize, bool)>;
+
+/// A cube from every state of which `frame` leads into the successor's cube, or meets the goal.
+struct Obligation {
+    cube: Cube,
+    frame: Frame,
+    successor: Option<usize>,
+}
+
+struct Frames<'a> {
+    circuit: &'a Circuit,
+    facts: &'a [Bit],
+    control: Control,
+    /// For each frame, the cubes that it excludes and no later one does. Frame 0 is the start.
+    excluded: Vec<Vec<Cube>>,
+    /// Assuming one turns on its frame, and with it all later ones.
+    switches: Vec<Literal>,
+    solver: Solver,
+    /// Has no frames and does not require the step to exist.
+    lifter: Solver,
+    queries: usize,
+    /// For each latch, how often it has been in a clause lately.
+    activity: Vec<f64>,
+}
+
+impl<'a> Frames<'a> {
+    fn new(circuit: &'a Circuit, facts: &'a [Bit], control: &Control) -> Self {
+        let mut frames = Frames {
+            circuit,
+            facts,
+            control: control.clone(),
+            excluded: vec![Vec::new()],
+            switches: Vec::new(),
+            solver: Solver::new(control),
+            lifter: Solver::new(control),
+            queries: 0,
+            activity: vec![0.0; circuit.latches.len()],
+        };
+        frames.renew_solvers();
+        frames
+    }
+
+    fn run(&mut self, job: &mut Job) -> Option<()> {
+        loop {
+            for goal in job.open_goals() {
+                while job.is_open(goal)
+                    && let Some(trace) =
+                        self.exclude_goal(self.circuit.goals[goal], &|| job.is_open(goal))?
+                {
+                    job.reach(goal, &trace);
+                    (!job.control.is_over()).then_some(())?;
+                }
+            }
+            if job.is_done() {
+                return Some(());
+            }
+            self.excluded.push(Vec::new());
+            self.add_switch();
+            if let Some(level) = self.propagate()? {
+                let goals = job.open_goals();
+                self.certify(level, &goals)?;
+                goals.into_iter().for_each(|goal| job.prove(goal));
+                return Some(());
+            }
+        }
+    }
+
+    /// Strengthens the last frame until no step from it meets `goal`, or finds a trace.
+    fn exclude_goal(
+        &mut self,
+        goal: Bit,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Option<Option<Vec<Frame>>> {
+        let top = self.excluded.len() - 1;
+        while is_wanted() {
+            let wanted = self.solver.literal(self.circuit.aig(), goal);
+            if !self.solver.solve(&[self.switches[top], wanted])? {
+                break;
+            }
+            let mut obligations = vec![self.lift(&[goal], None)?];
+            let mut queue = BinaryHeap::from([(Reverse(top), 0)]);
+            while let Some((Reverse(level), index)) = queue.pop().filter(|_| is_wanted()) {
+                let cube = obligations[index].cube.clone();
+                if self.holds_start(&cube) {
+                    let chain =
+                        std::iter::successors(Some(index), |index| obligations[*index].successor);
+                    return Some(Some(
+                        chain.map(|index| obligations[index].frame.clone()).collect(),
+                    ));
+                }
+                (obligations.len() < MOST_OBLIGATIONS && !self.control.is_over()).then_some(())?;
+                let is_known =
+                    |known: &Vec<Cube>| known.iter().any(|other| is_subset(other, &cube));
+                let reached = match (level..=top).rfind(|level| is_known(&self.excluded[*level])) {
+                    Some(known) => known,
+                    None => match self.cannot_enter(&cube, level)? {
+                        Some(core) => self.generalize_and_exclude(core, level)?,
+                        None => {
+                            let targets: Vec<_> =
+                                cube.iter().map(|literal| self.next(*literal)).collect();
+                            obligations.push(self.lift(&targets, Some(index))?);
+                            queue.extend([
+                                (Reverse(level), index),
+                                (Reverse(level - 1), obligations.len() - 1),
+                            ]);
+                            continue;
+                        }
+                    },
+                };
+                // Trying it again one frame later finds traces longer than the number of frames.
+                queue.extend((reached < top).then_some((Reverse(reached + 1), index)));
+            }
+        }
+        Some(None)
+    }
+
+    /// If no step enters `cube` from the frame before `level`, a larger cube of which that is true.
+    fn cannot_enter(&mut self, cube: &Cube, level: usize) -> Option<Option<Cube>> {
+        self.queries += 1;
+        if self.queries > QUERIES_PER_SOLVER {
+            self.renew_solvers();
+        }
+        let aig = self.circuit.aig();
+        let mut ordered = cube.clone();
+        ordered.sort_by(|a, b| self.activity[b.0].total_cmp(&self.activity[a.0]));
+        let inside: Vec<_> =
+            ordered.iter().map(|it| self.solver.literal(aig, self.next(*it))).collect();
+        let outside: Vec<_> =
+            cube.iter().map(|it| self.solver.literal(aig, !self.now(*it))).collect();
+        if self.solver.solve_with(outside, &[&[self.switches[level - 1]], &inside[..]].concat())? {
+            return Some(None);
+        }
+        let needed =
+            ordered.iter().zip(inside).filter(|(_, literal)| self.solver.was_needed(*literal));
+        let mut core: Cube = needed.map(|(literal, _)| *literal).collect();
+        if self.holds_start(&core) {
+            core.extend(ordered.iter().find(|literal| !self.holds_start(&[**literal])));
+        }
+        core.sort_unstable();
+        Some(Some(core))
+    }
+
+    /// Gives the latest frame from which the cube, made as large as it can be, is now excluded.
+    fn generalize_and_exclude(&mut self, mut cube: Cube, mut level: usize) -> Option<usize> {
+        let mut candidates = cube.clone();
+        candidates.sort_by(|a, b| self.activity[a.0].total_cmp(&self.activity[b.0]));
+        for literal in candidates {
+            let smaller: Cube = cube.iter().copied().filter(|other| *other != literal).collect();
+            if smaller.len() < cube.len()
+                && !self.holds_start(&smaller)
+                && let Some(core) = self.cannot_enter(&smaller, level)?
+            {
+                cube = core;
+            }
+        }
+        while level + 1 < self.excluded.len()
+            && let Some(core) = self.cannot_enter(&cube, level + 1)?
+        {
+            (cube, level) = (core, level + 1);
+        }
+        self.activity.iter_mut().for_each(|activity| *activity *= 0.99);
+        cube.iter().for_each(|(latch, _)| self.activity[*latch] += 1.0);
+        self.exclude(cube, level);
+        Some(level)
+    }
+
+    fn exclude(&mut self, cube: Cube, level: usize) {
+        self.excluded[..=level]
+            .iter_mut()
+            .for_each(|known| known.retain(|other| !is_subset(&cube, other)));
+        self.add_clause(&cube, level);
+        self.excluded[level].push(cube);
+    }
+
+    /// Moves clauses to later frames where they hold. Gives a frame that equals the next.
+    fn propagate(&mut self) -> Option<Option<usize>> {
+        for level in 1..self.excluded.len() - 1 {
+            for cube in self.excluded[level].clone() {
+                if self.excluded[level].contains(&cube)
+                    && let Some(core) = self.cannot_enter(&cube, level + 1)?
+                {
+                    self.exclude(core, level + 1);
+                }
+            }
+            if self.excluded[level].is_empty() {
+                return Some(Some(level));
+            }
+        }
+        Some(None)
+    }
+
+    /// Widens the state in the solver's solution to a cube in which its inputs meet all `targets`.
+    fn lift(&mut self, targets: &[Bit], successor: Option<usize>) -> Option<Obligation> {
+        let (circuit, aig) = (self.circuit, self.circuit.aig());
+        let frame = circuit.frame(|bit| self.solver.is_set(bit));
+        let latches = circuit.latches.iter().enumerate();
+        let mut cube: Cube =
+            latches.filter_map(|(index, it)| Some((index, self.solver.value(it.now)?))).collect();
+        cube.sort_by(|a, b| self.activity[b.0].total_cmp(&self.activity[a.0]));
+        let inputs = circuit.inputs().map(|input| input.negated_if(!self.solver.is_set(input)));
+        let given: Vec<_> = inputs.chain(cube.iter().map(|literal| self.now(*literal))).collect();
+        let given: Vec<_> = given.into_iter().map(|bit| self.lifter.literal(aig, bit)).collect();
+        let missed: Vec<_> = targets
+            .iter()
+            .chain([&circuit.legal])
+            .map(|it| self.lifter.literal(aig, !*it))
+            .collect();
+        assert!(!self.lifter.solve_with(missed, &given)?, "a state and its inputs decide a step");
+        let mut is_needed =
+            given[given.len() - cube.len()..].iter().map(|it| self.lifter.was_needed(*it));
+        cube.retain(|_| is_needed.next() == Some(true));
+        cube.sort_unstable();
+        Some(Obligation { cube, frame, successor })
+    }
+
+    /// Checks with a fresh solver that the frames from `level` on are an invariant without the goals.
+    fn certify(&self, level: usize, goals: &[usize]) -> Option<()> {
+        let (mut aig, mut solver) = (self.circuit.aig().clone(), self.step_solver(true));
+        let mut escapes: Vec<_> = goals.iter().map(|goal| self.circuit.goals[*goal]).collect();
+        for cube in self.excluded[level..].iter().flatten() {
+            assert!(!self.holds_start(cube), "an invariant found by pdr excludes the start");
+            solver.require_any(&aig, cube.iter().map(|literal| !self.now(*literal)));
+            escapes.push(aig.all(cube.iter().map(|literal| self.next(*literal))));
+        }
+        solver.require_any(&aig, escapes);
+        assert!(!solver.solve(&[])?, "an invariant found by pdr does not hold");
+        Some(())
+    }
+
+    fn step_solver(&self, must_exist: bool) -> Solver {
+        let mut solver = Solver::new(&self.control);
+        let required = self.facts.iter().copied().chain(must_exist.then_some(self.circuit.legal));
+        required.for_each(|bit| solver.require(self.circuit.aig(), bit));
+        solver
+    }
+
+    fn renew_solvers(&mut self) {
+        (self.solver, self.lifter, self.queries) =
+            (self.step_solver(true), self.step_solver(false), 0);
+        self.switches.clear();
+        for (level, cubes) in self.excluded.clone().iter().enumerate() {
+            self.add_switch();
+            cubes.iter().for_each(|cube| self.add_clause(cube, level));
+        }
+        for (index, latch) in self.circuit.latches.iter().enumerate() {
+            self.add_clause(&[(index, !latch.start)], 0);
+        }
+    }
+
+    fn add_switch(&mut self) {
+        let switch = self.solver.fresh();
+        self.switches
+            .last()
+            .copied()
+            .into_iter()
+            .for_each(|earlier| self.solver.add([!earlier, switch]));
+        self.switches.push(switch);
+    }
+
+    fn add_clause(&mut self, cube: &[(usize, bool)], level: usize) {
+        let outside: Vec<_> =
+            cube.iter().map(|it| self.solver.literal(self.circuit.aig(), !self.now(*it))).collect();
+        self.solver.add(outside.into_iter().chain([!self.switches[level]]));
+    }
+
+    fn holds_start(&self, cube: &[(usize, bool)]) -> bool {
+        cube.iter().all(|(latch, value)| self.circuit.latches[*latch].start == *value)
+    }
+
+    fn now(&self, (latch, value): (usize, bool)) -> Bit {
+        self.circuit.latches[latch].now.negated_if(!value)
+    }
+
+    fn next(&self, (latch, value): (usize, bool)) -> Bit {
+        self.circuit.latches[latch].next.negated_if(!value)
+    }
+}
+
+fn is_subset(small: &Cube, large: &Cube) -> bool {
+    let mut rest = large.iter();
+    small.len() <= large.len() && small.iter().all(|literal| rest.any(|other| other == literal))
+}

@@ -1,0 +1,239 @@
+//! Random walks, 64 at a time in the bits of a word.
+//!
+//! A state in which some formula takes a value for the first time is kept, and walks restart from
+//! kept states. So the search advances table by table instead of having to be lucky all the way.
+//! It stops at saturation: when nothing new has been seen for a while.
+
+mod moves;
+mod novelty;
+
+use rustc_hash::FxHashMap;
+
+use super::job::{GaveUp, Job, Search};
+use crate::circuit::{Circuit, LANES, Simulator};
+use crate::model::VariableId;
+use crate::system::Frame;
+use moves::Moves;
+use novelty::Novelty;
+
+/// The steps between restarts.
+const EPOCH: usize = 6;
+/// Bounds the memory for the walks' history, which is about a kilobyte a step.
+const MOST_STEPS: usize = 150_000;
+const MOST_SAMPLED_STEPS: usize = 1500;
+/// A goal is left to a more faithful system after this many traces to it have failed to replay.
+const MOST_FALSE_ALARMS: u8 = 2;
+
+pub(super) struct Random;
+
+impl Search for Random {
+    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
+        let mut walks = Walks::new(job, 1);
+        let patience = if job.board.options.engine == super::Engine::Auto { 20_000 } else { 2000 };
+        while walks.steps < MOST_STEPS && walks.steps < 4 * walks.last_novelty + patience {
+            walks.step(job, true);
+            if job.is_done() {
+                return Ok(());
+            }
+        }
+        Err(GaveUp(format!("found nothing in {} random steps", walks.steps * LANES)))
+    }
+}
+
+/// States that walks have been in: for each bit of each register, its value in 64 of them a word.
+#[derive(Default)]
+pub(super) struct Samples {
+    pub words: usize,
+    pub bits: FxHashMap<(VariableId, usize), Vec<u64>>,
+}
+
+/// A short search, for what is easy to reach and for states from which to guess invariants.
+pub(super) fn sample(job: &mut Job, reports: bool) -> Samples {
+    let mut walks = Walks::new(job, 0);
+    let mut columns = vec![Vec::new(); walks.circuit.latches.len()];
+    let patience = 40 + job.system.cases.len() / 2;
+    while walks.steps < MOST_SAMPLED_STEPS
+        && walks.steps < walks.last_novelty * 5 / 4 + patience
+        && !job.is_done()
+    {
+        columns
+            .iter_mut()
+            .zip(&walks.circuit.latches)
+            .for_each(|(it, latch)| it.push(walks.simulator.get(latch.now)));
+        walks.step(job, reports);
+    }
+    let name = |latch: &crate::circuit::Latch| {
+        (*job.system.registers.get_index(latch.register).expect("a register").0, latch.position)
+    };
+    Samples {
+        words: walks.steps,
+        bits: walks.circuit.latches.iter().map(name).zip(columns).collect(),
+    }
+}
+
+/// A step of one walk. Its number is 64 times the step's, plus the lane.
+#[derive(Clone, Copy)]
+struct Footprint {
+    previous: Option<u32>,
+    case: u32,
+    value: i64,
+}
+
+struct Kept {
+    state: Vec<u64>,
+    footprint: Option<u32>,
+    restarts: usize,
+}
+
+struct Walks {
+    circuit: Circuit,
+    simulator: Simulator,
+    random: fastrand::Rng,
+    moves: Moves,
+    novelty: Novelty,
+    steps: usize,
+    last_novelty: usize,
+    footprints: Vec<Footprint>,
+    /// For each step and each choice, the lanes that made a pick other than 0, and that pick.
+    picks: Vec<(u64, i64)>,
+    /// Each lane's last footprint.
+    latest: [Option<u32>; LANES],
+    kept: Vec<Kept>,
+    false_alarms: Vec<u8>,
+    next_state: Vec<u64>,
+}
+
+impl Walks {
+    fn new(job: &mut Job, stream: u64) -> Walks {
+        let mut circuit = Circuit::new(&job.system);
+        let (moves, novelty) = (Moves::new(job, &mut circuit), Novelty::new(job, &mut circuit));
+        let mut simulator = Simulator::new(&circuit);
+        moves.reset(&mut simulator, &circuit);
+        let start = Kept {
+            state: simulator.packed(&circuit, 0, false).collect(),
+            footprint: None,
+            restarts: 0,
+        };
+        Walks {
+            random: fastrand::Rng::with_seed(
+                job.board.options.seed.wrapping_mul(2).wrapping_add(stream),
+            ),
+            circuit,
+            simulator,
+            moves,
+            novelty,
+            steps: 0,
+            last_novelty: 0,
+            footprints: Vec::new(),
+            picks: Vec::new(),
+            latest: [None; LANES],
+            kept: vec![start],
+            false_alarms: vec![0; job.goals.len()],
+            next_state: Vec::new(),
+        }
+    }
+
+    fn step(&mut self, job: &mut Job, reports: bool) {
+        if self.steps.is_multiple_of(EPOCH) {
+            self.restart();
+        }
+        self.simulator.evaluate_state();
+        for lane in 0..LANES {
+            let (case, value) =
+                self.moves.draw(&mut self.simulator, &self.circuit, lane, &mut self.random);
+            self.footprints.push(Footprint {
+                previous: self.latest[lane],
+                case: case as u32,
+                value,
+            });
+        }
+        for (choice, word) in job.system.choices.iter().zip(&self.circuit.picks) {
+            let (lanes, pick) = (
+                self.random.u64(..),
+                self.random.i64(1..=job.system.terms.bounds(choice.pick).high.max(1)),
+            );
+            self.simulator.set_number(word, !lanes, 0);
+            self.simulator.set_number(word, lanes, pick);
+            self.picks.push((lanes, pick));
+        }
+        self.simulator.evaluate_step();
+        let legal = self.simulator.get(self.circuit.legal);
+        if reports {
+            self.report(job, legal);
+        }
+        for (lane, after) in self.novelty.discover(&self.simulator, legal) {
+            let footprint = if after { Some(self.footprint(lane)) } else { self.latest[lane] };
+            self.kept.push(Kept {
+                state: self.simulator.packed(&self.circuit, lane, after).collect(),
+                footprint,
+                restarts: 0,
+            });
+            self.last_novelty = self.steps;
+        }
+        for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {
+            self.latest[lane] = Some(self.footprint(lane));
+        }
+        self.next_state.clear();
+        self.next_state
+            .extend(self.circuit.latches.iter().map(|latch| self.simulator.get(latch.next)));
+        for (latch, next) in self.circuit.latches.iter().zip(&self.next_state) {
+            self.simulator.set_each(latch.now, legal, *next);
+        }
+        self.steps += 1;
+    }
+
+    fn footprint(&self, lane: usize) -> u32 {
+        (self.steps * LANES + lane) as u32
+    }
+
+    /// Lanes go in groups of eight. Some groups restart in every epoch and others seldom, since
+    /// some goals need a few right moves and others a long climb.
+    fn restart(&mut self) {
+        let epoch = self.steps / EPOCH;
+        for (group, period) in [1, 1, 1, 1, 1, 4, 16, 64].into_iter().enumerate() {
+            if !epoch.is_multiple_of(period) {
+                continue;
+            }
+            // The best of a few, drawn mostly from the newest, which are the furthest along.
+            let count = self.kept.len();
+            let drawn =
+                (0..3).map(|_| count - 1 - (self.random.f64().powi(3) * count as f64) as usize);
+            let index = drawn.min_by_key(|index| self.kept[*index].restarts).unwrap_or(0);
+            self.kept[index].restarts += 1;
+            self.simulator.load(&self.circuit, 0xff << (8 * group), &self.kept[index].state);
+            for lane in 8 * group..8 * group + 8 {
+                self.latest[lane] = self.kept[index].footprint;
+                self.moves.refocus(lane, &mut self.random);
+            }
+        }
+    }
+
+    fn report(&mut self, job: &mut Job, legal: u64) {
+        for goal in 0..job.goals.len() {
+            let hits = legal & self.simulator.get(self.circuit.goals[goal]);
+            if hits != 0 && job.is_open(goal) {
+                job.reach(goal, &self.frames(hits.trailing_zeros() as usize));
+                self.false_alarms[goal] += u8::from(job.is_spurious[goal]);
+                job.is_spurious[goal] &= self.false_alarms[goal] >= MOST_FALSE_ALARMS;
+            }
+        }
+    }
+
+    fn frames(&self, lane: usize) -> Vec<Frame> {
+        let choices = self.circuit.picks.len();
+        let trail = std::iter::successors(Some(self.footprint(lane)), |it| {
+            self.footprints[*it as usize].previous
+        });
+        let frame = |number: u32| {
+            let (Footprint { case, value, .. }, number) =
+                (self.footprints[number as usize], number as usize);
+            let picks = self.picks[number / LANES * choices..][..choices].iter();
+            let picks = picks
+                .map(|(lanes, pick)| if lanes >> (number % LANES) & 1 == 1 { *pick } else { 0 });
+            Frame { case: case as usize, value, picks: picks.collect() }
+        };
+        let mut frames: Vec<_> = trail.map(frame).collect();
+        frames.reverse();
+        frames
+    }
+}

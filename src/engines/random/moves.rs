@@ -1,0 +1,178 @@
+//! Draws inputs, leaning towards the constants in the tables and towards deadlines.
+
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+
+use crate::circuit::{Bit, Circuit, LANES, Simulator, Word};
+use crate::engines::job::Job;
+use crate::model::{Bounds, Rewrite, VariableId};
+use crate::system::Mover;
+
+pub(super) struct Moves {
+    /// For each case that takes a value.
+    dials: Vec<Option<Dial>>,
+    /// Every constant in the slice.
+    constants: Vec<i64>,
+    /// The numbers in the state, which an input may be set near.
+    numbers: Vec<Word>,
+    clocks: Vec<Timer>,
+    /// For each lane, the cases that it mostly draws from; all, if there are none.
+    focus: Vec<Vec<usize>>,
+}
+
+struct Dial {
+    bounds: Bounds,
+    /// The input's present value; `None` for time.
+    present: Option<Word>,
+    /// The constants that it is compared with.
+    thresholds: Vec<i64>,
+}
+
+struct Timer {
+    running: Bit,
+    value: Word,
+    deadlines: Vec<Word>,
+    thresholds: Vec<i64>,
+}
+
+impl Moves {
+    pub fn new(job: &mut Job, circuit: &mut Circuit) -> Moves {
+        let (machine, system) = (job.machine(), &mut job.system);
+        let terms = &machine.terms;
+        let mut thresholds = FxHashMap::<Option<VariableId>, Vec<i64>>::default();
+        for (leaf, [below, edge]) in
+            job.slice.terms.iter().filter_map(|term| terms.threshold(*term))
+        {
+            thresholds.entry(leaf.variable()).or_default().extend(below..=edge + 1);
+        }
+        let mut thresholds = |id| thresholds.remove(&id).unwrap_or_default();
+        let (mut clocks, mut numbers, mut rewrite) = (Vec::new(), Vec::new(), Rewrite::default());
+        for &id in &job.slice.variables {
+            let mut word = |term| {
+                let term = system.at_rest(terms, term, &mut rewrite);
+                circuit.word(system, term)
+            };
+            if let Some(clock) = &machine[id].clock {
+                let (running, deadlines) =
+                    (word(clock.running)[0], clock.deadlines.iter().map(|it| word(*it)).collect());
+                let value = circuit.word(system, system.values[&id][0]);
+                clocks.push(Timer { running, value, deadlines, thresholds: thresholds(Some(id)) });
+            } else if machine[id].value_type.is_number() {
+                numbers.push(circuit.word(system, system.values[&id][0]));
+            }
+        }
+        let dials = system.cases.iter().map(|case| {
+            let id = if let Mover::Variable(id) = case.mover { Some(id) } else { None };
+            let present = id.map(|id| circuit.word(system, system.values[&id][0]));
+            Some(Dial {
+                bounds: system.terms.bounds(case.value?),
+                present,
+                thresholds: thresholds(id),
+            })
+        });
+        let constants =
+            job.slice.terms.iter().filter_map(|term| terms.as_constant(*term)).chain([1]).collect();
+        Moves { dials: dials.collect(), constants, numbers, clocks, focus: vec![Vec::new(); LANES] }
+    }
+
+    /// Puts every value within its range, which a step requires even of inputs that do not move.
+    pub fn reset(&self, simulator: &mut Simulator, circuit: &Circuit) {
+        for (dial, word) in self.dials.iter().zip(&circuit.values) {
+            simulator.set_number(word, u64::MAX, dial.as_ref().map_or(0, |dial| dial.bounds.low));
+        }
+    }
+
+    /// A walk that leaves most inputs alone gets further with the rest, as they do not undo it.
+    pub fn refocus(&mut self, lane: usize, random: &mut Rng) {
+        let count = self.dials.len();
+        let size = [0, 0, 2, 4, count / 2][random.usize(..5)].min(count).min(64);
+        self.focus[lane].clear();
+        self.focus[lane].extend((0..size).map(|_| random.usize(..count)));
+    }
+
+    /// Sets one lane's inputs, and gives the case and value drawn.
+    pub fn draw(
+        &self,
+        simulator: &mut Simulator,
+        circuit: &Circuit,
+        lane: usize,
+        random: &mut Rng,
+    ) -> (usize, i64) {
+        let case = pick(&self.focus[lane], random)
+            .copied()
+            .unwrap_or_else(|| random.usize(..self.dials.len().max(1)));
+        simulator.set_number(&circuit.selector, 1 << lane, case as i64);
+        let Some(Some(dial)) = self.dials.get(case) else { return (case, 0) };
+        let value = match &dial.present {
+            Some(present) => {
+                self.number(dial, simulator.number(present, lane), simulator, lane, random)
+            }
+            None => self.amount_of_time(dial, simulator, lane, random),
+        };
+        let value = dial.bounds.clamp(value);
+        simulator.set_number(&circuit.values[case], 1 << lane, value);
+        (case, value)
+    }
+
+    fn number(
+        &self,
+        dial: &Dial,
+        present: i64,
+        simulator: &Simulator,
+        lane: usize,
+        random: &mut Rng,
+    ) -> i64 {
+        let sign = if random.bool() { 1 } else { -1 };
+        let constant = self.constants[random.usize(..self.constants.len())] + random.i64(-1..=1);
+        let drawn = match random.u8(..10) {
+            0..2 => Some(present + sign),
+            2 | 3 => {
+                let ahead =
+                    dial.thresholds.iter().copied().filter(|it| (it - present).signum() == sign);
+                ahead.min_by_key(|it| it.abs_diff(present))
+            }
+            4 | 5 => pick(&dial.thresholds, random).copied().or(Some(constant)),
+            6 => Some(present.saturating_add(sign * constant)),
+            7 => pick(&self.numbers, random).map(|it| {
+                simulator.number(it, lane).saturating_add(sign * constant * random.i64(0..=1))
+            }),
+            8 if random.bool() => Some(sign * Bounds::LIMIT),
+            _ => None,
+        };
+        drawn
+            .filter(|it| dial.bounds.clamp(*it) != present)
+            .unwrap_or_else(|| random.i64(dial.bounds.values()))
+    }
+
+    fn amount_of_time(
+        &self,
+        dial: &Dial,
+        simulator: &Simulator,
+        lane: usize,
+        random: &mut Rng,
+    ) -> i64 {
+        let (mut most, mut target, mut running) = (dial.bounds.high, None, 0);
+        for clock in self.clocks.iter().filter(|clock| simulator.is_set(clock.running, lane)) {
+            let value = simulator.number(&clock.value, lane);
+            let waits =
+                clock.deadlines.iter().map(|deadline| simulator.number(deadline, lane) - value);
+            most = waits.filter(|wait| *wait > 0).fold(most, i64::min);
+            running += 1;
+            if random.usize(..running) == 0 {
+                target = pick(&clock.thresholds, random).map(|threshold| threshold - value);
+            }
+        }
+        let drawn = match random.u8(..8) {
+            0 => Some(1),
+            1 => target.filter(|wait| *wait > 0),
+            2 => Some(random.i64(1..=most)),
+            3..6 => pick(&dial.thresholds, random).copied(),
+            _ => None,
+        };
+        drawn.unwrap_or(most).min(most)
+    }
+}
+
+fn pick<'a, T>(items: &'a [T], random: &mut Rng) -> Option<&'a T> {
+    (!items.is_empty()).then(|| &items[random.usize(..items.len())])
+}

@@ -1,0 +1,199 @@
+//! The SAT solver, fed from an and-inverter graph. No other file knows which solver it is.
+
+use std::cell::Cell;
+
+use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
+
+use super::Control;
+use crate::circuit::{Aig, Bit, Node};
+
+pub type Literal = batsat::Lit;
+
+pub struct Solver {
+    inner: batsat::Solver<Budget>,
+    /// For each node that has been given to the solver.
+    literals: Vec<Literal>,
+    clause: Vec<Literal>,
+}
+
+struct Budget {
+    control: Control,
+    conflicts_left: u64,
+    polls: Cell<u32>,
+    is_over: Cell<bool>,
+}
+
+impl Callbacks for Budget {
+    fn on_new_clause(&mut self, _: &[Literal], kind: ClauseKind) {
+        self.conflicts_left =
+            self.conflicts_left.saturating_sub(matches!(kind, ClauseKind::Learnt).into());
+    }
+
+    fn stop(&self) -> bool {
+        // This is asked before every decision, which is too often to read the clock.
+        self.polls.set(self.polls.get().wrapping_add(1));
+        if self.polls.get().is_multiple_of(256) && self.control.is_over() {
+            self.is_over.set(true);
+        }
+        self.conflicts_left == 0 || self.is_over.get()
+    }
+}
+
+impl Solver {
+    pub fn new(control: &Control) -> Solver {
+        let budget = Budget {
+            control: control.clone(),
+            conflicts_left: u64::MAX,
+            polls: Cell::new(0),
+            is_over: Cell::new(false),
+        };
+        let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
+        let mut solver = Solver {
+            inner: batsat::Solver::new(options, budget),
+            literals: Vec::new(),
+            clause: Vec::new(),
+        };
+        let never = solver.fresh();
+        solver.literals.push(never);
+        solver.add([!never]);
+        solver
+    }
+
+    /// Lets later calls give up after this many conflicts in all.
+    pub fn limit_conflicts(&mut self, conflicts: u64) {
+        self.inner.cb_mut().conflicts_left = conflicts;
+    }
+
+    pub fn fresh(&mut self) -> Literal {
+        Literal::new(self.inner.new_var_default(), true)
+    }
+
+    pub fn add(&mut self, clause: impl IntoIterator<Item = Literal>) {
+        self.clause.clear();
+        self.clause.extend(clause);
+        self.inner.add_clause_reuse(&mut self.clause);
+    }
+
+    /// Requires one of `bits` to hold.
+    pub fn require_any(&mut self, aig: &Aig, bits: impl IntoIterator<Item = Bit>) {
+        let clause: smallvec::SmallVec<[_; 4]> =
+            bits.into_iter().map(|bit| self.literal(aig, bit)).collect();
+        self.add(clause);
+    }
+
+    pub fn require(&mut self, aig: &Aig, bit: Bit) {
+        self.require_any(aig, [bit]);
+    }
+
+    /// The literal of a bit. The gates behind it are added the first time.
+    pub fn literal(&mut self, aig: &Aig, bit: Bit) -> Literal {
+        self.literals.resize(aig.nodes().len(), Literal::UNDEF);
+        let mut pending: smallvec::SmallVec<[usize; 32]> = smallvec::smallvec![bit.node()];
+        while let Some(&node) = pending.last() {
+            if self.literals[node] != Literal::UNDEF {
+                pending.pop();
+                continue;
+            }
+            let (gate, waiting) = (Gate::of(aig, node), pending.len());
+            let operands = gate.operands().into_iter().map(Bit::node);
+            pending.extend(operands.filter(|node| self.literals[*node] == Literal::UNDEF));
+            if pending.len() == waiting {
+                self.literals[node] = self.encode(gate);
+            }
+        }
+        self.loaded(bit)
+    }
+
+    /// `None` if it gave up.
+    pub fn solve(&mut self, assumptions: &[Literal]) -> Option<bool> {
+        let result = self.inner.solve_limited(assumptions);
+        (result != lbool::UNDEF).then_some(result == lbool::TRUE)
+    }
+
+    /// Solves with one more clause, which holds for this call only.
+    pub fn solve_with(
+        &mut self,
+        clause: impl IntoIterator<Item = Literal>,
+        assumptions: &[Literal],
+    ) -> Option<bool> {
+        let switch = self.fresh();
+        self.add(clause.into_iter().chain([!switch]));
+        let result = self.solve(&[&[switch], assumptions].concat());
+        self.add([!switch]);
+        result
+    }
+
+    /// A bit's value in the solution, if the solver has been given it.
+    pub fn value(&self, bit: Bit) -> Option<bool> {
+        let is_loaded = self.literals.get(bit.node()).is_some_and(|it| *it != Literal::UNDEF);
+        is_loaded.then(|| self.inner.value_lit(self.loaded(bit)) == lbool::TRUE)
+    }
+
+    pub fn is_set(&self, bit: Bit) -> bool {
+        self.value(bit).unwrap_or(bit.is_negated())
+    }
+
+    /// Whether an assumption is among those that left no solution.
+    pub fn was_needed(&self, assumption: Literal) -> bool {
+        self.inner.unsat_core_contains_lit(!assumption)
+    }
+
+    fn loaded(&self, bit: Bit) -> Literal {
+        let literal = self.literals[bit.node()];
+        if bit.is_negated() { !literal } else { literal }
+    }
+
+    fn encode(&mut self, gate: Gate) -> Literal {
+        let (output, [a, b, c]) = (self.fresh(), gate.operands().map(|bit| self.loaded(bit)));
+        match gate {
+            Gate::Input => {}
+            Gate::And(..) => {
+                self.add([!output, a]);
+                self.add([!output, b]);
+                self.add([output, !a, !b]);
+            }
+            Gate::Choice(..) => {
+                for (selector, branch) in [(a, b), (!a, c)] {
+                    self.add([!selector, !branch, output]);
+                    self.add([!selector, branch, !output]);
+                }
+            }
+        }
+        output
+    }
+}
+
+/// Choices and exclusive ors take three gates in the graph, but one variable here.
+#[derive(Clone, Copy)]
+enum Gate {
+    Input,
+    And(Bit, Bit),
+    Choice(Bit, Bit, Bit),
+}
+
+impl Gate {
+    fn of(aig: &Aig, node: usize) -> Gate {
+        let Node::And(a, b) = aig.nodes()[node] else { return Gate::Input };
+        if let (Node::And(p, q), Node::And(r, s)) = (aig.nodes()[a.node()], aig.nodes()[b.node()])
+            && a.is_negated()
+            && b.is_negated()
+        {
+            for (condition, then, opposite, otherwise) in
+                [(p, q, r, s), (p, q, s, r), (q, p, r, s), (q, p, s, r)]
+            {
+                if condition == !opposite {
+                    return Gate::Choice(condition, !then, !otherwise);
+                }
+            }
+        }
+        Gate::And(a, b)
+    }
+
+    fn operands(self) -> [Bit; 3] {
+        match self {
+            Gate::Input => [Bit::FALSE; 3],
+            Gate::And(a, b) => [a, b, Bit::FALSE],
+            Gate::Choice(a, b, c) => [a, b, c],
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Other formats: exports, imports and the review document.
+
+mod delimited;
+pub mod runs;

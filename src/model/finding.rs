@@ -1,0 +1,188 @@
+//! The one type for everything that can be wrong with a specification.
+
+use crate::spec::{Place, Span};
+use crate::syntax::SyntaxError;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub severity: Severity,
+    /// The entry or variable that it is about.
+    pub subject: String,
+    pub place: Place,
+    pub problem: Problem,
+    /// Other places that take part, such as the second of two overlapping cells.
+    pub related: Vec<Place>,
+    /// Values, in the author's names, for which it happens.
+    pub example: Option<String>,
+    /// For a fault: whether some scenario leads to it; `None` while that is undecided.
+    pub reachable: Option<bool>,
+    /// The text of a scenario that ends where it shows.
+    pub scenario: Option<String>,
+}
+
+/// What is wrong within one piece of text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub kind: Kind,
+    /// `None` for the whole text.
+    pub span: Option<Span>,
+    pub message: String,
+    pub hint: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// Probably not what the author meant, but well defined.
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Limit,
+    Syntax,
+    Name,
+    Duplicate,
+    Type,
+    Initial,
+    Undefined,
+    Cycle,
+    Overlap,
+    Gap,
+    Range,
+    RightOrphan,
+    LeftOrphan,
+    UnreachableMode,
+    DeadCell,
+    FrozenInput,
+    Deadlock,
+    OldValue,
+}
+
+/// An edit that would mend a problem.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fix {
+    /// Put this in place of the problem's span.
+    Replace(String),
+    /// Declare this name, or else use the similar one.
+    Declare {
+        name: String,
+        similar: Option<String>,
+    },
+    AddTable,
+    AddRow {
+        modes: Vec<String>,
+    },
+    AddOtherwise {
+        row: usize,
+    },
+    SetTimeUnit,
+}
+
+impl Kind {
+    pub const FAULTS: [Kind; 3] = [Kind::Overlap, Kind::Gap, Kind::Range];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Limit => "limit",
+            Kind::Syntax => "syntax",
+            Kind::Name => "name",
+            Kind::Duplicate => "duplicate",
+            Kind::Type => "type",
+            Kind::Initial => "initial",
+            Kind::Undefined => "undefined",
+            Kind::Cycle => "cycle",
+            Kind::Overlap => "overlap",
+            Kind::Gap => "gap",
+            Kind::Range => "range",
+            Kind::RightOrphan => "right-orphan",
+            Kind::LeftOrphan => "left-orphan",
+            Kind::UnreachableMode => "unreachable-mode",
+            Kind::DeadCell => "dead-cell",
+            Kind::FrozenInput => "frozen-input",
+            Kind::Deadlock => "deadlock",
+            Kind::OldValue => "old-value",
+        }
+    }
+
+    pub fn is_fault(self) -> bool {
+        Kind::FAULTS.contains(&self)
+    }
+
+    /// Whether, in an enabled entry, it keeps the specification from running.
+    fn is_fatal(self) -> bool {
+        self <= Kind::Cycle
+    }
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        }
+    }
+}
+
+impl Finding {
+    pub fn stops_running(&self) -> bool {
+        self.severity == Severity::Error && self.problem.kind.is_fatal()
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        [self.place].into_iter().chain(self.related.iter().copied())
+    }
+}
+
+impl Problem {
+    pub fn new(kind: Kind, message: impl Into<String>) -> Problem {
+        Problem { kind, span: None, message: message.into(), hint: None, fix: None }
+    }
+
+    pub fn at(self, span: Span) -> Problem {
+        Problem { span: Some(span), ..self }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Problem {
+        Problem { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn fix(self, fix: Fix) -> Problem {
+        Problem { fix: Some(fix), ..self }
+    }
+
+    pub fn found(self, subject: &str, place: Place) -> Finding {
+        let severity = match self.kind {
+            Kind::OldValue => Severity::Note,
+            kind if kind.is_fatal() => Severity::Error,
+            _ => Severity::Warning,
+        };
+        Finding {
+            severity,
+            subject: subject.trim().into(),
+            place,
+            problem: self,
+            related: Vec::new(),
+            example: None,
+            reachable: None,
+            scenario: None,
+        }
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.message)?;
+        self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
+    }
+}
+
+impl From<SyntaxError> for Problem {
+    fn from(error: SyntaxError) -> Problem {
+        let kind = if error.over_limit { Kind::Limit } else { Kind::Syntax };
+        Problem { hint: error.hint, ..Problem::new(kind, error.message).at(error.span) }
+    }
+}

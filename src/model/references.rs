@@ -1,0 +1,128 @@
+//! Where names are used, and renaming them. This works on tokens, so it copes with errors.
+
+use super::{Model, Symbol};
+use crate::spec::{Body, EntryId, Field, Part, Place, Section, Span, Spec};
+use crate::syntax::{self, TokenKind};
+
+/// A name, within one of the language's name spaces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub text: String,
+    pub space: Space,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// Constants, variables, mode classes and enumeration values.
+    Values,
+    Types,
+    /// An assumption or an assertion, which nothing else can mention.
+    Statement(EntryId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Use {
+    pub place: Place,
+    pub span: Span,
+}
+
+/// The names in `text`, were it to stand at `place`.
+pub fn names_at(place: Place, text: &str) -> Vec<(Name, Span)> {
+    let Place::Entry(id, part) = place else { return Vec::new() };
+    if !part.is_code() {
+        return Vec::new();
+    }
+    let space = match (id.section, part) {
+        (Section::Types, Part::Field(Field::Name)) => Space::Types,
+        (Section::Assumptions | Section::Assertions, Part::Field(Field::Name)) => {
+            Space::Statement(id)
+        }
+        (_, Part::Field(Field::Type | Field::Definition)) if syntax::is_identifier(text.trim()) => {
+            Space::Types
+        }
+        _ => Space::Values,
+    };
+    let mut names: Vec<_> = syntax::names(text).collect();
+    // `LEADS TO` is the only pair of names that can stand side by side.
+    let is_keyword = |pair: &[(&str, Span)]| {
+        pair[0].0.eq_ignore_ascii_case("leads")
+            && pair[1].0.eq_ignore_ascii_case("to")
+            && text[pair[0].1.range().end..pair[1].1.range().start].trim().is_empty()
+    };
+    if let Some(index) = names.windows(2).position(is_keyword) {
+        names.drain(index..index + 2);
+    }
+    names.into_iter().map(|(name, span)| (Name { text: name.into(), space }, span)).collect()
+}
+
+/// Every occurrence of a name, its declaration included, in the file's order.
+pub fn uses(spec: &Spec, name: &Name) -> Vec<Use> {
+    let mut uses = Vec::new();
+    for (id, entry) in spec.all_entries() {
+        for part in entry.parts() {
+            let (place, text) = (id.at(part), entry.text(part));
+            if text.contains(&name.text) {
+                let matches = names_at(place, &text).into_iter().filter(|(found, _)| found == name);
+                uses.extend(matches.map(|(_, span)| Use { place, span }));
+            }
+        }
+    }
+    uses
+}
+
+impl Model {
+    /// Where a name is declared; for a variable with a table, that table.
+    pub fn definition_of(&self, name: &Name) -> Option<Place> {
+        match name.space {
+            Space::Statement(id) => Some(id.name()),
+            Space::Types => self.scope.named_type(&name.text).map(|(id, _)| id.name()),
+            Space::Values => match self.scope.symbol(&name.text)? {
+                Symbol::Constant(id) => Some(id.name()),
+                Symbol::Variable(id) => self[*id].home(),
+                Symbol::Value(_, place) => Some(*place),
+            },
+        }
+    }
+}
+
+/// Rewrites every use of a name and nothing else, or says why the new name will not do.
+pub fn rename(spec: &mut Spec, name: &Name, new_text: &str) -> Result<(), String> {
+    let new_text = new_text.trim();
+    if new_text == name.text {
+        return Ok(());
+    }
+    if !syntax::is_identifier(new_text) {
+        return Err(format!("`{new_text}` is not a name: use letters, digits and `_`"));
+    }
+    let is_reserved = syntax::tokens(new_text)[0].kind != TokenKind::Name
+        || spec.is_timed() && new_text.eq_ignore_ascii_case("time")
+        || name.space == Space::Types && new_text.eq_ignore_ascii_case("Boolean");
+    let is_taken = match name.space {
+        Space::Statement(id) => spec.find(id.section, new_text).is_some(),
+        _ if is_reserved => return Err(format!("`{new_text}` is a reserved word")),
+        // A cell that is just `X` counts too: declaring `X` would change its meaning.
+        space => !uses(spec, &Name { text: new_text.into(), space }).is_empty(),
+    };
+    if is_taken {
+        return Err(format!("`{new_text}` is already in use"));
+    }
+    for Use { place, span } in uses(spec, name).into_iter().rev() {
+        let mut text = spec.text(place);
+        text.replace_range(span.range(), new_text);
+        spec.set_text(place, &text);
+    }
+    Ok(())
+}
+
+/// The names that an entry declares: its own, and the values that it lists.
+pub fn declared_by(spec: &Spec, id: EntryId) -> Vec<Name> {
+    let list = match spec.entry(id).map(|entry| &entry.body) {
+        None | Some(Body::Table(_)) => return Vec::new(),
+        Some(Body::ModeClass { .. }) => Some(Field::Modes),
+        Some(Body::Type { definition, .. }) if definition.contains('{') => Some(Field::Definition),
+        Some(Body::Variable { type_text, .. }) if type_text.contains('{') => Some(Field::Type),
+        Some(_) => None,
+    };
+    let places = [Some(Field::Name), list].into_iter().flatten().map(|field| id.field(field));
+    places.flat_map(|place| names_at(place, &spec.text(place))).map(|(name, _)| name).collect()
+}

@@ -1,0 +1,49 @@
+//! The declared names.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::lower::Value;
+use super::{Enumeration, Type, VariableId};
+use crate::spec::{EntryId, Place};
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub(super) symbols: FxHashMap<Arc<str>, Symbol>,
+    pub(super) constants: FxHashMap<EntryId, Value>,
+    pub(super) types: FxHashMap<String, (EntryId, Type)>,
+}
+
+/// What a name in an expression stands for.
+#[derive(Clone, Debug)]
+pub enum Symbol {
+    Constant(EntryId),
+    Variable(VariableId),
+    /// A value of each of these enumerations, first declared at the place.
+    Value(Vec<Arc<Enumeration>>, Place),
+}
+
+impl Scope {
+    pub fn symbol(&self, name: &str) -> Option<&Symbol> {
+        self.symbols.get(name)
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = (&str, &Symbol)> {
+        self.symbols.iter().map(|(name, symbol)| (&**name, symbol))
+    }
+
+    pub fn named_type(&self, name: &str) -> Option<&(EntryId, Type)> {
+        self.types.get(name)
+    }
+}
+
+/// The known name that `name` is most likely a slip for.
+pub(super) fn similar<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let lower = name.to_lowercase();
+    let allowed = (name.chars().count() / 3).clamp(1, 3);
+    let close =
+        known.filter(|other| other.len().abs_diff(name.len()) <= allowed && other.len() < 200);
+    let scored = close.map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
+    scored.filter(|(distance, _)| *distance <= allowed).min().map(|(_, other)| other.into())
+}

@@ -1,0 +1,78 @@
+//! The value of a term.
+
+use super::{Op, Term, Terms};
+
+/// Evaluates terms, remembering each value until [`Evaluator::forget`].
+#[derive(Clone, Debug, Default)]
+pub struct Evaluator {
+    /// Each term's value, with the round in which it was found.
+    known: Vec<(u64, i64)>,
+    round: u64,
+}
+
+impl Evaluator {
+    /// To be called whenever a leaf that has been read changes its value.
+    pub fn forget(&mut self) {
+        self.round += 1;
+    }
+
+    pub fn holds(&mut self, terms: &Terms, term: Term, leaves: &impl Fn(Op) -> i64) -> bool {
+        self.value(terms, term, leaves) != 0
+    }
+
+    /// `leaves` gives the value of each `Old`, `New`, `Elapsed` and `Free`.
+    pub fn value(&mut self, terms: &Terms, term: Term, leaves: &impl Fn(Op) -> i64) -> i64 {
+        let node = &terms.nodes[term.index()];
+        let (op, operands) = (node.op, &node.operands[..]);
+        match op {
+            Op::Constant(value) => return value,
+            _ if operands.is_empty() => return leaves(op),
+            _ => {}
+        }
+        if self.known.len() <= term.index() {
+            self.known.resize(terms.count(), (u64::MAX, 0));
+        }
+        if let (round, value) = self.known[term.index()]
+            && round == self.round
+        {
+            return value;
+        }
+        let mut value_of = |term: &Term| self.value(terms, *term, leaves);
+        let value = match op {
+            Op::And => operands.iter().all(|operand| value_of(operand) != 0).into(),
+            Op::Or => operands.iter().any(|operand| value_of(operand) != 0).into(),
+            Op::If => {
+                let branch = if value_of(&operands[0]) != 0 { 1 } else { 2 };
+                value_of(&operands[branch])
+            }
+            // Partial sums may wrap; the whole is within bounds.
+            Op::Add => operands.iter().map(value_of).fold(0, i64::wrapping_add),
+            Op::Reached(clock) if value_of(&operands[0]) != 0 => {
+                leaves(Op::Old(clock)) + leaves(Op::Elapsed)
+            }
+            Op::Reached(_) => 0,
+            _ => apply(op, value_of(&operands[0]), operands.get(1).map_or(0, value_of)),
+        };
+        self.known[term.index()] = (self.round, value);
+        value
+    }
+}
+
+/// An operator with one or two operands. The type checker rules out overflow and division by 0.
+pub(super) fn apply(op: Op, a: i64, b: i64) -> i64 {
+    match op {
+        Op::Not => (a == 0).into(),
+        Op::Equal => (a == b).into(),
+        Op::AtMost => (a <= b).into(),
+        Op::Negate => -a,
+        Op::Multiply => a.wrapping_mul(b),
+        Op::Divide => a / b,
+        Op::Modulo => a % b,
+        Op::Min => a.min(b),
+        Op::Max => a.max(b),
+        Op::Abs => a.abs(),
+        Op::Round => a.signum() * (a.abs().saturating_add(b / 2) / b),
+        Op::Narrow(_) => a,
+        _ => unreachable!("{op:?} does not take one or two operands"),
+    }
+}

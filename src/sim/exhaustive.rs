@@ -1,0 +1,106 @@
+//! A plain breadth-first search over the interpreter: the yardstick that tests hold engines to.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Input, Interpreter, Machine};
+use crate::model::{Evaluator, Kind, Op, Predicate, Role, VariableId};
+
+/// The whole state graph. State 0 is the initial one.
+pub struct StateGraph {
+    /// Clocks are held a little above the largest number that they are set beside.
+    pub states: IndexSet<Vec<i64>, FxBuildHasher>,
+    pub edges: Vec<Vec<Edge>>,
+    /// For each goal, the fewest steps that reach it.
+    pub shortest: Vec<Option<usize>>,
+    pub faults: BTreeSet<(Kind, VariableId)>,
+}
+
+pub struct Edge {
+    pub input: Input,
+    pub target: usize,
+    /// The goals that the step, or the state after it, meets.
+    pub goals: Vec<usize>,
+}
+
+/// Gives up, with `None`, after attempting `most_steps` steps.
+pub fn explore(
+    machine: &Arc<Machine>,
+    goals: &[Predicate],
+    most_steps: usize,
+) -> Option<StateGraph> {
+    // The margin keeps the yardstick from resting on the caps being tight.
+    let (caps, margin) = (machine.caps(machine.terms.all()), 1);
+    let longest_wait = if machine.is_timed() { caps.elapsed + margin } else { 0 };
+    let mut interpreter = Interpreter::new(machine);
+    let at_start = |goal: &Predicate| (!goal.two_state && interpreter.holds(*goal)).then_some(0);
+    let mut graph = StateGraph {
+        shortest: goals.iter().map(at_start).collect(),
+        states: [machine.initial().to_vec()].into_iter().collect(),
+        edges: Vec::new(),
+        faults: BTreeSet::new(),
+    };
+    let (mut depths, mut targets, mut attempts) = (vec![0], FxHashMap::default(), 0);
+    while let Some(state) = graph.states.get_index(graph.edges.len()).cloned() {
+        let (depth, mut edges) = (depths[graph.edges.len()] + 1, Vec::new());
+        interpreter.jump_to(&state, 0);
+        let mut inputs: Vec<_> = (1..=longest_wait).take(most_steps).map(Input::Wait).collect();
+        for id in machine.with_role(Role::Monitored) {
+            let from = state[id.index()];
+            let values = targets
+                .entry((id, from))
+                .or_insert_with(|| values_to_try(machine, id, from, most_steps));
+            inputs.extend(values.iter().map(|value| Input::Set(id, *value)));
+        }
+        attempts += inputs.len();
+        if attempts >= most_steps {
+            return None;
+        }
+        for input in inputs {
+            interpreter.each_outcome(input, |step| {
+                let mut next = step.new_values().to_vec();
+                for clock in machine.with_role(Role::Clock) {
+                    next[clock.index()] = next[clock.index()].min(caps.of(clock) + margin);
+                }
+                let (target, is_new) = graph.states.insert_full(next);
+                depths.extend(is_new.then_some(depth));
+                let met: Vec<_> =
+                    (0..goals.len()).filter(|goal| step.holds(goals[*goal])).collect();
+                for &goal in &met {
+                    graph.shortest[goal].get_or_insert(depth);
+                }
+                graph
+                    .faults
+                    .extend(step.last_step().faults.iter().map(|it| (it.kind, it.variable)));
+                edges.push(Edge { input, target, goals: met });
+            });
+        }
+        graph.edges.push(edges);
+    }
+    Some(graph)
+}
+
+/// The values of an input, less those ruled out by an assumption on that input alone.
+fn values_to_try(machine: &Machine, id: VariableId, from: i64, most: usize) -> Vec<i64> {
+    let limits =
+        machine.constraints().map(|assumption| assumption.predicate).filter(|it| it.two_state);
+    let is_about_input = |limit: &Predicate| {
+        machine.terms.variables([limit.term]) == [id]
+            && machine
+                .terms
+                .cone([limit.term])
+                .iter()
+                .all(|term| machine.time_source(*term).is_none())
+    };
+    let (limits, mut evaluator) =
+        (limits.filter(is_about_input).collect::<Vec<_>>(), Evaluator::default());
+    let is_allowed = |to: &i64| {
+        evaluator.forget();
+        let read = |op| if let Op::New(_) = op { *to } else { from };
+        limits.iter().all(|limit| evaluator.holds(&machine.terms, limit.term, &read))
+    };
+    machine[id].bounds().values().filter(is_allowed).take(most).collect()
+}

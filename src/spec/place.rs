@@ -1,0 +1,239 @@
+//! Names for the parts of a document.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A field of the header, or a part of an entry. Whatever is shown to the user carries one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Place {
+    Header(Field),
+    Entry(EntryId, Part),
+}
+
+impl Place {
+    pub fn entry(self) -> Option<EntryId> {
+        match self {
+            Place::Header(_) => None,
+            Place::Entry(id, _) => Some(id),
+        }
+    }
+
+    pub fn part(self) -> Part {
+        match self {
+            Place::Header(field) => Part::Field(field),
+            Place::Entry(_, part) => part,
+        }
+    }
+}
+
+/// Identifies an entry for as long as the document is open, wherever the entry moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct EntryId {
+    pub section: Section,
+    pub(super) number: u32,
+}
+
+impl EntryId {
+    pub fn at(self, part: Part) -> Place {
+        Place::Entry(self, part)
+    }
+
+    pub fn field(self, field: Field) -> Place {
+        self.at(Part::Field(field))
+    }
+
+    pub fn name(self) -> Place {
+        self.field(Field::Name)
+    }
+}
+
+/// One of the dictionaries, or the list of tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Section {
+    Constants,
+    Types,
+    ModeClasses,
+    Variables,
+    Assumptions,
+    Assertions,
+    Tables,
+}
+
+impl Section {
+    pub const ALL: [Section; 7] = [
+        Section::Constants,
+        Section::Types,
+        Section::ModeClasses,
+        Section::Variables,
+        Section::Assumptions,
+        Section::Assertions,
+        Section::Tables,
+    ];
+
+    pub fn dictionaries() -> impl Iterator<Item = Section> {
+        Section::ALL.into_iter().filter(|section| *section != Section::Tables)
+    }
+
+    /// Its name in the file.
+    pub fn key(self) -> &'static str {
+        self.words()[0]
+    }
+
+    pub fn title(self) -> &'static str {
+        self.words()[1]
+    }
+
+    /// What one of its entries is called.
+    pub fn noun(self) -> &'static str {
+        self.words()[2]
+    }
+
+    /// The fields of its entries, in the file's order.
+    pub fn fields(self) -> &'static [Field] {
+        use Field::*;
+        match self {
+            Section::Constants => &[Name, Value, Description, Requirements],
+            Section::Types => &[Name, Definition, Unit, Description, Requirements],
+            Section::ModeClasses => &[Name, Modes, Initial, Description, Requirements],
+            Section::Variables => &[Name, Kind, Type, Initial, Description, Requirements],
+            Section::Assumptions | Section::Assertions => {
+                &[Name, Kind, Formula, Enabled, Description, Requirements]
+            }
+            Section::Tables => &[Name, ModeClass, Description, Requirements],
+        }
+    }
+
+    fn words(self) -> [&'static str; 3] {
+        match self {
+            Section::Constants => ["constants", "Constants", "constant"],
+            Section::Types => ["types", "Types", "type"],
+            Section::ModeClasses => ["mode_classes", "Mode classes", "mode class"],
+            Section::Variables => ["variables", "Variables", "variable"],
+            Section::Assumptions => ["assumptions", "Assumptions", "assumption"],
+            Section::Assertions => ["assertions", "Assertions", "assertion"],
+            Section::Tables => ["tables", "Tables", "table"],
+        }
+    }
+}
+
+/// A piece of text within an entry. Rows and columns count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Part {
+    Field(Field),
+    /// The value under a column of an event or condition table.
+    Value(usize),
+    Row(usize, Field),
+    /// A condition or an event. A mode table has one, in column 0 of each row.
+    Cell {
+        row: usize,
+        column: usize,
+    },
+}
+
+impl Part {
+    pub fn row(self) -> Option<usize> {
+        match self {
+            Part::Row(row, _) | Part::Cell { row, .. } => Some(row),
+            Part::Field(_) | Part::Value(_) => None,
+        }
+    }
+
+    /// Whether the text here is written in the language, and so may mention names.
+    pub fn is_code(self) -> bool {
+        use Field::*;
+        match self {
+            Part::Field(field) | Part::Row(_, field) => {
+                !matches!(field, Description | Requirements | Unit | TimeUnit | Kind | Enabled)
+            }
+            Part::Value(_) | Part::Cell { .. } => true,
+        }
+    }
+}
+
+impl std::fmt::Display for Part {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Part::Field(field) => write!(f, "{}", field.title().to_lowercase()),
+            Part::Value(column) => write!(f, "value {}", column + 1),
+            Part::Row(row, field) => write!(f, "row {}, {}", row + 1, Part::Field(*field)),
+            Part::Cell { row, column } => write!(f, "row {}, column {}", row + 1, column + 1),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Field {
+    Name,
+    Value,
+    Definition,
+    Unit,
+    Modes,
+    Kind,
+    Type,
+    Initial,
+    Formula,
+    Enabled,
+    ModeClass,
+    To,
+    TimeUnit,
+    Description,
+    Requirements,
+}
+
+impl Field {
+    /// Its name in the file.
+    pub fn key(self) -> &'static str {
+        self.words()[0]
+    }
+
+    pub fn title(self) -> &'static str {
+        self.words()[1]
+    }
+
+    fn words(self) -> [&'static str; 2] {
+        match self {
+            Field::Name => ["name", "Name"],
+            Field::Value => ["value", "Value"],
+            Field::Definition => ["definition", "Definition"],
+            Field::Unit => ["unit", "Unit"],
+            Field::Modes => ["modes", "Modes"],
+            Field::Kind => ["kind", "Kind"],
+            Field::Type => ["type", "Type"],
+            Field::Initial => ["initial", "Initial"],
+            Field::Formula => ["formula", "Formula"],
+            Field::Enabled => ["enabled", "Enabled"],
+            Field::ModeClass => ["mode_class", "Mode class"],
+            Field::To => ["to", "New mode"],
+            Field::TimeUnit => ["time_unit", "Time unit"],
+            Field::Description => ["description", "Description"],
+            Field::Requirements => ["requirements", "Requirements"],
+        }
+    }
+}
+
+/// A range of bytes within the text at a place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(range: Range<usize>) -> Self {
+        Span { start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.range()).unwrap_or_default()
+    }
+}

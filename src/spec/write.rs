@@ -1,0 +1,157 @@
+//! A specification as the text of its file: one entry or row to a line, in a fixed order.
+
+use super::comments::Line;
+use super::entry::Stored;
+use super::{Comments, Entry, FORMAT, Field, Part, Place, Section, Spec, Table};
+
+pub fn write(spec: &Spec) -> String {
+    let comments = &spec.header().comments;
+    let mut writer = Writer::default();
+    writer.open(comments, Line::First, "Spec(");
+    writer.line(comments, Line::Field("format"), &format!("format: {FORMAT},"));
+    for field in [Field::Name, Field::Description, Field::TimeUnit] {
+        let text = spec.text(Place::Header(field));
+        writer.field(comments, field.key(), quoted(&text));
+    }
+    for section in Section::ALL {
+        writer.list(
+            comments,
+            section.key(),
+            spec.entries(section),
+            |writer, (_, entry)| match entry.table() {
+                Some(table) => writer.table(entry, table),
+                None => {
+                    let fields = section.fields().iter();
+                    let fields = fields.map(|it| (it.key(), value(entry, Part::Field(*it))));
+                    writer.record(&entry.notes.comments, fields);
+                }
+            },
+        );
+    }
+    writer.close(comments, Line::Last, ")");
+    writer.comments_above(comments, Line::BelowLast);
+    writer.text
+}
+
+#[derive(Default)]
+struct Writer {
+    text: String,
+    depth: usize,
+}
+
+impl Writer {
+    fn table(&mut self, entry: &Entry, table: &Table) {
+        let comments = &entry.notes.comments;
+        self.open(comments, Line::First, &format!("{}(", table.kind.key()));
+        for &key in Table::keys(table.kind) {
+            if let Some(field) = Table::field(key) {
+                self.field(comments, key, value(entry, Part::Field(field)));
+            } else if key == "values" {
+                self.field(comments, key, list(&table.values));
+            } else {
+                self.list(comments, key, table.rows.iter().enumerate(), |writer, (index, row)| {
+                    let fields =
+                        Table::row_fields(table.kind, index).into_iter().map(|(key, part)| {
+                            (key, part.map_or_else(|| list(&row.cells), |part| value(entry, part)))
+                        });
+                    writer.record(&row.notes.comments, fields);
+                });
+            }
+        }
+        self.close(comments, Line::Last, "),");
+    }
+
+    /// A dictionary entry or a row. Its first field stays even if nothing is filled in.
+    fn record<'a>(&mut self, comments: &Comments, fields: impl Iterator<Item = (&'a str, String)>) {
+        let mut fields: Vec<_> = fields.collect();
+        let first = fields[0].clone();
+        fields.retain(|(_, value)| !is_default(value));
+        if fields.is_empty() {
+            fields.push(first);
+        }
+        let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{key}: {value}")).collect();
+        self.line(comments, Line::First, &format!("({}),", fields.join(", ")));
+    }
+
+    fn field(&mut self, comments: &Comments, key: &'static str, value: String) {
+        if !is_default(&value) || comments.mention(key) {
+            self.line(comments, Line::Field(key), &format!("{key}: {value},"));
+        }
+    }
+
+    fn list<T>(
+        &mut self,
+        comments: &Comments,
+        key: &'static str,
+        items: impl ExactSizeIterator<Item = T>,
+        write_item: impl Fn(&mut Self, T),
+    ) {
+        if items.len() > 0 || comments.mention(key) {
+            self.open(comments, Line::Field(key), &format!("{key}: ["));
+            items.for_each(|item| write_item(self, item));
+            self.close(comments, Line::EndOfList(key), "],");
+        }
+    }
+
+    fn open(&mut self, comments: &Comments, line: Line, text: &str) {
+        self.line(comments, line, text);
+        self.depth += 1;
+    }
+
+    fn close(&mut self, comments: &Comments, line: Line, text: &str) {
+        self.comments_above(comments, line);
+        self.depth -= 1;
+        self.put(text, comments.at(line, true));
+    }
+
+    fn line(&mut self, comments: &Comments, line: Line, text: &str) {
+        self.comments_above(comments, line);
+        self.put(text, comments.at(line, true));
+    }
+
+    fn comments_above(&mut self, comments: &Comments, line: Line) {
+        for comment in comments.at(line, false) {
+            self.put(comment, std::iter::empty());
+        }
+    }
+
+    fn put<'a>(&mut self, text: &str, trailing: impl Iterator<Item = &'a str>) {
+        self.text.extend(std::iter::repeat_n("    ", self.depth));
+        self.text.push_str(text);
+        self.text.extend(trailing.flat_map(|comment| [" ", comment]));
+        self.text.push('\n');
+    }
+}
+
+/// Whether a field with this value means the same as one that is left out.
+fn is_default(value: &str) -> bool {
+    matches!(value, "\"\"" | "[]" | "true" | "Invariant")
+}
+
+fn value(entry: &Entry, part: Part) -> String {
+    match entry.stored(part) {
+        Some(Stored::Text(text)) => quoted(text),
+        Some(Stored::List(items)) => list(items),
+        None if matches!(part, Part::Cell { .. }) => quoted(""),
+        None => entry.text(part),
+    }
+}
+
+fn list(items: &[String]) -> String {
+    format!("[{}]", items.iter().map(|item| quoted(item)).collect::<Vec<_>>().join(", "))
+}
+
+/// RON's own writers escape `'`, which would make every prime in a file hard to read.
+fn quoted(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => quoted.extend(['\\', character]),
+            _ if character.is_control() => quoted.extend(character.escape_default()),
+            _ => quoted.push(character),
+        }
+    }
+    quoted.push('"');
+    quoted
+}

@@ -1,0 +1,167 @@
+//! Splits text into tokens. It never fails: what it cannot read becomes a token too.
+
+use super::{Edge, Function, Operator, Relation};
+use crate::spec::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TokenKind {
+    Name,
+    Number,
+    Keyword(Keyword),
+    Operator(Operator),
+    Event(Edge),
+    Function(Function),
+    Prime,
+    Open,
+    Close,
+    OpenBrace,
+    CloseBrace,
+    Comma,
+    Dots,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keyword {
+    Not,
+    If,
+    Then,
+    Else,
+    True,
+    False,
+    Never,
+    Otherwise,
+    Inmode,
+    In,
+}
+
+pub fn tokens(text: &str) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 3 + 1).min(64));
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        let after_operand = tokens.last().is_some_and(|token| token.kind.ends_operand());
+        let (kind, length) = next_token(rest, after_operand);
+        let start = text.len() - rest.len();
+        tokens.push(Token { kind, span: Span::new(start..start + length) });
+        rest = rest[length..].trim_start();
+    }
+    tokens
+}
+
+/// The names in `text`, whether or not it parses.
+pub fn names(text: &str) -> impl Iterator<Item = (&str, Span)> {
+    let names = tokens(text).into_iter().filter(|token| token.kind == TokenKind::Name);
+    names.map(|token| (token.span.of(text), token.span))
+}
+
+/// Whether `text` has the shape of a name. It may still be a reserved word.
+pub fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && word_length(text) == text.len()
+}
+
+impl TokenKind {
+    fn ends_operand(self) -> bool {
+        use Keyword::{False, Inmode, Never, True};
+        matches!(self, Self::Name | Self::Number | Self::Prime | Self::Close | Self::CloseBrace)
+            || matches!(self, Self::Keyword(True | False | Never | Inmode))
+    }
+}
+
+fn word_length(text: &str) -> usize {
+    if !text.starts_with(|first| first == '_' || unicode_ident::is_xid_start(first)) {
+        return 0;
+    }
+    text.find(|next| !unicode_ident::is_xid_continue(next)).unwrap_or(text.len())
+}
+
+fn next_token(rest: &str, after_operand: bool) -> (TokenKind, usize) {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    if let length @ 1.. = word_length(rest) {
+        let before_bracket = rest[length..].trim_start().starts_with('(');
+        return (word(&rest[..length], after_operand, before_bracket), length);
+    }
+    if let whole @ 1.. = digits(rest) {
+        let fraction = rest[whole..].strip_prefix('.').map_or(0, digits);
+        return (TokenKind::Number, if fraction > 0 { whole + 1 + fraction } else { whole });
+    }
+    if let Some(after) = rest.strip_prefix('@') {
+        let length = word_length(after);
+        let kind = match &after[..length] {
+            "T" | "t" => TokenKind::Event(Edge::Rises),
+            "F" | "f" => TokenKind::Event(Edge::Falls),
+            "C" | "c" => TokenKind::Event(Edge::Changes),
+            _ => TokenKind::Unknown,
+        };
+        return (kind, 1 + length);
+    }
+    // The longest symbol wins.
+    let ends = rest.char_indices().map(|(start, it)| start + it.len_utf8()).take(3);
+    let symbols = ends.filter_map(|end| Some((symbol(&rest[..end])?, end)));
+    symbols.last().unwrap_or((TokenKind::Unknown, rest.ceil_char_boundary(1)))
+}
+
+fn word(word: &str, after_operand: bool, before_bracket: bool) -> TokenKind {
+    let mut upper = [0; "OTHERWISE".len()];
+    let Some(upper) = upper.get_mut(..word.len()) else { return TokenKind::Name };
+    upper.copy_from_slice(word.as_bytes());
+    upper.make_ascii_uppercase();
+    match &*upper {
+        b"AND" => TokenKind::Operator(Operator::And),
+        b"OR" => TokenKind::Operator(Operator::Or),
+        b"WHEN" => TokenKind::Operator(Operator::When),
+        b"WHILE" => TokenKind::Operator(Operator::While),
+        b"NOT" => TokenKind::Keyword(Keyword::Not),
+        b"IF" => TokenKind::Keyword(Keyword::If),
+        b"THEN" => TokenKind::Keyword(Keyword::Then),
+        b"ELSE" => TokenKind::Keyword(Keyword::Else),
+        b"TRUE" => TokenKind::Keyword(Keyword::True),
+        b"FALSE" => TokenKind::Keyword(Keyword::False),
+        b"NEVER" => TokenKind::Keyword(Keyword::Never),
+        b"OTHERWISE" => TokenKind::Keyword(Keyword::Otherwise),
+        b"INMODE" => TokenKind::Keyword(Keyword::Inmode),
+        b"IN" if after_operand => TokenKind::Keyword(Keyword::In),
+        b"MOD" if after_operand => TokenKind::Operator(Operator::Modulo),
+        b"ABS" if before_bracket => TokenKind::Function(Function::Abs),
+        b"MIN" if before_bracket => TokenKind::Function(Function::Min),
+        b"MAX" if before_bracket => TokenKind::Function(Function::Max),
+        b"ROUND" if before_bracket => TokenKind::Function(Function::Round),
+        b"DURATION" | b"DUR" if before_bracket => TokenKind::Function(Function::Duration),
+        b"SINCE" if before_bracket => TokenKind::Function(Function::Since),
+        _ => TokenKind::Name,
+    }
+}
+
+fn symbol(text: &str) -> Option<TokenKind> {
+    let compare = |relation| TokenKind::Operator(Operator::Compare(relation));
+    Some(match text {
+        "<=>" | "<->" | "⇔" => TokenKind::Operator(Operator::Iff),
+        "=>" | "->" | "⇒" | "→" => TokenKind::Operator(Operator::Implies),
+        "|" | "||" | "∨" => TokenKind::Operator(Operator::Or),
+        "&" | "&&" | "∧" => TokenKind::Operator(Operator::And),
+        "!" | "~" | "¬" => TokenKind::Keyword(Keyword::Not),
+        "=" | "==" => compare(Relation::Equal),
+        "!=" | "/=" | "<>" | "≠" => compare(Relation::Unequal),
+        "<" => compare(Relation::Less),
+        "<=" | "≤" => compare(Relation::AtMost),
+        ">" => compare(Relation::Greater),
+        ">=" | "≥" => compare(Relation::AtLeast),
+        "+" => TokenKind::Operator(Operator::Plus),
+        "-" | "−" | "–" => TokenKind::Operator(Operator::Minus),
+        "*" => TokenKind::Operator(Operator::Times),
+        "/" => TokenKind::Operator(Operator::Divide),
+        "'" | "′" | "’" => TokenKind::Prime,
+        "(" => TokenKind::Open,
+        ")" => TokenKind::Close,
+        "{" => TokenKind::OpenBrace,
+        "}" => TokenKind::CloseBrace,
+        "," => TokenKind::Comma,
+        ".." => TokenKind::Dots,
+        _ => return None,
+    })
+}

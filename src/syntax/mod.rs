@@ -1,0 +1,9 @@
+//! Text to tree, with spans. Nothing here knows which names are declared.
+
+mod lexer;
+mod parser;
+mod tree;
+
+pub use lexer::{Keyword, Token, TokenKind, is_identifier, names, tokens};
+pub use parser::{DEEPEST_NESTING, SyntaxError, parse, parse_response, parse_type};
+pub use tree::{Edge, Expr, Form, Function, Operator, Relation, TypeForm};

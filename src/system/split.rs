@@ -1,0 +1,118 @@
+//! Splits terms by which input moves. Only one does, so most of each term collapses.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Free, System};
+use crate::model::{Op, Operands, Term};
+
+/// Some terms, each as it is under each case.
+pub struct Split {
+    /// Each term when no input of the slice moves.
+    pub at_rest: Vec<Term>,
+    /// For each case, the positions of the terms that differ from that, and what they become.
+    pub moved: Vec<Vec<(usize, Term)>>,
+}
+
+impl Split {
+    /// Takes time in proportion to what each input can affect, not to the size of the system.
+    pub fn new(system: &mut System, roots: &[Term]) -> Split {
+        let terms = &mut system.terms;
+        let count = terms.count();
+        let mut is_needed = vec![false; count];
+        roots.iter().for_each(|root| is_needed[root.index()] = true);
+        let all: Vec<Term> = terms.all().collect();
+        for &term in all.iter().rev() {
+            if is_needed[term.index()] {
+                terms.operands(term).iter().for_each(|operand| is_needed[operand.index()] = true);
+            }
+        }
+
+        // `current` holds every term at rest, except while one case is being worked out.
+        let (mut current, mut moves) = (all.clone(), vec![false; count]);
+        let mut uses = Vec::new();
+        for &term in all.iter().filter(|term| is_needed[term.index()]) {
+            if let Op::Free(number) = terms.op(term) {
+                moves[term.index()] = matches!(Free::from(number), Free::Selected(_));
+                current[term.index()] = if moves[term.index()] { Term::FALSE } else { term };
+                continue;
+            }
+            let before = uses.len();
+            uses.extend(
+                terms.operands(term).iter().filter(|it| moves[it.index()]).map(|it| (*it, term)),
+            );
+            if uses.len() > before {
+                moves[term.index()] = true;
+                let operands: Operands =
+                    terms.operands(term).iter().map(|it| current[it.index()]).collect();
+                current[term.index()] = terms.make(terms.op(term), operands);
+            }
+        }
+        let users = Lookup::new(count, uses);
+        let positions = Lookup::new(count, roots.iter().copied().zip(0..).collect());
+        let at_rest = roots.iter().map(|root| current[root.index()]).collect();
+
+        let (mut pending, mut undo) = (BinaryHeap::new(), Vec::new());
+        let mut queued_for = vec![usize::MAX; count];
+        let moved = system.cases.iter().enumerate().map(|(index, case)| {
+            pending.push(Reverse(case.selected));
+            while let Some(Reverse(term)) = pending.pop() {
+                let operands: Operands =
+                    terms.operands(term).iter().map(|it| current[it.index()]).collect();
+                let result = if term == case.selected {
+                    Term::TRUE
+                } else {
+                    terms.make(terms.op(term), operands)
+                };
+                if result != current[term.index()] {
+                    undo.push((term, std::mem::replace(&mut current[term.index()], result)));
+                    let unqueued = |user: &&Term| {
+                        std::mem::replace(&mut queued_for[user.index()], index) != index
+                    };
+                    pending
+                        .extend(users.get(term).iter().filter(unqueued).map(|user| Reverse(*user)));
+                }
+            }
+            let mut moved = Vec::new();
+            for (term, resting) in undo.drain(..) {
+                let result = std::mem::replace(&mut current[term.index()], resting);
+                moved.extend(positions.get(term).iter().map(|position| (*position, result)));
+            }
+            moved.sort_unstable();
+            moved
+        });
+        Split { moved: moved.collect(), at_rest }
+    }
+
+    /// The term at `position` under `case`.
+    pub fn under(&self, case: usize, position: usize) -> Term {
+        let moved = &self.moved[case];
+        moved
+            .binary_search_by_key(&position, |it| it.0)
+            .map_or(self.at_rest[position], |index| moved[index].1)
+    }
+}
+
+/// A list of values for each term, stored end to end.
+struct Lookup<T> {
+    starts: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T: Copy> Lookup<T> {
+    fn new(count: usize, pairs: Vec<(Term, T)>) -> Self {
+        let mut starts = vec![0; count + 2];
+        pairs.iter().for_each(|(term, _)| starts[term.index() + 2] += 1);
+        (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        let mut values: Vec<T> = pairs.iter().map(|(_, value)| *value).collect();
+        for (term, value) in pairs {
+            values[starts[term.index() + 1] as usize] = value;
+            starts[term.index() + 1] += 1;
+        }
+        Lookup { starts, values }
+    }
+
+    fn get(&self, term: Term) -> &[T] {
+        &self.values[self.starts[term.index()] as usize..self.starts[term.index() + 1] as usize]
+    }
+}
