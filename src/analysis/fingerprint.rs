@@ -139,7 +139,9 @@ impl Fingerprints {
 
     fn add_cones(&mut self, model: &Model) {
         let mut graph = DiGraph::<Vec<Term>, ()>::new();
-        model.ids().for_each(|id| drop(graph.add_node(model.roots(id))));
+        for id in model.ids() {
+            graph.add_node(model.roots(id));
+        }
         for node in graph.node_indices() {
             let reads = model.terms.variables(graph[node].iter().copied());
             graph.extend_with_edges(reads.into_iter().map(|read| (node, read.0.into())));

@@ -86,7 +86,7 @@ impl Memory {
     ) {
         match outcome {
             Outcome::Unreachable { engine } => {
-                drop(self.kept().proofs.insert(prints.reachability(machine, goal), *engine))
+                self.kept().proofs.insert(prints.reachability(machine, goal), *engine);
             }
             Outcome::Reached { moves, engine } if !moves.is_empty() => {
                 let mut names = indexmap::IndexSet::new();

@@ -223,6 +223,7 @@ pub fn verify(
         Slice::new(machine, sides.map(|side| side.term), Slicing::Loose)
     };
     let whole_basis = basis(&assertions);
+
     let screening =
         analyst.screen(machine, |id| request.only.is_empty() || whole_basis.contains(id));
     let inputs =
@@ -277,6 +278,7 @@ pub fn verify(
         if let Purpose::Verdict(index) = purpose { Some((*index, *goal)) } else { None }
     });
     let own_goals: Vec<_> = own_goals.collect();
+
     if request.cross_check {
         cross_check(&question, &own_goals, &mut verdicts, analyst);
     }

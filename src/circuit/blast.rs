@@ -13,6 +13,8 @@ pub struct Blaster {
     pub aig: Aig,
     /// The leaves met so far, in order, each with whether its value is within its bounds.
     pub leaves: Vec<(Term, Bit)>,
+    /// A positive amount. A number plus it is taken as a leaf: any larger number within bounds.
+    pub blurred: Option<Term>,
     words: FxHashMap<Term, Word>,
 }
 
@@ -25,6 +27,11 @@ impl Blaster {
     /// The word of a term that has been turned into gates already.
     pub fn known(&self, term: Term) -> Option<&Word> {
         self.words.get(&term)
+    }
+
+    /// The terms that have been turned into gates.
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        self.words.keys().copied()
     }
 
     pub fn bit(&mut self, terms: &Terms, term: Term) -> Bit {
@@ -57,6 +64,12 @@ impl Blaster {
         let width = words::width(terms.bounds(term));
         match terms.op(term) {
             Op::Constant(value) => words::constant(value),
+            Op::Add if operands.len() == 2 && self.blurred == Some(operands[1]) => {
+                let (word, is_within) = aig.free_word(terms.bounds(term));
+                let has_not_grown = aig.at_most(&word, operand(0));
+                self.leaves.push((term, aig.and(is_within, !has_not_grown)));
+                word
+            }
             Op::Old(_) | Op::New(_) | Op::Elapsed | Op::Reached(_) | Op::Free(_) => {
                 let (word, is_within) = aig.free_word(terms.bounds(term));
                 self.leaves.push((term, is_within));

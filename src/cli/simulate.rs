@@ -51,7 +51,7 @@ pub fn simulate(arguments: &Simulate) -> Result<Output, Failure> {
             if problem.is_none() { "pass" } else { "FAIL" },
             path.display()
         );
-        problem.iter().for_each(|problem| drop(writeln!(text, "      {problem}")));
+        text.extend(problem.iter().map(|problem| format!("      {problem}\n")));
         (json["file"], json["passed"]) = (path.to_string_lossy().into(), problem.is_none().into());
         (worst, passed) = (worst.max(status), passed + usize::from(problem.is_none()));
         listed.push(json);
@@ -109,7 +109,7 @@ fn log(trace: &Trace) -> String {
             }
             Some(input) => writeln!(text, "{index}  {}", input.spell(model)),
         };
-        let mut line = |line: String| drop(writeln!(text, "     {line}"));
+        let mut line = |line: String| text.extend(["     ", &line, "\n"]);
         model
             .declared()
             .filter(|_| index == 0)

@@ -25,6 +25,7 @@ pub struct Source {
 impl Source {
     pub fn open(path: &Path) -> Result<Source, Failure> {
         let opened = file::open(path)?;
+
         Ok(Source { path: path.into(), machine: Machine::new(&opened.spec), opened })
     }
 

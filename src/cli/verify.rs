@@ -119,7 +119,7 @@ fn verification_text(source: &Source, verification: &Verification, request: &Req
         if request.shortest && verdict.scenario.is_some() && !verdict.is_shortest {
             text += "  note: this scenario is not known to be a shortest one\n";
         }
-        verdict.remarks().iter().for_each(|remark| drop(writeln!(text, "  warning: {remark}")));
+        text.extend(verdict.remarks().iter().map(|remark| format!("  warning: {remark}\n")));
         text.extend(verdict.scenario.as_deref().map(indented));
     }
     if request.cross_check {

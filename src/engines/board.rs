@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
 use super::control::lock;
-use super::random::Samples;
 use super::{Control, Engine, Options, Outcome, Question, Reduction, local};
 use crate::model::{Op, Predicate, Rewrite, Term, Terms, VariableId};
 use crate::sim::Machine;
@@ -15,8 +14,6 @@ pub(super) struct Board {
     pub question: Question,
     pub options: Options,
     pub control: Control,
-    /// States seen in the first simulation.
-    pub samples: OnceLock<Samples>,
     is_open: Vec<AtomicBool>,
     is_proved: Vec<AtomicBool>,
     /// `None` once no engine has more to try.
@@ -52,7 +49,6 @@ impl Board {
             options,
             control,
             results,
-            samples: OnceLock::new(),
             setting: OnceLock::new(),
             relaxed: OnceLock::new(),
             invariants: Mutex::default(),
@@ -89,6 +85,7 @@ impl Board {
         let is_proof = matches!(outcome, Outcome::Unreachable { .. });
         if self.is_open[goal].swap(false, Ordering::SeqCst) {
             self.is_proved[goal].store(is_proof, Ordering::SeqCst);
+
             let _ = self.results.send(Some((goal, outcome)));
         } else {
             let was_proved = self.is_proved[goal].load(Ordering::SeqCst);

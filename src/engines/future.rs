@@ -81,7 +81,9 @@ pub fn decide(
             Ok(Some(answer)) => return answer,
             Ok(None) => {}
             Err(Failure) => {
-                return Answer::Unknown(control.reason().unwrap_or("bdd: ran out of memory").into());
+                return Answer::Unknown(
+                    control.reason().unwrap_or("bdd: ran out of memory").into(),
+                );
             }
         }
     }

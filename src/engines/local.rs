@@ -3,12 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sat::Solver;
-use super::{Control, Options, Question, Reduction, parallel_map};
+use super::{Control, Options, Question, Reduction, bdd, parallel_map};
 use crate::circuit::{Bit, Blaster, decode};
 use crate::model::{Evaluator, Kind, Op, Term, VariableId};
 use crate::sim::Machine;
 use crate::spec::TableKind;
-use crate::system::{Frame, Setting, Slice, Slicing, Split, System, TableShape};
+use crate::system::{Frame, Mover, Setting, Slice, Slicing, Split, System, TableShape};
 
 /// How many goals share a solver. More share more gates; fewer keep each solution small.
 const GOALS_PER_SOLVER: usize = 24;
@@ -40,10 +40,7 @@ impl Example {
         let known = variables.iter().filter_map(|id| Some((*id, *system.values.get(id)?)));
         let values = known
             .map(|(id, terms)| (id, terms.map(|term| evaluator.value(&system.terms, term, &read))));
-        let waits = system
-            .cases
-            .get(frame.case)
-            .is_some_and(|case| case.mover == crate::system::Mover::Time);
+        let waits = system.cases.get(frame.case).is_some_and(|case| case.mover == Mover::Time);
         Example { values: values.collect(), elapsed: if waits { frame.value } else { 0 } }
     }
 
@@ -130,6 +127,13 @@ pub fn possibilities(
     let is_found: Vec<_> = goals.iter().map(|_| std::sync::OnceLock::new()).collect();
     let undecided = parallel_map(options.threads, &tasks, |&(case, list)| {
         let mut query = prover.query(&system, case, control);
+        if query.blur_time() {
+            let bits: Vec<_> = list.iter().map(|(_, term)| query.bit(*term)).collect();
+            if query.can_meet_any(bits) == Some(false) {
+                return Vec::new();
+            }
+            query = prover.query(&system, case, control);
+        }
         let open = list.iter().filter(|(goal, _)| is_found[*goal].get().is_none());
         let mut open: Vec<_> = open.map(|&(goal, term)| (goal, query.bit(term))).collect();
         while !open.is_empty() {
@@ -227,7 +231,15 @@ impl Prover {
         control: &Control,
     ) -> Query<'a> {
         let (blaster, solver) = (Blaster::default(), Solver::new(control));
-        let mut query = Query { prover: self, system, case, blaster, solver, leaves_seen: 0 };
+        let mut query = Query {
+            prover: self,
+            system,
+            case,
+            blaster,
+            solver,
+            leaves_seen: 0,
+            required: Vec::new(),
+        };
         self.constraints_of(case, None).for_each(|term| query.assume(term));
         query
     }
@@ -248,15 +260,46 @@ pub(super) struct Query<'a> {
     pub blaster: Blaster,
     pub solver: Solver,
     leaves_seen: usize,
+    required: Vec<smallvec::SmallVec<[Bit; 2]>>,
 }
 
 impl Query<'_> {
+    /// Forgets that all clocks advance by the same amount, which saves an adder for each. That only
+    /// adds steps, and few proofs need it. Says whether there was anything to forget.
+    pub fn blur_time(&mut self) -> bool {
+        let case =
+            self.case.map(|case| self.system.cases[case]).filter(|case| case.mover == Mover::Time);
+        let is_wide = |amount: &Term| self.system.terms.bounds(*amount).count() > 32;
+        self.blaster.blurred = case.and_then(|case| case.value).filter(is_wide);
+        self.blaster.blurred.is_some()
+    }
+
+    /// Whether decision diagrams show that `bit` cannot hold. They do in moments what takes a SAT
+    /// solver seconds: relating sums and comparisons of a few wide numbers.
+    pub fn diagrams_rule_out(&mut self, bit: Bit, control: &Control) -> bool {
+        self.load_facts();
+        let terms: Vec<_> = self.blaster.terms().collect();
+        bdd::rules_out(&self.system.terms, &terms, &self.blaster, bit, &self.required, control)
+    }
+
+    pub fn has_wide_sums(&self) -> bool {
+        let terms = &self.system.terms;
+        let is_blurred = |sum: Term| {
+            self.blaster.blurred.is_some_and(|amount| terms.operands(sum).contains(&amount))
+        };
+        self.blaster.terms().any(|term| {
+            terms.op(term) == Op::Add && terms.bounds(term).count() > 64 && !is_blurred(term)
+        })
+    }
+
     pub fn bit(&mut self, term: Term) -> Bit {
         self.blaster.bit(&self.system.terms, term)
     }
 
     pub fn require_any(&mut self, bits: impl IntoIterator<Item = Bit>) {
-        self.solver.require_any(&self.blaster.aig, bits);
+        let clause: smallvec::SmallVec<[Bit; 2]> = bits.into_iter().collect();
+        self.solver.require_any(&self.blaster.aig, clause.iter().copied());
+        self.required.push(clause);
     }
 
     /// The registers that the query reads so far, with what is known of them brought in.

@@ -1,34 +1,39 @@
 //! Which engine gets which goals, and when.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::control::Cores;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::control::{Cores, lock};
 use super::job::{GaveUp, Job, Level, Search, machine_at, slicing_at};
 use super::{
     Board, Control, Engine, Outcome, bdd, bmc, explicit, induction, parallel_map, pdr, random,
     spawn,
 };
-use crate::model::Term;
+use crate::model::{Term, VariableId};
 use crate::sim::Interpreter;
 use crate::system::Slice;
 
 /// An engine's first allowance for a group of goals, when others wait. It doubles each round.
 const FIRST_ALLOWANCE: Duration = Duration::from_millis(150);
 
+const FEW_REGISTERS: usize = 80;
+
 /// The engines that run side by side, each with its share of a core and how long it holds back.
 /// Most questions end within milliseconds, and those are not to pay for a BDD manager.
 const SIDE_BY_SIDE: [(Engine, u64, u64); 6] = [
     (Engine::Pdr, 16, 0),
     (Engine::Random, 8, 0),
-    (Engine::Induction, 8, 0),
+    (Engine::Induction, 16, 0),
     (Engine::Bmc, 6, 5),
-    (Engine::Bdd, 8, 30),
+    (Engine::Bdd, 6, 30),
     (Engine::Explicit, 4, 30),
 ];
 
 pub(super) fn run(board: &Arc<Board>) {
     settle_at_start(board);
+
     match board.options.engine {
         _ if board.open_goals().is_empty() => {}
         Engine::Auto => {
@@ -60,30 +65,91 @@ fn settle_at_start(board: &Board) {
     }
 }
 
-/// A short simulation beside plain induction, and then induction with what the simulation suggests.
+/// On each part: a short simulation beside plain induction, and then induction with what the
+/// simulation suggests.
 fn cheap_methods(board: &Board) {
-    let job =
-        |engine, level| Job::new(board, engine, level, board.open_goals(), board.control.clone());
-    let samples =
-        parallel_map(board.options.threads, &[Engine::Random, Engine::Induction], |engine| {
-            match engine {
+    let parts = parts(board);
+    let threads = if parts.len() >= 2 * board.options.threads { 1 } else { board.options.threads };
+    parallel_map(board.options.threads, &parts, |goals| {
+        let job = |engine, level, threads| {
+            let open: Vec<_> = goals.iter().copied().filter(|goal| board.is_open(*goal)).collect();
+            let is_wanted = !open.is_empty() && !board.control.is_over();
+            let mut job =
+                is_wanted.then(|| Job::new(board, engine, level, open, board.control.clone()))?;
+            job.threads = threads;
+            Some(job)
+        };
+        let samples =
+            parallel_map(threads, &[Engine::Random, Engine::Induction], |&engine| match engine {
                 Engine::Random => {
-                    Some(random::sample(&mut job(Engine::Random, Level::Relaxed), true))
+                    Some(random::sample(&mut job(engine, Level::Relaxed, 1)?, true, 1))
                 }
                 _ => {
-                    induction::prove_goals_alone(&mut job(Engine::Induction, Level::Sliced));
+                    induction::prove_goals_alone(&mut job(engine, Level::Sliced, threads)?);
                     None
                 }
+            });
+        let first = job(Engine::Induction, Level::Sliced, threads)?;
+        let control = board.control.within(induction::allowance(&first));
+        // On a small slice PDR is as likely to be first, so it gets a core of its own.
+        let is_small = threads > 1 && first.system.registers.len() <= FEW_REGISTERS;
+        let rivals = [Some(first), is_small.then(|| job(Engine::Pdr, Level::Relaxed, 1)).flatten()];
+        parallel_map(threads, &rivals.map(Mutex::new), |rival| {
+            let mut job = lock(rival).take()?;
+            (job.control, job.threads) = (control.clone(), if is_small { 1 } else { threads });
+            match job.engine {
+                Engine::Pdr => drop(pdr::Pdr.search(&mut job)),
+                _ => induction::prove_with_guesses(
+                    &mut job,
+                    samples[0].as_ref()?,
+                    induction::Reach::Nearest,
+                ),
             }
+            Some(())
         });
-    let samples =
-        board.samples.get_or_init(|| samples.into_iter().flatten().next().unwrap_or_default());
-    if !board.open_goals().is_empty() && !board.control.is_over() {
-        let mut job = job(Engine::Induction, Level::Sliced);
-        job.threads = board.options.threads;
-        job.control = job.control.within(induction::allowance(&job));
-        induction::prove_with_guesses(&mut job, samples, induction::Reach::Near);
+        Some(())
+    });
+}
+
+/// Divides the open goals among slices. A walk costs the gates times the inputs of its slice, so
+/// two slices are joined only if the square of their union is no more than the sum of theirs.
+fn parts(board: &Board) -> Vec<Vec<usize>> {
+    let (machine, slicing) = (&board.question.machine, slicing_at(board, Level::Sliced));
+    let mut parts: Vec<(FxHashSet<VariableId>, Vec<usize>)> = Vec::new();
+    let mut parts_with = vec![Vec::<usize>::new(); machine.variables.len()];
+    for goal in board.open_goals() {
+        let term = board.question.goals[goal].term;
+        let read = machine.terms.variables([term]);
+        let rarest =
+            read.iter().map(|id| &parts_with[id.index()]).min_by_key(|holders| holders.len());
+        let holds_all = |part: &&usize| read.iter().all(|id| parts[**part].0.contains(id));
+        if let Some(&part) = rarest.into_iter().flatten().find(holds_all) {
+            parts[part].1.push(goal);
+            continue;
+        }
+        let variables = Slice::new(machine, [term], slicing).variables;
+        let mut shared = FxHashMap::<usize, usize>::default();
+        variables
+            .iter()
+            .flat_map(|id| &parts_with[id.index()])
+            .for_each(|part| *shared.entry(*part).or_default() += 1);
+        let saving = |(&part, &shared): (&usize, &usize)| {
+            let (theirs, ours) = (parts[part].0.len(), variables.len());
+            Some((
+                (theirs.pow(2) + ours.pow(2)).checked_sub((theirs + ours - shared).pow(2))?,
+                part,
+            ))
+        };
+        let part = shared.iter().filter_map(saving).max().map_or(parts.len(), |(_, part)| part);
+        parts.resize_with(parts.len().max(part + 1), Default::default);
+        parts[part].1.push(goal);
+        variables
+            .into_iter()
+            .filter(|id| parts[part].0.insert(*id))
+            .for_each(|id| parts_with[id.index()].push(part));
     }
+    parts.sort_by_key(|(variables, _)| std::cmp::Reverse(variables.len()));
+    parts.into_iter().map(|(_, goals)| goals).collect()
 }
 
 fn side_by_side(board: &Arc<Board>) {
@@ -91,6 +157,7 @@ fn side_by_side(board: &Arc<Board>) {
         return;
     }
     let cores = Cores::new(board.options.threads);
+
     let finds_shortest = |engine| matches!(engine, Engine::Bmc | Engine::Bdd | Engine::Explicit);
     let engines = SIDE_BY_SIDE
         .into_iter()
@@ -148,6 +215,7 @@ fn drive(board: &Board, engine: Engine, control: &Control, threads: usize) {
             let mut job = Job::new(board, engine, level, goals, control.clone());
             (job.control, job.threads) = (control.within(allowance), threads);
             let result = search.search(&mut job);
+
             for (index, &goal) in
                 job.goals.iter().enumerate().filter(|(_, goal)| board.is_open(**goal))
             {
@@ -188,9 +256,8 @@ fn groups(board: &Board, goals: Vec<(Level, usize)>, apart: bool) -> Vec<(Level,
     let mut groups: Vec<(Level, Vec<_>, Vec<usize>)> = Vec::new();
     for (level, variables, goal) in singles {
         let takes_it = |group: &&mut (Level, Vec<_>, _)| {
-            group.0 == level
-                && group.1.len() <= 2 * variables.len() + 4
-                && variables.iter().all(|id| group.1.binary_search(id).is_ok())
+            let shared = variables.iter().filter(|id| group.1.binary_search(*id).is_ok()).count();
+            group.0 == level && 3 * shared >= 2 * (group.1.len() + variables.len() - shared)
         };
         match groups.iter_mut().filter(|_| !apart).find(takes_it) {
             Some(group) => group.2.extend(goal),

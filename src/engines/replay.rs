@@ -8,7 +8,7 @@ use crate::sim::{Input, Interpreter, MOST_STEPS, Machine, Move, Snapshot};
 use crate::system::{LiftedMove, Slice};
 
 /// The steps that one round of shrinking may attempt. Work, unlike time, gives repeatable traces.
-const SHRINKING_BUDGET: usize = 400_000;
+const SHRINKING_BUDGET: usize = 60_000;
 
 /// Drops steps from a run that ends by meeting `goal`, until none can go or the budget is spent.
 pub fn shrink(
@@ -43,6 +43,7 @@ pub struct Replayer {
 impl Replayer {
     pub fn new(machine: &Arc<Machine>, start: &[i64]) -> Replayer {
         let mut interpreter = Interpreter::new(machine);
+        interpreter.checks_assertions = false;
         if start != machine.initial() {
             interpreter.jump_to(start, 0);
         }
@@ -115,7 +116,8 @@ impl Replayer {
         goal: Predicate,
         control: &Control,
     ) -> Vec<Move> {
-        let last_attempt = self.attempts + SHRINKING_BUDGET;
+        // A long run has mostly been shrunk already, as a plan of jumps.
+        let last_attempt = self.attempts + SHRINKING_BUDGET / (1 + best.len() / 100);
         let mut plan = merged(&best, self.start.values());
         let mut improves = |replayer: &mut Self,
                             plan: &mut Vec<LiftedMove>,

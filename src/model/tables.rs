@@ -81,7 +81,9 @@ impl Table {
 
     /// The terms that decide the new value.
     pub fn roots(&self) -> impl Iterator<Item = Term> {
-        self.outcomes.iter().flat_map(|outcome| [outcome.holds, outcome.value])
+        // The rules are evaluated one by one, so they count even where their union simplifies.
+        let rules = self.rules.iter().map(|rule| rule.holds);
+        rules.chain(self.outcomes.iter().flat_map(|outcome| [outcome.value, outcome.holds]))
     }
 }
 

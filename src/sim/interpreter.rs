@@ -22,6 +22,8 @@ pub struct Interpreter {
     touched_clocks: Vec<VariableId>,
     agenda: Agenda,
     offers: Vec<Offer>,
+    /// Off for a caller that only needs the states, which is a good deal quicker.
+    pub checks_assertions: bool,
     /// For terms that read the step, and for terms that read its new state alone.
     step_evaluator: Evaluator,
     state_evaluator: Evaluator,
@@ -79,6 +81,7 @@ impl Interpreter {
                 is_queued: vec![false; machine.schedule.jobs.len()],
             },
             offers: Vec::new(),
+            checks_assertions: true,
             step_evaluator: Evaluator::default(),
             state_evaluator: Evaluator::default(),
         };
@@ -191,6 +194,7 @@ impl Interpreter {
         while let Some(number) = self.agenda.next() {
             let is_settled = match schedule.jobs[number as usize] {
                 _ if refusal.is_some() => true,
+                Job::Assertion(_) if !self.checks_assertions => true,
                 Job::Variable(id) => self.update(&machine, id, choices),
                 Job::Assumption(index) => {
                     let holds = self.holds(machine.assumptions[index].predicate);

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use ron2::ast::{self, Expr, StructBody, StructField};
 
@@ -23,14 +24,18 @@ pub struct ReadError {
 
 /// Where each place was written in a file.
 #[derive(Default)]
-pub struct SourceMap(Vec<(Place, Range<usize>)>);
+pub struct SourceMap {
+    places: Vec<(Place, Range<usize>)>,
+    line_starts: OnceLock<Vec<usize>>,
+}
 
 impl SourceMap {
     /// The line and column, from 1, of byte `offset` within the text at `place`.
     /// A place that the file leaves out is located at its row or entry.
     pub fn position(&self, file: &str, place: Place, offset: usize) -> (usize, usize) {
-        let first = self.0.partition_point(|(other, _)| other.entry() < place.entry());
-        let nearby = self.0[first..].iter().take_while(|(other, _)| other.entry() == place.entry());
+        let first = self.places.partition_point(|(other, _)| other.entry() < place.entry());
+        let nearby =
+            self.places[first..].iter().take_while(|(other, _)| other.entry() == place.entry());
         let closest = nearby
             .min_by_key(|(other, _)| (*other != place, other.part().row() != place.part().row()));
         let start = match closest {
@@ -40,7 +45,7 @@ impl SourceMap {
             Some((_, range)) => range.start,
             None => 0,
         };
-        line_and_column(file, start)
+        line_and_column(file, self.line_starts.get_or_init(|| line_starts(file)), start)
     }
 }
 
@@ -50,7 +55,7 @@ pub fn read(text: &str) -> Result<(Spec, SourceMap)> {
     let mut reader = Reader { text, spec: Spec::default(), places: Vec::new(), comments };
     reader.document(&document)?;
     reader.places.sort_by_key(|(place, _)| place.entry());
-    Ok((reader.spec, SourceMap(reader.places)))
+    Ok((reader.spec, SourceMap { places: reader.places, line_starts: OnceLock::new() }))
 }
 
 type Result<T> = std::result::Result<T, ReadError>;
@@ -398,15 +403,18 @@ fn offset_in_literal(literal: &str, offset: usize) -> usize {
 }
 
 fn error(text: &str, offset: usize, message: impl Into<String>) -> ReadError {
-    let (line, column) = line_and_column(text, offset);
+    let (line, column) = line_and_column(text, &line_starts(text), offset);
     ReadError { line, column, message: message.into() }
 }
 
-fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
-    let before = &text[..text.floor_char_boundary(offset)];
-    let line_start = before.rfind('\n').map_or(0, |index| index + 1);
-    let line = before.bytes().filter(|byte| *byte == b'\n').count() + 1;
-    (line, before[line_start..].chars().count() + 1)
+fn line_starts(text: &str) -> Vec<usize> {
+    [0].into_iter().chain(text.match_indices('\n').map(|(index, _)| index + 1)).collect()
+}
+
+fn line_and_column(text: &str, line_starts: &[usize], offset: usize) -> (usize, usize) {
+    let offset = text.floor_char_boundary(offset);
+    let line = line_starts.partition_point(|start| *start <= offset);
+    (line, text[line_starts[line - 1]..offset].chars().count() + 1)
 }
 
 fn start(value: &Expr) -> usize {

@@ -41,7 +41,7 @@ pub fn relaxed(
             }
             let limits = model.terms.conjuncts(predicate.term);
             let relax = |limit| match paced_input(model, limit) {
-                None if ticks && is_tick_limit(model, limit) => Term::TRUE,
+                None if ticks && longest_tick(model, limit).is_some() => Term::TRUE,
                 Some(id) if regions => {
                     let comparisons =
                         comparisons.get_or_insert_with(|| comparisons_of(model, goals));
@@ -63,15 +63,10 @@ pub fn relaxed(
     changed.then_some(relaxed)
 }
 
-/// Whether `term` only puts a ceiling on the time that passes in a step.
-pub(super) fn is_tick_limit(model: &Model, term: Term) -> bool {
-    match (model.terms.op(term), model.terms.operands(term)) {
-        (Op::AtMost, &[amount, most]) => {
-            model.terms.op(amount) == Op::Elapsed
-                && model.terms.as_constant(most).is_some_and(|most| most > 0)
-        }
-        _ => false,
-    }
+/// The ceiling on the time that passes in a step, if that is all that `term` says.
+pub fn longest_tick(model: &Model, term: Term) -> Option<i64> {
+    let (leaf, [_, most]) = model.terms.threshold(term)?;
+    (model.terms.op(term) == Op::AtMost && leaf == Op::Elapsed && most > 0).then_some(most)
 }
 
 /// The numeric input whose old and new values are all that `limit` reads.

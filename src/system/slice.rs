@@ -163,7 +163,7 @@ pub fn goal_counts_ticks(model: &Model, goal: Term) -> bool {
 /// Whether an assumption could forbid the short steps into which a long one is cut.
 pub fn limits_count_ticks(model: &Model) -> bool {
     let limits = model.constraints().map(|assumption| assumption.predicate);
-    limits.filter(|limit| !super::relax::is_tick_limit(model, limit.term)).any(|limit| {
+    limits.filter(|limit| super::relax::longest_tick(model, limit.term).is_none()).any(|limit| {
         goal_counts_ticks(model, limit.term) || limit.two_state && !model.holds_at_rest(limit.term)
     })
 }

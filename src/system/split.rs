@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Free, System};
-use crate::model::{Op, Operands, Term};
+use crate::model::{Op, Operands, Term, Terms};
 
 /// Some terms, each as it is under each case.
 pub struct Split {
@@ -62,7 +62,7 @@ impl Split {
                 let result = if term == case.selected {
                     Term::TRUE
                 } else {
-                    terms.make(terms.op(term), operands)
+                    remake(terms, terms.op(term), operands)
                 };
                 if result != current[term.index()] {
                     undo.push((term, std::mem::replace(&mut current[term.index()], result)));
@@ -90,6 +90,52 @@ impl Split {
         moved
             .binary_search_by_key(&position, |it| it.0)
             .map_or(self.at_rest[position], |index| moved[index].1)
+    }
+}
+
+/// Longer chains of transitions are left whole, or each mode would cost as much as all.
+const MOST_BRANCHES: usize = 8;
+
+/// As [`Terms::make`], but asks "is the new mode `k`?" of each transition in turn. Most inputs can
+/// neither enter nor leave `k`, and the answer is then the old one, which ends the cone there.
+fn remake(terms: &mut Terms, op: Op, operands: Operands) -> Term {
+    let (Op::Equal, &[mut rest, wanted]) = (op, &operands[..]) else {
+        return terms.make(op, operands);
+    };
+    let mut branches = smallvec::SmallVec::<[_; MOST_BRANCHES]>::new();
+    loop {
+        rest = match (terms.op(rest), terms.operands(rest)) {
+            (Op::Narrow(_), &[inner]) => inner,
+            (Op::If, &[condition, value, otherwise]) if terms.as_constant(value).is_some() => {
+                branches.push((condition, value));
+                otherwise
+            }
+            _ => break,
+        };
+    }
+    if branches.len() > MOST_BRANCHES || terms.as_constant(wanted).is_none() {
+        return terms.make(op, operands);
+    }
+    let as_before = terms.equal(rest, wanted);
+    branches.into_iter().rfold(as_before, |otherwise, (condition, value)| match value == wanted {
+        true => terms.or([condition, otherwise]),
+        false if excludes(terms, condition, [rest, wanted], 3) && otherwise == as_before => {
+            otherwise
+        }
+        false => terms.and_not(otherwise, condition),
+    })
+}
+
+/// Whether `condition` plainly requires `subject` to have another value than the constant.
+fn excludes(terms: &Terms, condition: Term, [subject, value]: [Term; 2], depth: usize) -> bool {
+    let within = |part: &Term| excludes(terms, *part, [subject, value], depth - 1);
+    match (terms.op(condition), terms.operands(condition)) {
+        (Op::Equal, &[left, right]) => {
+            left == subject && right != value && terms.as_constant(right).is_some()
+        }
+        (Op::And, parts) => depth > 0 && parts.iter().any(within),
+        (Op::Or, parts) => depth > 0 && parts.iter().all(within),
+        _ => false,
     }
 }
 

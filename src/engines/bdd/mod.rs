@@ -1,12 +1,14 @@
 //! Symbolic reachability with binary decision diagrams.
 
+mod diagrams;
 mod order;
 mod symbolic;
 
 use oxidd::BooleanFunction;
 
 use super::job::{GaveUp, Job, Search};
-pub(super) use symbolic::{Bdd, Edges, Failure, Symbolic};
+pub(super) use diagrams::{Bdd, Failure, rules_out};
+pub(super) use symbolic::{Edges, Symbolic};
 
 pub(super) struct Reachability;
 

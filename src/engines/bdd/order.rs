@@ -3,44 +3,58 @@
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use crate::model::{Bounds, Op, Term};
-use crate::system::System;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The leaves of a system in blocks. Numbers that meet in a sum, a comparison or an assignment
-/// share a block, within which their bits are interleaved.
-pub fn blocks(system: &System) -> Vec<Vec<Term>> {
-    let terms = &system.terms;
-    let roots = system
-        .goals
-        .iter()
-        .map(|goal| goal.step)
-        .chain(system.registers.values().map(|it| it.next));
-    let roots = roots
-        .chain(system.constraints.iter().map(|it| it.term))
-        .chain(system.registers.values().map(|it| it.now));
-    let roots = roots
-        .chain(system.cases.iter().filter_map(|it| it.value))
-        .chain(system.choices.iter().map(|it| it.pick));
+use crate::circuit::Blaster;
+use crate::model::{Bounds, Term, Terms};
 
+/// Numbers each input bit of the leaves below `roots`, which `blaster` has turned into gates. Only
+/// even numbers are used, which leaves room for next values. `tied` pairs are as good as compared.
+pub fn variables(
+    terms: &Terms,
+    roots: &[Term],
+    tied: &[[Term; 2]],
+    blaster: &Blaster,
+) -> FxHashMap<usize, u32> {
+    let mut variables = FxHashMap::default();
+    for block in blocks(terms, roots, tied, blaster) {
+        let words: Vec<_> = block.iter().filter_map(|leaf| blaster.known(*leaf)).collect();
+        for position in (0..words.iter().map(|word| word.len()).max().unwrap_or(0)).rev() {
+            for bit in
+                words.iter().filter_map(|word| word.get(position)).filter(|bit| !bit.is_constant())
+            {
+                variables.insert(bit.node(), 2 * variables.len() as u32);
+            }
+        }
+    }
+    variables
+}
+
+/// Numbers that meet in a sum, a comparison or an assignment share a block, within which their
+/// bits are interleaved.
+fn blocks(terms: &Terms, roots: &[Term], tied: &[[Term; 2]], blaster: &Blaster) -> Vec<Vec<Term>> {
+    let is_leaf: FxHashSet<_> = blaster.leaves.iter().map(|(leaf, _)| *leaf).collect();
     // Depth first, so that what one table reads stays together.
-    let (mut is_seen, mut leaves) = (vec![false; terms.count()], Vec::new());
+    let (mut is_seen, mut leaves) = (vec![false; terms.count()], Vec::<Term>::new());
     let mut related = UnionFind::<usize>::new(terms.count());
     let is_number = |term: &Term| {
         !Bounds::TRUTH.covers(terms.bounds(*term)) && terms.as_constant(*term).is_none()
     };
-    let mut pending: Vec<_> = roots.rev().collect();
+    let mut pending: Vec<_> = roots.iter().rev().copied().collect();
     while let Some(term) = pending.pop() {
         if std::mem::replace(&mut is_seen[term.index()], true) {
             continue;
         }
         let numbers: Vec<_> =
             terms.operands(term).iter().chain([&term]).copied().filter(is_number).collect();
-        numbers.windows(2).for_each(|pair| drop(related.union(pair[0].index(), pair[1].index())));
-        leaves.extend(matches!(terms.op(term), Op::Old(_) | Op::Free(_)).then_some(term));
+        for pair in numbers.windows(2) {
+            related.union(pair[0].index(), pair[1].index());
+        }
+        leaves.extend(is_leaf.get(&term));
         pending.extend(terms.operands(term).iter().rev());
     }
-    for register in system.registers.values().filter(|register| is_number(&register.next)) {
-        related.union(register.now.index(), register.next.index());
+    for [a, b] in tied.iter().filter(|pair| pair.iter().all(is_number)) {
+        related.union(a.index(), b.index());
     }
     let mut blocks = IndexMap::<usize, Vec<Term>>::new();
     leaves

@@ -1,51 +1,17 @@
 //! A system's steps as decision diagrams, one relation for each input that can move.
 
-use std::sync::Mutex;
-
-use oxidd::bcdd::{BCDDFunction, BCDDManagerRef};
-use oxidd::util::{OptBool, OutOfMemory};
-use oxidd::{
-    BooleanFunction, BooleanFunctionQuant, BooleanOperator, FunctionSubst, Manager, ManagerRef,
-    Subst,
-};
+use oxidd::util::OptBool;
+use oxidd::{BooleanFunction, BooleanFunctionQuant, BooleanOperator, FunctionSubst, Subst};
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Bit, Blaster, Node, Word, decode};
+use super::diagrams::{Bdd, Diagrams, Failure, Result};
+use crate::circuit::{Blaster, Word, decode};
 use crate::engines::Control;
-use crate::engines::control::lock;
-use crate::model::{Op, Term};
-use crate::system::{Frame, Free, Split, System};
-
-pub type Bdd = BCDDFunction;
+use crate::model::Term;
+use crate::system::{Frame, Split, System};
 
 /// Some of a system's steps: for each case, a condition on the state and the inputs.
 pub type Edges = Vec<Bdd>;
-
-/// The library cannot stop inside an operation, so this bounds time as well as memory.
-const MOST_NODES: usize = 1 << 22;
-const CACHE_ENTRIES: usize = 1 << 18;
-
-/// A manager starts two threads, so idle ones are kept.
-static MANAGERS: Mutex<Vec<BCDDManagerRef>> = Mutex::new(Vec::new());
-
-/// It ran out of nodes, or was told to stop.
-pub struct Failure;
-
-impl From<OutOfMemory> for Failure {
-    fn from(_: OutOfMemory) -> Failure {
-        Failure
-    }
-}
-
-type Result<T> = std::result::Result<T, Failure>;
-
-struct Lease(BCDDManagerRef);
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        lock(&MANAGERS).push(self.0.clone());
-    }
-}
 
 pub struct Symbolic {
     pub start: Bdd,
@@ -59,12 +25,9 @@ pub struct Symbolic {
     cases: Vec<Relation>,
     /// The variable of each bit of the state. That for its next value is the one below.
     latches: Vec<u32>,
-    /// The variable of each input node of the words below.
-    variables: FxHashMap<usize, u32>,
     values: Vec<Word>,
     picks: Vec<Word>,
-    control: Control,
-    manager: Lease,
+    diagrams: Diagrams,
 }
 
 struct Relation {
@@ -79,8 +42,8 @@ struct Relation {
 
 impl Symbolic {
     pub fn new(system: &mut System, goals: &[Term], control: &Control) -> Result<Symbolic> {
-        let blocks = super::order::blocks(system);
-        let nexts = system.registers.values().map(|register| register.next);
+        let (nexts, tied): (Vec<_>, Vec<_>) =
+            system.registers.values().map(|it| (it.next, [it.now, it.next])).unzip();
         let roots: Vec<_> = goals
             .iter()
             .copied()
@@ -88,38 +51,21 @@ impl Symbolic {
             .chain(system.constraints.iter().map(|it| it.term))
             .collect();
         let split = Split::new(system, &roots);
-        let (system, mut blaster) = (&*system, Blaster::default());
-        let terms = &system.terms;
-
-        let (mut variables, mut count) = (FxHashMap::default(), 0_u32);
-        for block in blocks {
-            let is_selector = |leaf: &&Term| matches!(terms.op(**leaf), Op::Free(it) if matches!(Free::from(it), Free::Selected(_)));
-            let words: Vec<_> = block
-                .iter()
-                .filter(|it| !is_selector(it))
-                .map(|leaf| blaster.word(terms, *leaf))
-                .collect();
-            for position in (0..words.iter().map(Word::len).max().unwrap_or(0)).rev() {
-                for bit in words
-                    .iter()
-                    .filter_map(|word| word.get(position))
-                    .filter(|bit| !bit.is_constant())
-                {
-                    variables.insert(bit.node(), count);
-                    count += 2;
-                }
-            }
+        let (system, terms, mut blaster) = (&*system, &system.terms, Blaster::default());
+        let frees = system
+            .cases
+            .iter()
+            .filter_map(|case| case.value)
+            .chain(system.choices.iter().map(|it| it.pick));
+        let leaves: Vec<_> = tied.iter().map(|[now, _]| *now).chain(frees).collect();
+        for &leaf in &leaves {
+            blaster.word(terms, leaf);
         }
-        let manager = lock(&MANAGERS)
-            .pop()
-            .unwrap_or_else(|| oxidd::bcdd::new_manager(MOST_NODES, CACHE_ENTRIES, 1));
-        manager.with_manager_exclusive(|manager| {
-            if manager.approx_num_inner_nodes() > MOST_NODES / 4 {
-                manager.gc();
-            }
-            manager.add_vars(count.saturating_sub(manager.num_vars()));
-        });
-        let everything = manager.with_manager_shared(|manager| Bdd::t(manager));
+        let diagrams = Diagrams::new(
+            super::order::variables(terms, &[roots, leaves].concat(), &tied, &blaster),
+            control,
+        );
+        let everything = diagrams.everything();
         let mut word_of = |term: Term| blaster.word(terms, term);
         let mut symbolic = Symbolic {
             start: everything.clone(),
@@ -129,15 +75,13 @@ impl Symbolic {
             conditions: Vec::new(),
             cases: Vec::new(),
             latches: Vec::new(),
-            variables,
             values: system
                 .cases
                 .iter()
                 .map(|case| case.value.map_or_else(Word::new, &mut word_of))
                 .collect(),
             picks: system.choices.iter().map(|choice| word_of(choice.pick)).collect(),
-            control: control.clone(),
-            manager: Lease(manager),
+            diagrams,
         };
         let mut gates = Gates { blaster, known: FxHashMap::default() };
         symbolic.add_registers(system, &mut gates)?;
@@ -184,7 +128,8 @@ impl Symbolic {
             let steps = ends.and(allowed)?.and(&case.holds)?.and(&self.in_range)?;
             let Some(cube) = steps.pick_cube(|_, _, _| false) else { continue };
             let is_set = |variable: u32| cube[variable as usize] == OptBool::True;
-            let number = |word: &Word| decode(word, |bit| is_set(self.variables[&bit.node()]));
+            let number =
+                |word: &Word| decode(word, |bit| is_set(self.diagrams.variables[&bit.node()]));
             let frame = Frame {
                 case: index,
                 value: number(&self.values[index]),
@@ -205,7 +150,7 @@ impl Symbolic {
     ) -> Result<Vec<Frame>> {
         let mut frames = Vec::new();
         for layer in layers.iter().rev().skip(1) {
-            self.check()?;
+            self.diagrams.check()?;
             let (before, frame, _) = self.pick_step(layer, edges, &state)?;
             frames.push(frame);
             state = before;
@@ -227,7 +172,7 @@ impl Symbolic {
     ) -> Result<Bdd> {
         let mut union = self.everything.not()?;
         for (index, case) in self.cases.iter().enumerate() {
-            self.check()?;
+            self.diagrams.check()?;
             let holds =
                 edges.map_or(Ok(case.holds.clone()), |edges| case.holds.and(&edges[index]))?;
             union = union.or(&each(case, &holds)?)?;
@@ -240,8 +185,11 @@ impl Symbolic {
         for register in system.registers.values() {
             let word = gates.blaster.word(&system.terms, register.now);
             for (position, bit) in word.iter().enumerate().filter(|(_, bit)| !bit.is_constant()) {
-                self.latches.push(self.variables[&bit.node()]);
-                is_set.insert(self.variables[&bit.node()], register.start >> position & 1 == 1);
+                self.latches.push(self.diagrams.variables[&bit.node()]);
+                is_set.insert(
+                    self.diagrams.variables[&bit.node()],
+                    register.start >> position & 1 == 1,
+                );
             }
             let within = gates.blaster.aig.within(&word, system.bounds(register));
             self.in_range = self.in_range.and(&gates.diagram(self, within)?)?;
@@ -275,7 +223,7 @@ impl Symbolic {
         {
             let word = gates.blaster.word(terms, free);
             required.push(gates.blaster.aig.within(&word, terms.bounds(free)));
-            inputs.extend(word.iter().filter_map(|bit| self.variables.get(&bit.node())));
+            inputs.extend(word.iter().filter_map(|bit| self.diagrams.variables.get(&bit.node())));
         }
         let mut updates = Vec::new();
         for (index, register) in system.registers.values().enumerate() {
@@ -286,7 +234,7 @@ impl Symbolic {
                 .enumerate()
                 .map(|(position, bit)| (*bit, next[position.min(next.len() - 1)]));
             let changes = bits.filter(|(now, next)| !now.is_constant() && now != next);
-            updates.extend(changes.map(|(now, next)| (self.variables[&now.node()], next)));
+            updates.extend(changes.map(|(now, next)| (self.diagrams.variables[&now.node()], next)));
         }
         updates.sort_unstable();
         let mut holds = self.everything.clone();
@@ -294,7 +242,8 @@ impl Symbolic {
             holds = holds.and(&gates.diagram(self, bit)?)?;
         }
         for &(latch, next) in updates.iter().rev() {
-            holds = holds.and(&self.variable(latch + 1)?.equiv(&gates.diagram(self, next)?)?)?;
+            holds = holds
+                .and(&self.diagrams.variable(latch + 1)?.equiv(&gates.diagram(self, next)?)?)?;
         }
         let old: Vec<_> = updates.iter().map(|(latch, _)| *latch).collect();
         let new: Vec<_> = old.iter().map(|latch| latch + 1).collect();
@@ -304,7 +253,7 @@ impl Symbolic {
         let renaming = |from: &[u32], to: &[u32]| {
             Ok::<_, Failure>(Subst::new(
                 from.to_vec(),
-                to.iter().map(|it| self.variable(*it)).collect::<Result<Vec<_>>>()?,
+                to.iter().map(|it| self.diagrams.variable(*it)).collect::<Result<Vec<_>>>()?,
             ))
         };
         let (old_and_inputs, new_and_inputs) = (cube(&old)?, cube(&new)?);
@@ -327,54 +276,19 @@ impl Symbolic {
     fn cube(&self, mut literals: Vec<(u32, bool)>) -> Result<Bdd> {
         literals.sort_unstable();
         literals.iter().try_rfold(self.everything.clone(), |rest, &(number, value)| {
-            let variable = self.variable(number)?;
+            let variable = self.diagrams.variable(number)?;
             Ok(if value { variable.and(&rest)? } else { variable.imp_strict(&rest)? })
         })
     }
-
-    fn variable(&self, number: u32) -> Result<Bdd> {
-        Ok(self.manager.0.with_manager_shared(|manager| Bdd::var(manager, number))?)
-    }
-
-    fn check(&self) -> Result<()> {
-        if self.control.is_over() { Err(Failure) } else { Ok(()) }
-    }
 }
 
-/// Turns gates into diagrams on demand.
 struct Gates {
     blaster: Blaster,
     known: FxHashMap<usize, Bdd>,
 }
 
 impl Gates {
-    fn diagram(&mut self, symbolic: &Symbolic, root: Bit) -> Result<Bdd> {
-        let signed = |known: &FxHashMap<usize, Bdd>, bit: Bit| {
-            let plain = &known[&bit.node()];
-            if bit.is_negated() { plain.not() } else { Ok(plain.clone()) }
-        };
-        let mut pending = vec![root.node()];
-        while let Some(&node) = pending.last() {
-            let diagram = match self.blaster.aig.nodes()[node] {
-                _ if self.known.contains_key(&node) => {
-                    pending.pop();
-                    continue;
-                }
-                Node::False => symbolic.everything.not()?,
-                Node::Input => symbolic.variable(symbolic.variables[&node])?,
-                Node::And(a, b) => {
-                    if let Some(missing) =
-                        [a, b].iter().find(|it| !self.known.contains_key(&it.node()))
-                    {
-                        pending.push(missing.node());
-                        continue;
-                    }
-                    symbolic.check()?;
-                    signed(&self.known, a)?.and(&signed(&self.known, b)?)?
-                }
-            };
-            self.known.insert(node, diagram);
-        }
-        Ok(signed(&self.known, root)?)
+    fn diagram(&mut self, symbolic: &Symbolic, bit: crate::circuit::Bit) -> Result<Bdd> {
+        symbolic.diagrams.of_gate(&self.blaster.aig, bit, &mut self.known)
     }
 }

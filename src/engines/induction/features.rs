@@ -20,12 +20,15 @@ const MOST_CLASSES: usize = Classes::BITS as usize;
 /// Variables that are related only through one with more neighbours than this are not paired.
 const BUSIEST_LINK: usize = 40;
 /// With no more features than this, every pair is tried.
-const FEW_FEATURES: usize = 48;
+const FEW_FEATURES: usize = 24;
+const FOCUS_DEPTH: usize = 3;
 const MOST_PAIRED_FAR: usize = 600;
 
 /// How far apart, in the dependency graph, the variables of one invariant may be.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
+    /// As `Near`, and only among the variables that the goals read within a few tables.
+    Nearest,
     Near,
     Far,
 }
@@ -38,7 +41,7 @@ pub struct Feature {
 }
 
 pub enum Origin {
-    /// Of these variables' values.
+    /// It is paired with the features of these variables and of those near them.
     Values(Vec<VariableId>),
     /// Class 0 is that this goal on one state is not met.
     Goal(usize),
@@ -81,7 +84,7 @@ impl Guess {
 
     pub fn from_samples(job: &mut Job, samples: &Samples, reach: Reach) -> Guess {
         let links = Links::new(job);
-        let mut features = features(job, &links);
+        let mut features = features(job, &links, reach);
         let mut seen = Observations::new(samples);
         let signatures: Vec<Vec<_>> = {
             let bits: Vec<Vec<_>> = features
@@ -102,8 +105,11 @@ impl Guess {
             .iter_mut()
             .zip(&signatures)
             .for_each(|(it, own)| it.allowed = meeting(&everywhere, own));
+        let has_memory = |id: VariableId| {
+            job.system.registers.contains_key(&id) && job.machine()[id].table.is_some()
+        };
         let mut pairs = Vec::new();
-        for [a, b] in links.pairs(&features, reach) {
+        for [a, b] in links.pairs(&features, reach, has_memory) {
             let allowed: Vec<_> =
                 signatures[a].iter().map(|class| meeting(class, &signatures[b])).collect();
             let says_more = |(class, row): (usize, &Classes)| {
@@ -119,7 +125,18 @@ impl Guess {
     }
 }
 
-fn features(job: &mut Job, links: &Links) -> Vec<Feature> {
+pub fn members<T: Copy>(classes: &[T], set: Classes) -> impl Iterator<Item = T> {
+    classes
+        .iter()
+        .enumerate()
+        .filter(move |(index, _)| set >> index & 1 == 1)
+        .map(|(_, class)| *class)
+}
+
+fn features(job: &mut Job, links: &Links, reach: Reach) -> Vec<Feature> {
+    let focus = (reach == Reach::Nearest)
+        .then(|| around_goals(job))
+        .filter(|it| 2 * it.len() < job.slice.variables.len());
     let (machine, system) = (job.machine(), &mut job.system);
     let (terms, mut rewrite) = (&machine.terms, Rewrite::default());
     let mut cuts = FxHashMap::<VariableId, Vec<i64>>::default();
@@ -142,7 +159,7 @@ fn features(job: &mut Job, links: &Links) -> Vec<Feature> {
             for (a, b) in [(a, b), (b, a)] {
                 relations.insert(
                     system.terms.at_most(system.values[&a][0], system.values[&b][0]),
-                    vec![a, b],
+                    if reach == Reach::Far { vec![a, b] } else { Vec::new() },
                 );
             }
         }
@@ -150,9 +167,18 @@ fn features(job: &mut Job, links: &Links) -> Vec<Feature> {
     let mut features = Vec::new();
     for id in order {
         let value = system.values[&id][0];
+        if !system.registers.contains_key(&id) && system.terms.variables([value]).len() < 2 {
+            // It says nothing that the register it reads does not.
+            continue;
+        }
         let bounds = system.terms.bounds(value);
-        let few =
-            if matches!(machine[id].value_type, Type::Enumeration(_)) { MOST_CLASSES } else { 12 };
+        let few = if matches!(machine[id].value_type, Type::Enumeration(_)) {
+            MOST_CLASSES
+        } else if reach == Reach::Far {
+            12
+        } else {
+            2
+        };
         let classes: Vec<_> = if bounds.count() <= few as u64 {
             bounds.values().map(|each| system.terms.is(value, each)).collect()
         } else {
@@ -173,8 +199,26 @@ fn features(job: &mut Job, links: &Links) -> Vec<Feature> {
             .into_iter()
             .map(|(term, variables)| Feature::claim(system, term, Origin::Values(variables))),
     );
-    features.retain(|feature| !feature.classes.contains(&Term::TRUE));
+    let is_wanted = |feature: &Feature| match (&feature.origin, &focus) {
+        (Origin::Values(variables), Some(focus)) => variables.iter().all(|id| focus.contains(id)),
+        _ => true,
+    };
+    features.retain(|feature| !feature.classes.contains(&Term::TRUE) && is_wanted(feature));
     features
+}
+
+fn around_goals(job: &Job) -> FxHashSet<VariableId> {
+    let (machine, mut found) = (job.machine(), FxHashSet::default());
+    let mut roots: Vec<_> = job
+        .open_goals()
+        .iter()
+        .map(|goal| job.board.question.goals[job.goals[*goal]].term)
+        .collect();
+    for _ in 0..=FOCUS_DEPTH {
+        let fresh = machine.terms.variables(roots).into_iter().filter(|id| found.insert(*id));
+        roots = fresh.flat_map(|id| machine.roots(id)).collect();
+    }
+    found
 }
 
 /// Which variables read, or are read by, which. Those of one assumption count as reading each other.
@@ -218,9 +262,19 @@ impl Links {
         linked(&id).iter().chain(further).copied().filter(|other| seen.insert(*other)).collect()
     }
 
-    fn pairs(&self, features: &[Feature], reach: Reach) -> Vec<[usize; 2]> {
-        if features.len() <= if reach == Reach::Far { MOST_PAIRED_FAR } else { FEW_FEATURES } {
-            return (0..features.len()).flat_map(|b| (0..b).map(move |a| [a, b])).collect();
+    fn pairs(
+        &self,
+        features: &[Feature],
+        reach: Reach,
+        has_memory: impl Fn(VariableId) -> bool,
+    ) -> Vec<[usize; 2]> {
+        let is_paired = |it: &usize| matches!(&features[*it].origin, Origin::Values(variables) if !variables.is_empty());
+        let paired: Vec<_> = (0..features.len()).filter(is_paired).collect();
+        if paired.len() <= if reach == Reach::Far { MOST_PAIRED_FAR } else { FEW_FEATURES } {
+            return paired
+                .iter()
+                .flat_map(|b| paired.iter().take_while(move |a| *a < b).map(move |a| [*a, *b]))
+                .collect();
         }
         let mut features_of = FxHashMap::<VariableId, Vec<usize>>::default();
         for (index, feature) in features.iter().enumerate() {
@@ -230,13 +284,17 @@ impl Links {
         }
         let mut pairs = Vec::new();
         for (id, own) in &features_of {
-            for others in
-                self.near(*id).iter().chain([id]).filter_map(|other| features_of.get(other))
-            {
-                pairs
-                    .extend(own.iter().flat_map(|a| {
-                        others.iter().filter(move |b| a < *b).map(move |b| [*a, *b])
-                    }));
+            let is_direct =
+                |other: &VariableId| other == id || self.0[id].binary_search(other).is_ok();
+            // At a distance, only what the tables remember can be tied together.
+            let is_partner = |other: &VariableId| {
+                reach == Reach::Far || is_direct(other) || has_memory(*id) && has_memory(*other)
+            };
+            for other in self.near(*id).into_iter().filter(is_partner).chain([*id]) {
+                let theirs = features_of.get(&other).into_iter().flatten();
+                let ordered =
+                    theirs.flat_map(|b| own.iter().filter(move |a| *a < b).map(move |a| [*a, *b]));
+                pairs.extend(ordered);
             }
         }
         pairs.sort_unstable();

@@ -5,9 +5,11 @@
 //! guess, and the tasks that assumed otherwise are asked again. So every task's last run is a fresh
 //! solver confirming the final invariant.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::features::{Classes, Guess, Origin, Pair};
+use super::features::{Classes, Guess, Origin, Pair, Reach, members};
 use super::linear::weighted_sum;
 use crate::circuit::{Aig, Bit};
 use crate::engines::job::Job;
@@ -20,8 +22,9 @@ const FEATURES_PER_TASK: usize = 64;
 /// A claim is assumed in every task that reads one of its registers, unless this many share it.
 const MOST_CLAIMS_PER_REGISTER: usize = 48;
 
-pub fn prove(job: &mut Job, mut guess: Guess, conflicts: u64) {
+pub fn prove(job: &mut Job, mut guess: Guess, reach: Reach) {
     admit_start(&job.system, &mut guess);
+
     let step_goals: Vec<_> = job
         .open_goals()
         .into_iter()
@@ -45,12 +48,16 @@ pub fn prove(job: &mut Job, mut guess: Guess, conflicts: u64) {
     let index = Index::new(system, &guess);
     let (system, control) = (&job.system, &job.control);
 
-    let mut waiting: Vec<_> = (0..tasks.len()).collect();
-    while !waiting.is_empty() {
+    let mut queue: VecDeque<_> = (0..tasks.len()).collect();
+    while !queue.is_empty() {
+        // In small waves, so that later tasks do not assume what earlier ones have refuted.
+        let wave = if job.threads == 1 { 1 } else { job.threads * (1 + tasks.len() / 32) };
+        let waiting: Vec<_> = queue.drain(..wave.min(queue.len())).collect();
         let checker =
-            Checker { system, prover: &prover, guess: &guess, index: &index, control, conflicts };
+            Checker { system, prover: &prover, guess: &guess, index: &index, control, reach };
         let results = parallel_map(job.threads, &waiting, |task| checker.weakenings(&tasks[*task]));
         let mut changed = Vec::new();
+
         for (task, result) in waiting.iter().zip(results) {
             tasks[*task].assumed = result.assumed;
             for (feature, allowed) in result.features {
@@ -73,14 +80,15 @@ pub fn prove(job: &mut Job, mut guess: Guess, conflicts: u64) {
         if job.is_done() {
             return;
         }
-        let is_stale = |task: &Task| {
-            changed.iter().any(|pair| pair.iter().all(|it| task.assumed.contains(it)))
-        };
-        waiting = (0..tasks.len()).filter(|task| is_stale(&tasks[*task])).collect();
+        for (number, task) in tasks.iter_mut().enumerate().filter(|_| !changed.is_empty()) {
+            if changed.iter().any(|pair| pair.iter().all(|it| task.assumed.contains(it))) {
+                task.assumed.clear();
+                queue.push_back(number);
+            }
+        }
     }
 
-    let checker =
-        Checker { system, prover: &prover, guess: &guess, index: &index, control, conflicts };
+    let checker = Checker { system, prover: &prover, guess: &guess, index: &index, control, reach };
     let lists = obligations(&split, step_goals.len());
     let chunks: Vec<_> = lists
         .iter()
@@ -241,7 +249,7 @@ struct Checker<'a> {
     guess: &'a Guess,
     index: &'a Index,
     control: &'a Control,
-    conflicts: u64,
+    reach: Reach,
 }
 
 impl Checker<'_> {
@@ -275,7 +283,7 @@ impl Checker<'_> {
             return Weakenings::default();
         }
 
-        let mut query = self.prover.query(self.system, Some(task.case), self.control);
+        let mut query = self.query(Some(task.case));
         let mut after = FxHashMap::<usize, Vec<Bit>>::default();
         for &feature in allowed.keys().filter(|feature| task.all_moved.contains_key(feature)) {
             after.insert(
@@ -286,7 +294,10 @@ impl Checker<'_> {
         let before = self.assume_guess(&mut query, allowed.keys().copied());
         for &feature in allowed.keys() {
             let classes = after.entry(feature).or_insert_with(|| before[&feature].clone());
-            classes.iter().for_each(|class| drop(query.solver.literal(&query.blaster.aig, *class)));
+            // Given to the solver now, so that each solution says which one holds.
+            for class in classes {
+                query.solver.literal(&query.blaster.aig, *class);
+            }
         }
         let breach = |aig: &mut Aig,
                       allowed: &FxHashMap<usize, Classes>,
@@ -297,7 +308,13 @@ impl Checker<'_> {
                 let pair = &pairs[part - limited.len()];
                 let [a, b] = pair.features;
                 let rows = forbidden(pair, allowed[&a], allowed[&b]).map(|(class, others)| {
-                    let other = aig.any(members(&after[&b], others));
+                    // A class that the step leaves as it was can only break the pair with one that it moves.
+                    let is_moved =
+                        |feature, class: usize| after[feature][class] != before[feature][class];
+                    let suspects = (0..after[&b].len()).filter(|it| {
+                        others >> it & 1 == 1 && (is_moved(&a, class) || is_moved(&b, *it))
+                    });
+                    let other = aig.any(suspects.map(|it| after[&b][it]));
                     aig.and(after[&a][class], other)
                 });
                 let rows: Vec<_> = rows.collect();
@@ -311,8 +328,7 @@ impl Checker<'_> {
                 .iter()
                 .map(|part| breach(&mut query.blaster.aig, &allowed, &pairs, *part))
                 .collect();
-            query.solver.limit_conflicts(self.conflicts);
-            match (query.can_meet_any(breaches), &parts[..]) {
+            match (self.can_meet_any(&mut query, breaches), &parts[..]) {
                 (Some(false), _) => {}
                 (Some(true), _) => {
                     let class = |feature: &usize| {
@@ -359,20 +375,44 @@ impl Checker<'_> {
         goals: &[(usize, Term)],
         is_open: impl Fn(usize) -> bool,
     ) -> Vec<usize> {
-        let mut query = self.prover.query(self.system, case, self.control);
+        let mut query = self.query(case);
         let bits: Vec<_> = goals
             .iter()
             .map(|(goal, term)| (*goal, is_open(*goal).then(|| query.bit(*term))))
             .collect();
         self.assume_guess(&mut query, []);
-        let mut is_ruled_out = |bit: Bit| {
-            query.solver.limit_conflicts(self.conflicts);
-            !self.control.is_over() && query.can_meet_any([bit]) == Some(false)
-        };
+        let mut is_ruled_out = |bit: Bit| self.can_meet_any(&mut query, vec![bit]) == Some(false);
         bits.into_iter()
             .filter(|(_, bit)| !bit.is_some_and(&mut is_ruled_out))
             .map(|(goal, _)| goal)
             .collect()
+    }
+
+    fn query(&self, case: Option<usize>) -> Query<'_> {
+        let mut query = self.prover.query(self.system, case, self.control);
+        if self.reach != Reach::Far {
+            query.blur_time();
+        }
+        query
+    }
+
+    fn can_meet_any(&self, query: &mut Query, bits: Vec<Bit>) -> Option<bool> {
+        let attempt = |query: &mut Query, conflicts| {
+            query.solver.limit_conflicts(conflicts);
+            (!self.control.is_over()).then(|| query.can_meet_any(bits.iter().copied())).flatten()
+        };
+        attempt(query, 400).or_else(|| {
+            if bits.len() > 1 && query.has_wide_sums() {
+                return None;
+            }
+            let any = query.blaster.aig.any(bits.iter().copied());
+            let is_ruled_out = query.has_wide_sums() && query.diagrams_rule_out(any, self.control);
+            if is_ruled_out {
+                Some(false)
+            } else {
+                attempt(query, if self.reach == Reach::Far { 50_000 } else { 3000 })
+            }
+        })
     }
 
     /// Assumes the guess of the state before the step, for `wanted` and for the features that the
@@ -416,14 +456,6 @@ impl Checker<'_> {
         }
         before
     }
-}
-
-fn members<T: Copy>(classes: &[T], set: Classes) -> impl Iterator<Item = T> {
-    classes
-        .iter()
-        .enumerate()
-        .filter(move |(index, _)| set >> index & 1 == 1)
-        .map(|(_, class)| *class)
 }
 
 /// Each class of a pair's first feature, with those of its second that only the pair rules out.

@@ -42,7 +42,18 @@ pub fn guess(job: &mut Job, samples: &Samples, links: &Links, reach: Reach) -> V
             let bit = |words: &Vec<u64>| (words[sample / 64] >> (sample % 64) & 1) as i64;
             bits.iter().rfold(-bit(sign), |high, words| high << 1 | bit(words))
         };
-        for equation in null_space(columns.len() + 1, samples.words * 64, value) {
+        // Most samples repeat the one before them in their lane.
+        let changes = |word: usize| {
+            observed.iter().fold(0, |any, bits| {
+                any | bits[word] ^ word.checked_sub(1).map_or(!bits[0], |it| bits[it])
+            })
+        };
+        let fresh = (0..samples.words).map(|word| (word, changes(word)));
+        let fresh = fresh.flat_map(|(word, lanes)| {
+            (0..64).filter(move |lane| lanes >> lane & 1 == 1).map(move |lane| 64 * word + lane)
+        });
+        let fresh = fresh.take_while(|sample| sample % 16 > 0 || !job.control.is_over());
+        for equation in null_space(columns.len() + 1, fresh, value) {
             let (parts, constant): (Equation, Equation) =
                 equation.into_iter().partition(|it| it.0 < columns.len());
             // What two truth values say of each other, a pair of features says already.
@@ -129,17 +140,22 @@ fn all_registers(job: &mut Job) -> Vec<Term> {
 /// A basis of the equations that every sample meets, with small whole factors.
 fn null_space(
     columns: usize,
-    samples: usize,
+    samples: impl Iterator<Item = usize>,
     value: impl Fn(usize, usize) -> i64,
 ) -> Vec<Equation> {
     let mut basis: Vec<Equation> = (0..columns).map(|column| vec![(column, 1)]).collect();
     let mut errors: Vec<i128> = Vec::new();
-    for sample in 0..samples {
+    let (mut seen, mut row) = (rustc_hash::FxHashSet::<Vec<i64>>::default(), Vec::new());
+    for sample in samples {
+        row.clear();
+        row.extend((0..columns).map(|column| value(column, sample)));
+        if seen.contains(&row) {
+            continue;
+        } else if seen.len() < 4096 {
+            seen.insert(row.clone());
+        }
         let error = |equation: &Equation| {
-            equation
-                .iter()
-                .map(|(column, factor)| factor * i128::from(value(*column, sample)))
-                .sum::<i128>()
+            equation.iter().map(|(column, factor)| factor * i128::from(row[*column])).sum::<i128>()
         };
         errors.clear();
         errors.extend(basis.iter().map(error));

@@ -26,24 +26,21 @@ pub(super) struct Induction;
 
 impl Search for Induction {
     fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
-        let board = job.board;
-        let own_samples;
-        let samples = if let Some(samples) = board.samples.get() {
-            samples
-        } else {
+        let is_alone = job.board.options.engine == Engine::Induction;
+        let mut walks = Job::new(
+            job.board,
+            Engine::Random,
+            Level::Relaxed,
+            job.goals.clone(),
+            job.control.clone(),
+        );
+        let samples = random::sample(&mut walks, !is_alone, 3);
+        if is_alone {
             prove_goals_alone(job);
-            let mut walks = Job::new(
-                board,
-                Engine::Random,
-                Level::Relaxed,
-                job.goals.clone(),
-                job.control.clone(),
-            );
-            own_samples = random::sample(&mut walks, false);
-            prove_with_guesses(job, &own_samples, Reach::Near);
-            &own_samples
-        };
-        prove_with_guesses(job, samples, Reach::Far);
+        }
+        for reach in [Reach::Near, Reach::Far] {
+            prove_with_guesses(job, &samples, reach);
+        }
         if job.is_done() { Ok(()) } else { over_several_steps(job) }
     }
 
@@ -54,14 +51,16 @@ impl Search for Induction {
 
 /// How long guessed invariants may keep the other engines waiting.
 pub(super) fn allowance(job: &Job) -> Duration {
-    Duration::from_millis(200) + Duration::from_micros(100) * job.system.terms.count() as u32
+    let by_size = Duration::from_micros(400) * job.system.terms.count() as u32;
+    (Duration::from_millis(100) + by_size * (1 + job.system.cases.len() as u32 / 64))
+        .min(job.control.time_left().map_or(Duration::MAX, |left| left / 2))
 }
 
 /// Proves the goals that are inductive together, with no other help.
 pub(super) fn prove_goals_alone(job: &mut Job) {
     if job.board.options.uses(Reduction::Splitting) {
         let guess = Guess::of_goals(job);
-        fixpoint::prove(job, guess, 300);
+        fixpoint::prove(job, guess, Reach::Near);
     }
 }
 
@@ -69,7 +68,7 @@ pub(super) fn prove_with_guesses(job: &mut Job, samples: &Samples, reach: Reach)
     let options = &job.board.options;
     if options.uses(Reduction::Splitting) && options.uses(Reduction::Invariants) && !job.is_done() {
         let guess = Guess::from_samples(job, samples, reach);
-        fixpoint::prove(job, guess, if reach == Reach::Near { 3000 } else { 50_000 });
+        fixpoint::prove(job, guess, reach);
     }
 }
 

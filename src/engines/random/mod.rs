@@ -7,20 +7,21 @@
 mod moves;
 mod novelty;
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
 use super::job::{GaveUp, Job, Search};
 use crate::circuit::{Circuit, LANES, Simulator};
 use crate::model::VariableId;
 use crate::system::Frame;
-use moves::Moves;
+use moves::{Aim, Moves};
 use novelty::Novelty;
 
 /// The steps between restarts.
 const EPOCH: usize = 6;
 /// Bounds the memory for the walks' history, which is about a kilobyte a step.
 const MOST_STEPS: usize = 150_000;
-const MOST_SAMPLED_STEPS: usize = 1500;
 /// A goal is left to a more faithful system after this many traces to it have failed to replay.
 const MOST_FALSE_ALARMS: u8 = 2;
 
@@ -28,15 +29,20 @@ pub(super) struct Random;
 
 impl Search for Random {
     fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
-        let mut walks = Walks::new(job, 1);
-        let patience = if job.board.options.engine == super::Engine::Auto { 20_000 } else { 2000 };
-        while walks.steps < MOST_STEPS && walks.steps < 4 * walks.last_novelty + patience {
-            walks.step(job, true);
-            if job.is_done() {
-                return Ok(());
+        // A state may be kept in a setting from which there is no way on, so it pays to start afresh.
+        let (rounds, mut steps) =
+            (if job.board.options.engine == super::Engine::Auto { 7 } else { 4 }, 0);
+        for round in 0..rounds {
+            let mut walks = Walks::new(job, 2 * round + 1);
+            while walks.steps < MOST_STEPS && !walks.is_saturated(200 << round) {
+                walks.step(job, true);
+                if job.is_done() {
+                    return Ok(());
+                }
             }
+            steps += walks.steps * LANES;
         }
-        Err(GaveUp(format!("found nothing in {} random steps", walks.steps * LANES)))
+        Err(GaveUp(format!("found nothing in {steps} random steps")))
     }
 }
 
@@ -48,27 +54,30 @@ pub(super) struct Samples {
 }
 
 /// A short search, for what is easy to reach and for states from which to guess invariants.
-pub(super) fn sample(job: &mut Job, reports: bool) -> Samples {
-    let mut walks = Walks::new(job, 0);
+/// It goes on about `effort` times as long without news before it stops.
+pub(super) fn sample(job: &mut Job, reports: bool, effort: usize) -> Samples {
+    let mut walks = Walks::new(job, 2 * effort as u64);
     let mut columns = vec![Vec::new(); walks.circuit.latches.len()];
-    let patience = 40 + job.system.cases.len() / 2;
-    while walks.steps < MOST_SAMPLED_STEPS
-        && walks.steps < walks.last_novelty * 5 / 4 + patience
+    let patience = effort * (60 + 8 * job.system.cases.len());
+    let mut words = 0;
+    while walks.steps < MOST_STEPS.min(2000 + 2 * patience)
+        && !walks.is_saturated(patience)
         && !job.is_done()
     {
-        columns
-            .iter_mut()
-            .zip(&walks.circuit.latches)
-            .for_each(|(it, latch)| it.push(walks.simulator.get(latch.now)));
+        // Neighbouring steps are much alike, so the longer it runs the fewer are worth keeping.
+        if walks.steps.is_multiple_of(1 + words / 200) {
+            columns
+                .iter_mut()
+                .zip(&walks.circuit.latches)
+                .for_each(|(it, latch)| it.push(walks.simulator.get(latch.now)));
+            words += 1;
+        }
         walks.step(job, reports);
     }
     let name = |latch: &crate::circuit::Latch| {
         (*job.system.registers.get_index(latch.register).expect("a register").0, latch.position)
     };
-    Samples {
-        words: walks.steps,
-        bits: walks.circuit.latches.iter().map(name).zip(columns).collect(),
-    }
+    Samples { words, bits: walks.circuit.latches.iter().map(name).zip(columns).collect() }
 }
 
 /// A step of one walk. Its number is 64 times the step's, plus the lane.
@@ -99,6 +108,9 @@ struct Walks {
     /// Each lane's last footprint.
     latest: [Option<u32>; LANES],
     kept: Vec<Kept>,
+    /// Kept states on which not every input has been tried, and how many moves have on the first.
+    unexpanded: VecDeque<usize>,
+    moves_tried: usize,
     false_alarms: Vec<u8>,
     next_state: Vec<u64>,
 }
@@ -116,7 +128,7 @@ impl Walks {
         };
         Walks {
             random: fastrand::Rng::with_seed(
-                job.board.options.seed.wrapping_mul(2).wrapping_add(stream),
+                job.board.options.seed.wrapping_mul(1 << 8).wrapping_add(stream),
             ),
             circuit,
             simulator,
@@ -128,6 +140,8 @@ impl Walks {
             picks: Vec::new(),
             latest: [None; LANES],
             kept: vec![start],
+            unexpanded: VecDeque::from([0]),
+            moves_tried: 0,
             false_alarms: vec![0; job.goals.len()],
             next_state: Vec::new(),
         }
@@ -137,10 +151,16 @@ impl Walks {
         if self.steps.is_multiple_of(EPOCH) {
             self.restart();
         }
+        let planned = self.plan_expansions();
         self.simulator.evaluate_state();
         for lane in 0..LANES {
-            let (case, value) =
-                self.moves.draw(&mut self.simulator, &self.circuit, lane, &mut self.random);
+            let (case, value) = self.moves.draw(
+                &mut self.simulator,
+                &self.circuit,
+                lane,
+                planned[lane],
+                &mut self.random,
+            );
             self.footprints.push(Footprint {
                 previous: self.latest[lane],
                 case: case as u32,
@@ -168,8 +188,10 @@ impl Walks {
                 footprint,
                 restarts: 0,
             });
+            self.unexpanded.push_back(self.kept.len() - 1);
             self.last_novelty = self.steps;
         }
+        self.moves.forget_refused(legal);
         for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {
             self.latest[lane] = Some(self.footprint(lane));
         }
@@ -182,6 +204,34 @@ impl Walks {
         self.steps += 1;
     }
 
+    fn is_saturated(&self, patience: usize) -> bool {
+        self.unexpanded.is_empty() && self.steps > self.last_novelty + patience
+    }
+
+    /// Puts lanes on kept states, and gives the move that each is to make. This comes before
+    /// wandering, since a state reached by few moves has little in it that blocks the way on.
+    fn plan_expansions(&mut self) -> [Option<(usize, Aim)>; LANES] {
+        let (mut planned, mut lane) = ([None; LANES], 0);
+        while let Some(&index) = self.unexpanded.front().filter(|_| lane < LANES) {
+            let rest = &self.moves.repertoire[self.moves_tried..];
+            let count = rest.len().min(LANES - lane);
+            (0..count).for_each(|it| planned[lane + it] = Some(rest[it]));
+            self.moves_tried += count;
+            if self.moves_tried == self.moves.repertoire.len() {
+                (self.moves_tried, _) = (0, self.unexpanded.pop_front());
+            }
+            self.resume(index, lane..lane + count);
+            lane += count;
+        }
+        planned
+    }
+
+    fn resume(&mut self, index: usize, lanes: std::ops::Range<usize>) {
+        let mask = lanes.clone().fold(0, |mask, lane| mask | 1 << lane);
+        self.simulator.load(&self.circuit, mask, &self.kept[index].state);
+        self.latest[lanes].fill(self.kept[index].footprint);
+    }
+
     fn footprint(&self, lane: usize) -> u32 {
         (self.steps * LANES + lane) as u32
     }
@@ -190,21 +240,19 @@ impl Walks {
     /// some goals need a few right moves and others a long climb.
     fn restart(&mut self) {
         let epoch = self.steps / EPOCH;
-        for (group, period) in [1, 1, 1, 1, 1, 4, 16, 64].into_iter().enumerate() {
-            if !epoch.is_multiple_of(period) {
+        for (group, period) in [1, 1, 1, 2, 4, 8, 32, 128].into_iter().enumerate() {
+            if !epoch.is_multiple_of(period) || !self.unexpanded.is_empty() && epoch > 0 {
                 continue;
             }
-            // The best of a few, drawn mostly from the newest, which are the furthest along.
+            // The least tried of a few, drawn mostly from the newest, which are the furthest along.
             let count = self.kept.len();
-            let drawn =
-                (0..3).map(|_| count - 1 - (self.random.f64().powi(3) * count as f64) as usize);
+            let drawn = (0..3).map(|_| {
+                count - 1 - (self.random.f64().powi(1 + group as i32 % 3) * count as f64) as usize
+            });
             let index = drawn.min_by_key(|index| self.kept[*index].restarts).unwrap_or(0);
             self.kept[index].restarts += 1;
-            self.simulator.load(&self.circuit, 0xff << (8 * group), &self.kept[index].state);
-            for lane in 8 * group..8 * group + 8 {
-                self.latest[lane] = self.kept[index].footprint;
-                self.moves.refocus(lane, &mut self.random);
-            }
+            self.resume(index, 8 * group..8 * group + 8);
+            (8 * group..8 * group + 8).for_each(|lane| self.moves.refocus(lane, &mut self.random));
         }
     }
 

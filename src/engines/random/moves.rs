@@ -6,9 +6,13 @@ use rustc_hash::FxHashMap;
 use crate::circuit::{Bit, Circuit, LANES, Simulator, Word};
 use crate::engines::job::Job;
 use crate::model::{Bounds, Rewrite, VariableId};
-use crate::system::Mover;
+use crate::system::{Mover, relax};
 
 pub(super) struct Moves {
+    /// The moves to try on a kept state.
+    pub repertoire: Vec<(usize, Aim)>,
+    /// Each lane's last move, unless it was refused. Doing it again is how ramps come about.
+    momentum: [Option<(usize, Aim)>; LANES],
     /// For each case that takes a value.
     dials: Vec<Option<Dial>>,
     /// Every constant in the slice.
@@ -16,8 +20,18 @@ pub(super) struct Moves {
     /// The numbers in the state, which an input may be set near.
     numbers: Vec<Word>,
     clocks: Vec<Timer>,
-    /// For each lane, the cases that it mostly draws from; all, if there are none.
+    longest_tick: Option<i64>,
+    /// For each lane, the moves of the repertoire that it draws from; all, if there are none.
     focus: Vec<Vec<usize>>,
+}
+
+/// Where a number is sent. A sign gives the direction.
+#[derive(Clone, Copy)]
+pub(super) enum Aim {
+    ByOne(i64),
+    /// To the nearest threshold, or for time to the nearest deadline.
+    NextEdge(i64),
+    Anywhere,
 }
 
 struct Dial {
@@ -45,6 +59,9 @@ impl Moves {
         {
             thresholds.entry(leaf.variable()).or_default().extend(below..=edge + 1);
         }
+        let limits =
+            job.slice.assumptions.iter().map(|index| machine.assumptions[*index].predicate.term);
+        let longest_tick = limits.filter_map(|limit| relax::longest_tick(machine, limit)).min();
         let mut thresholds = |id| thresholds.remove(&id).unwrap_or_default();
         let (mut clocks, mut numbers, mut rewrite) = (Vec::new(), Vec::new(), Rewrite::default());
         for &id in &job.slice.variables {
@@ -72,7 +89,35 @@ impl Moves {
         });
         let constants =
             job.slice.terms.iter().filter_map(|term| terms.as_constant(*term)).chain([1]).collect();
-        Moves { dials: dials.collect(), constants, numbers, clocks, focus: vec![Vec::new(); LANES] }
+        let dials: Vec<_> = dials.collect();
+        let aims = |dial: &Option<Dial>| match dial {
+            None => &[Aim::Anywhere][..],
+            Some(Dial { present: None, .. }) => &[Aim::NextEdge(1), Aim::ByOne(1), Aim::Anywhere],
+            Some(_) => &[
+                Aim::ByOne(1),
+                Aim::ByOne(-1),
+                Aim::NextEdge(1),
+                Aim::NextEdge(-1),
+                Aim::Anywhere,
+                Aim::Anywhere,
+                Aim::Anywhere,
+            ],
+        };
+        let repertoire = dials
+            .iter()
+            .enumerate()
+            .flat_map(|(case, dial)| aims(dial).iter().map(move |aim| (case, *aim)))
+            .collect();
+        Moves {
+            repertoire,
+            momentum: [None; LANES],
+            dials,
+            constants,
+            numbers,
+            clocks,
+            longest_tick,
+            focus: vec![Vec::new(); LANES],
+        }
     }
 
     /// Puts every value within its range, which a step requires even of inputs that do not move.
@@ -84,30 +129,43 @@ impl Moves {
 
     /// A walk that leaves most inputs alone gets further with the rest, as they do not undo it.
     pub fn refocus(&mut self, lane: usize, random: &mut Rng) {
-        let count = self.dials.len();
+        let count = self.repertoire.len();
         let size = [0, 0, 2, 4, count / 2][random.usize(..5)].min(count).min(64);
         self.focus[lane].clear();
         self.focus[lane].extend((0..size).map(|_| random.usize(..count)));
     }
 
-    /// Sets one lane's inputs, and gives the case and value drawn.
+    pub fn forget_refused(&mut self, legal: u64) {
+        (0..LANES)
+            .filter(|lane| legal >> lane & 1 == 0)
+            .for_each(|lane| self.momentum[lane] = None);
+    }
+
+    /// Sets one lane's inputs, as planned or at random, and gives the case and value.
     pub fn draw(
-        &self,
+        &mut self,
         simulator: &mut Simulator,
         circuit: &Circuit,
         lane: usize,
+        planned: Option<(usize, Aim)>,
         random: &mut Rng,
     ) -> (usize, i64) {
-        let case = pick(&self.focus[lane], random)
-            .copied()
-            .unwrap_or_else(|| random.usize(..self.dials.len().max(1)));
+        let again = self.momentum[lane].filter(|_| random.u8(..8) < 5);
+        let focused = || {
+            pick(&self.focus[lane], random)
+                .map(|index| &self.repertoire[*index])
+                .or_else(|| pick(&self.repertoire, random))
+                .copied()
+        };
+        let (case, aim) = planned.or(again).or_else(focused).unwrap_or((0, Aim::Anywhere));
+        self.momentum[lane] = (!matches!(aim, Aim::Anywhere)).then_some((case, aim));
         simulator.set_number(&circuit.selector, 1 << lane, case as i64);
         let Some(Some(dial)) = self.dials.get(case) else { return (case, 0) };
         let value = match &dial.present {
             Some(present) => {
-                self.number(dial, simulator.number(present, lane), simulator, lane, random)
+                self.number(dial, aim, simulator.number(present, lane), simulator, lane, random)
             }
-            None => self.amount_of_time(dial, simulator, lane, random),
+            None => self.amount_of_time(dial, aim, simulator, lane, random),
         };
         let value = dial.bounds.clamp(value);
         simulator.set_number(&circuit.values[case], 1 << lane, value);
@@ -117,6 +175,7 @@ impl Moves {
     fn number(
         &self,
         dial: &Dial,
+        aim: Aim,
         present: i64,
         simulator: &Simulator,
         lane: usize,
@@ -124,19 +183,21 @@ impl Moves {
     ) -> i64 {
         let sign = if random.bool() { 1 } else { -1 };
         let constant = self.constants[random.usize(..self.constants.len())] + random.i64(-1..=1);
-        let drawn = match random.u8(..10) {
-            0..2 => Some(present + sign),
-            2 | 3 => {
+        let near = |random: &mut Rng| {
+            let other = simulator.number(pick(&self.numbers, random)?, lane);
+            Some(other.saturating_add(sign * constant * random.i64(0..=1)))
+        };
+        let drawn = match (aim, random.u8(..8)) {
+            (Aim::ByOne(sign), _) => Some(present + sign),
+            (Aim::NextEdge(sign), _) => {
                 let ahead =
                     dial.thresholds.iter().copied().filter(|it| (it - present).signum() == sign);
-                ahead.min_by_key(|it| it.abs_diff(present))
+                ahead.min_by_key(|it| it.abs_diff(present)).or(Some(sign * Bounds::LIMIT))
             }
-            4 | 5 => pick(&dial.thresholds, random).copied().or(Some(constant)),
-            6 => Some(present.saturating_add(sign * constant)),
-            7 => pick(&self.numbers, random).map(|it| {
-                simulator.number(it, lane).saturating_add(sign * constant * random.i64(0..=1))
-            }),
-            8 if random.bool() => Some(sign * Bounds::LIMIT),
+            (_, 0..3) => pick(&dial.thresholds, random).copied().or_else(|| near(random)),
+            (_, 3) => Some(constant),
+            (_, 4) => Some(present.saturating_add(sign * constant)),
+            (_, 5) => near(random),
             _ => None,
         };
         drawn
@@ -147,6 +208,7 @@ impl Moves {
     fn amount_of_time(
         &self,
         dial: &Dial,
+        aim: Aim,
         simulator: &Simulator,
         lane: usize,
         random: &mut Rng,
@@ -162,12 +224,12 @@ impl Moves {
                 target = pick(&clock.thresholds, random).map(|threshold| threshold - value);
             }
         }
-        let drawn = match random.u8(..8) {
-            0 => Some(1),
-            1 => target.filter(|wait| *wait > 0),
-            2 => Some(random.i64(1..=most)),
-            3..6 => pick(&dial.thresholds, random).copied(),
-            _ => None,
+        let drawn = match (aim, random.u8(..3)) {
+            (Aim::ByOne(_), _) => Some(1),
+            (Aim::NextEdge(_), _) => self.longest_tick,
+            (_, 0) => target.filter(|wait| *wait > 0),
+            (_, 1) => pick(&dial.thresholds, random).copied(),
+            _ => Some(random.i64(1..=most)),
         };
         drawn.unwrap_or(most).min(most)
     }

@@ -2,10 +2,11 @@
 
 use crate::circuit::{Bit, Circuit, Simulator, Word};
 use crate::engines::job::Job;
-use crate::model::{Bounds, Op, Role, Term, Type};
+use crate::model::{Bounds, Op, Rewrite, Role, Term, Terms, Type};
 
 /// At most this many states are kept from one step.
 const MOST_PER_STEP: usize = 4;
+const MOST_WAYS: usize = 8;
 const MOST_VALUES_WATCHED: u64 = 256;
 
 pub(super) struct Novelty {
@@ -31,21 +32,26 @@ impl Novelty {
             system.terms.all().filter(is_formula).filter_map(|term| circuit.blaster.known(term));
         let mut unseen: Vec<_> = formulas.flat_map(|word| [word[0], !word[0]]).collect();
 
-        // Meeting more and more of a goal's conditions at once is a slope to climb.
-        let mut slopes: Vec<_> = system.goals.iter().filter_map(|goal| goal.state).collect();
-        slopes.extend(
-            system
-                .terms
-                .cone(slopes.clone())
-                .into_iter()
-                .filter(|it| system.terms.op(*it) == Op::And),
-        );
-        for goal in slopes {
-            let mut so_far = Bit::TRUE;
-            for condition in system.terms.conjuncts(goal) {
-                let condition = circuit.bit(system, condition);
-                so_far = circuit.blaster.aig.and(so_far, condition);
-                unseen.push(so_far);
+        // Meeting more and more of what a goal or a cell needs of the state is a slope to climb.
+        let tables = job.slice.variables.iter().filter_map(|id| machine[*id].definition());
+        let cells = tables.flat_map(|table| table.rules.iter().map(|rule| rule.holds));
+        let mut rewrite = Rewrite::default();
+        for formula in
+            job.goals.iter().map(|goal| job.board.question.goals[*goal].term).chain(cells)
+        {
+            for mut needs in preconditions(&machine.terms, formula) {
+                // Switches are easier to set afterwards than modes and positions are.
+                needs.sort_by_key(|(condition, _)| !machine.terms.op(*condition).is_comparison());
+                let mut so_far = Bit::TRUE;
+                for (condition, wanted) in needs {
+                    let condition = system.at_rest(&machine.terms, condition, &mut rewrite);
+                    let condition = if wanted { condition } else { system.terms.not(condition) };
+                    for part in system.terms.conjuncts(condition) {
+                        let part = circuit.bit(system, part);
+                        so_far = circuit.blaster.aig.and(so_far, part);
+                        unseen.push(so_far);
+                    }
+                }
             }
         }
         let mut records = Vec::new();
@@ -117,4 +123,34 @@ impl Record {
             if higher == 0 { lanes } else { higher }
         })
     }
+}
+
+/// For each of a few ways to make `formula` true, the conditions that the old state must meet.
+fn preconditions(terms: &Terms, formula: Term) -> Vec<Vec<(Term, bool)>> {
+    let reads_step =
+        |term: &Term| matches!(terms.op(*term), Op::New(_) | Op::Elapsed | Op::Reached(_));
+    let (mut ways, mut unfinished) = (Vec::new(), vec![(Vec::new(), vec![(formula, true)])]);
+    while let Some((mut needs, mut pending)) = unfinished.pop() {
+        while let Some((term, wanted)) = pending.pop() {
+            let (op, operands) = (terms.op(term), terms.operands(term).iter().rev());
+            match op {
+                Op::Not => pending.push((terms.operands(term)[0], !wanted)),
+                Op::And | Op::Or if wanted == (op == Op::And) => {
+                    pending.extend(operands.map(|it| (*it, wanted)))
+                }
+                _ if !terms.cone([term]).iter().any(reads_step) => needs.push((term, wanted)),
+                Op::And | Op::Or if ways.len() + unfinished.len() + operands.len() <= MOST_WAYS => {
+                    let mut options = operands.map(|option| (*option, wanted));
+                    let first = options.next();
+                    unfinished.extend(
+                        options.map(|option| (needs.clone(), [&pending[..], &[option]].concat())),
+                    );
+                    pending.extend(first);
+                }
+                _ => {}
+            }
+        }
+        ways.push(needs);
+    }
+    ways
 }

@@ -1,6 +1,6 @@
 //! The value of a term.
 
-use super::{Op, Term, Terms};
+use super::{Node, Op, Term, Terms};
 
 /// Evaluates terms, remembering each value until [`Evaluator::forget`].
 #[derive(Clone, Debug, Default)]
@@ -21,21 +21,29 @@ impl Evaluator {
     }
 
     /// `leaves` gives the value of each `Old`, `New`, `Elapsed` and `Free`.
+    #[inline(always)]
     pub fn value(&mut self, terms: &Terms, term: Term, leaves: &impl Fn(Op) -> i64) -> i64 {
         let node = &terms.nodes[term.index()];
-        let (op, operands) = (node.op, &node.operands[..]);
-        match op {
-            Op::Constant(value) => return value,
-            _ if operands.is_empty() => return leaves(op),
-            _ => {}
+        match node.op {
+            Op::Constant(value) => value,
+            Op::Old(_) | Op::New(_) | Op::Elapsed | Op::Free(_) => leaves(node.op),
+            _ => match self.known.get(term.index()) {
+                Some(&(round, value)) if round == self.round => value,
+                _ => self.work_out(terms, term, node, leaves),
+            },
         }
+    }
+
+    fn work_out(
+        &mut self,
+        terms: &Terms,
+        term: Term,
+        node: &Node,
+        leaves: &impl Fn(Op) -> i64,
+    ) -> i64 {
+        let (op, operands) = (node.op, &node.operands[..]);
         if self.known.len() <= term.index() {
             self.known.resize(terms.count(), (u64::MAX, 0));
-        }
-        if let (round, value) = self.known[term.index()]
-            && round == self.round
-        {
-            return value;
         }
         let mut value_of = |term: &Term| self.value(terms, *term, leaves);
         let value = match op {
@@ -59,6 +67,7 @@ impl Evaluator {
 }
 
 /// An operator with one or two operands. The type checker rules out overflow and division by 0.
+#[inline]
 pub(super) fn apply(op: Op, a: i64, b: i64) -> i64 {
     match op {
         Op::Not => (a == 0).into(),

@@ -108,6 +108,9 @@ impl Terms {
                 let below = self.constant(a.low - 1);
                 self.less(below, second)
             }
+            Op::AtMost if self.op(first) == Op::Abs && b.count() == 1 => {
+                self.within(self.operands(first)[0], Bounds::new(-b.low, b.low))
+            }
             Op::Min | Op::Max if first == second => first,
             Op::Min if a.high <= b.low => first,
             Op::Min if b.high <= a.low => second,
