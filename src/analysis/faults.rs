@@ -33,6 +33,11 @@ pub(super) struct Screening {
 }
 
 impl Analyst {
+    /// What can be shown of each variable's table by looking at one step.
+    pub fn shapes(&self, machine: &Arc<Machine>) -> Vec<TableShape> {
+        self.screen(machine, |_| true).shapes
+    }
+
     /// Rules out what faults it can in the tables that `wanted` picks, with one suspect at most
     /// for each table and kind.
     pub(super) fn screen(
@@ -152,6 +157,7 @@ impl Suspect {
                     format!("the time ran out before the {kind} check of `{name}` was done");
                 Problem::new(self.kind, message)
                     .hint("try again with more time")
+                    .fix(Fix::MoreTime)
                     .found(name, self.table(machine).entry.name())
             }
         };

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use petgraph::graph::DiGraph;
+use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::model::{Model, Op, Predicate, Role, Statement, Term, VariableId};
 use crate::sim::Machine;
@@ -32,6 +32,8 @@ pub struct Fingerprints {
     terms: Vec<Fingerprint>,
     /// For each variable: all that can affect it, and whether any of that counts ticks.
     cones: Vec<(Fingerprint, bool)>,
+    /// For each variable, its own table or clock.
+    definitions: Vec<Fingerprint>,
     /// The inputs that exist, and the assumptions with their cones.
     environment: Fingerprint,
     environment_counts_ticks: bool,
@@ -43,6 +45,7 @@ impl Fingerprints {
         let mut prints = Fingerprints {
             terms: Vec::with_capacity(model.terms.count()),
             cones: vec![Default::default(); model.variables.len()],
+            definitions: Vec::new(),
             environment: Fingerprint::default(),
             environment_counts_ticks: limits_count_ticks(model),
             deadlines: Fingerprint::default(),
@@ -100,6 +103,18 @@ impl Fingerprints {
         self.cones[id.index()].0
     }
 
+    pub fn definition(&self, id: VariableId) -> Fingerprint {
+        self.definitions[id.index()]
+    }
+
+    pub fn same_environment(&self, other: &Fingerprints) -> bool {
+        self.environment == other.environment
+    }
+
+    pub fn same_deadlines(&self, other: &Fingerprints) -> bool {
+        self.deadlines == other.deadlines
+    }
+
     fn cone(&self, model: &Model, goal: Predicate) -> (Fingerprint, bool) {
         let cones: Vec<_> =
             model.terms.variables([goal.term]).iter().map(|id| self.cones[id.index()]).collect();
@@ -146,15 +161,18 @@ impl Fingerprints {
             let reads = model.terms.variables(graph[node].iter().copied());
             graph.extend_with_edges(reads.into_iter().map(|read| (node, read.0.into())));
         }
+        let definition = |id: VariableId| {
+            let roots: Vec<_> =
+                graph[NodeIndex::from(id.0)].iter().map(|root| self.term(model, *root)).collect();
+            let table = model[id]
+                .definition()
+                .map(|table| (table.kind, table.is_complete, table.rules.len()));
+            Fingerprint::of((self.identity(model, id), model[id].initial, table, roots))
+        };
+        self.definitions = model.ids().map(definition).collect();
         // Each group comes after those that it reads. Its own members count as empty meanwhile.
         for group in petgraph::algo::kosaraju_scc(&graph) {
-            let own = group.iter().map(|node| {
-                let id = VariableId(node.index() as u32);
-                let roots: Vec<_> =
-                    graph[*node].iter().map(|root| self.term(model, *root)).collect();
-                let table = model[id].definition().map(|table| (table.kind, table.is_complete));
-                Fingerprint::of((self.identity(model, id), model[id].initial, table, roots))
-            });
+            let own = group.iter().map(|node| self.definitions[node.index()]);
             let reads: Vec<_> = group
                 .iter()
                 .flat_map(|node| graph.neighbors(*node))

@@ -56,10 +56,7 @@ pub fn generate(machine: &Arc<Machine>, analyst: &Analyst) -> Invariants {
         }
         goals
     });
-    let question = Question {
-        shapes: analyst.screen(machine, |_| true).shapes,
-        ..Question::new(&extended, goals)
-    };
+    let question = Question { shapes: analyst.shapes(machine), ..Question::new(&extended, goals) };
     let outcomes = analyst.solve(&question, |_| false, |_, _| {});
     let mut rest = &outcomes[..];
     let proved = candidates.iter().filter_map(|candidate| {

@@ -8,6 +8,7 @@ use super::{Fingerprint, Fingerprints};
 use crate::engines::{Control, Engine, Outcome, Replayer};
 use crate::model::{Predicate, VariableId};
 use crate::sim::{Input, Machine, Origin};
+use crate::spec::EntryId;
 
 /// Past this many results or steps, all is forgotten and worked out again as needed.
 const MOST_KEPT: usize = 2_000_000;
@@ -44,6 +45,16 @@ impl Memory {
             self.kept().latest = Some((origin, prints.clone()));
             prints
         })
+    }
+
+    /// For each assertion, a key that changes with any edit that could change its verdict.
+    pub fn verdict_keys(&self, machine: &Machine) -> FxHashMap<EntryId, Fingerprint> {
+        let prints = self.fingerprints(machine);
+        machine
+            .assertions
+            .iter()
+            .map(|assertion| (assertion.entry, prints.verdict(machine, assertion)))
+            .collect()
     }
 
     pub(super) fn recall(

@@ -1,13 +1,16 @@
 //! The questions that users ask, each turned into goals. Nothing here prints or draws.
 
 pub mod check;
+pub mod compare;
 pub mod extract;
 mod faults;
 mod fingerprint;
 pub mod invariants;
 pub mod live;
 mod memory;
+pub mod mutation;
 pub mod search;
+pub mod testing;
 pub mod verify;
 
 use std::sync::Arc;
@@ -83,6 +86,15 @@ impl Analyst {
             }
         });
         outcomes.into_iter().map(|outcome| outcome.expect("every goal is reported")).collect()
+    }
+
+    /// With one of `parts` equal shares of the time that is left.
+    pub fn share(&self, parts: usize) -> Analyst {
+        let share = self
+            .control
+            .time_left()
+            .map_or(std::time::Duration::MAX, |left| left / parts.max(1) as u32);
+        Analyst { control: self.control.within(share), ..self.clone() }
     }
 
     fn with_options(&self, change: impl FnOnce(&mut Options)) -> Analyst {

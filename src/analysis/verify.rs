@@ -187,11 +187,7 @@ impl Verdict {
     }
 
     fn show(&mut self, model: &Model, engine: Engine, moves: &[Move], loop_start: Option<usize>) {
-        let (lead, cycle) = moves.split_at(loop_start.unwrap_or(moves.len()));
-        let parts = [Some(lead), loop_start.map(|_| cycle)].into_iter().flatten();
-        self.scenario = Some(
-            parts.map(|part| scenario::write_moves(model, part)).collect::<Vec<_>>().join("loop\n"),
-        );
+        self.scenario = Some(scenario::write_loop(model, moves, loop_start));
         (self.engine, self.steps, self.vacuous) = (Some(engine), moves.len(), Some(false));
     }
 }
@@ -414,14 +410,5 @@ fn shorten(
             verdict.show(&question.machine, engine, moves, None);
             verdict.is_shortest = true;
         }
-    }
-}
-
-impl Analyst {
-    /// With one of `parts` equal shares of the time that is left.
-    fn share(&self, parts: usize) -> Analyst {
-        let share =
-            self.control.time_left().map_or(std::time::Duration::MAX, |left| left / parts as u32);
-        Analyst { control: self.control.within(share), ..self.clone() }
     }
 }

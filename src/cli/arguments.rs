@@ -7,7 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use crate::analysis::Analyst;
+use crate::analysis::testing::Criterion;
 use crate::engines::{Control, Engine, Options, Reduction};
+use crate::exchange::Format;
 
 /// An editor, simulator and verifier for requirements written as SCR tables.
 #[derive(Parser)]
@@ -44,6 +46,49 @@ pub enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Write the specification in another format
+    Export {
+        file: PathBuf,
+        #[arg(long, value_name = "FORMAT", value_parser = one_of(&Format::ALL, Format::name))]
+        to: Format,
+        #[arg(long, value_name = "PATH")]
+        out: PathBuf,
+        #[command(flatten)]
+        effort: Effort,
+    },
+    /// Read a workbook, or one dictionary or table from a .csv file
+    Import {
+        workbook: PathBuf,
+        /// Merge into this specification, in place of the entries with the same names
+        #[arg(long, value_name = "FILE")]
+        into: Option<PathBuf>,
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Generate a suite of test scenarios
+    Tests {
+        file: PathBuf,
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// The coverage criteria [default: all]
+        #[arg(long, value_delimiter = ',', value_parser = one_of(&Criterion::ALL, Criterion::name))]
+        criteria: Vec<Criterion>,
+        #[command(flatten)]
+        effort: Effort,
+    },
+    /// Plant small faults, and see which the assertions catch
+    Mutate(Mutate),
+    /// List what changed, and decide whether two versions behave the same
+    Diff {
+        old: PathBuf,
+        new: PathBuf,
+        #[command(flatten)]
+        effort: Effort,
+    },
+    /// Test a running program against the specification
+    Conform(Conform),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Generate mode invariants: what always holds in each mode
     Invariants {
         file: PathBuf,
@@ -97,6 +142,44 @@ pub struct Verify {
     pub effort: Effort,
 }
 
+#[derive(Args)]
+pub struct Mutate {
+    pub file: PathBuf,
+    /// Also write each mutant to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Score the scenarios in this folder instead of the assertions
+    #[arg(long, value_name = "DIR")]
+    pub scenarios: Option<PathBuf>,
+    /// How many mutations to plant in each mutant
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=2))]
+    pub order: u8,
+    /// Draw this many mutants at random
+    #[arg(long, value_name = "N")]
+    pub sample: Option<usize>,
+    /// Judge only part K of N
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+    #[command(flatten)]
+    pub effort: Effort,
+}
+
+#[derive(Args)]
+pub struct Conform {
+    pub file: PathBuf,
+    /// How many random runs follow the generated suite
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    pub runs: usize,
+    /// How long the program may take over one reply
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
+    pub reply_timeout: Duration,
+    #[command(flatten)]
+    pub effort: Effort,
+    /// The program and its arguments; no shell reads them
+    #[arg(last = true, required = true)]
+    pub command: Vec<std::ffi::OsString>,
+}
+
 const ENGINES: [Engine; 7] = {
     let [a, b, c, d, e, f] = Engine::METHODS;
     [Engine::Auto, a, b, c, d, e, f]
@@ -119,6 +202,14 @@ impl Effort {
 fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or_else(|| "expected a number of seconds, such as 30 or 0.5".into())
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let parts =
+        text.split_once('/').and_then(|(part, parts)| part.parse().ok().zip(parts.parse().ok()));
+    parts
+        .filter(|(part, parts)| (1..=*parts).contains(part))
+        .ok_or_else(|| "expected K/N with K from 1 to N, such as 2/4".into())
 }
 
 fn one_of<T: Copy + Send + Sync>(

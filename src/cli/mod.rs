@@ -2,14 +2,16 @@
 
 mod arguments;
 mod check;
+mod exchange;
 mod output;
 mod simulate;
 mod source;
+mod testing;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use arguments::{Arguments, Command};
 use output::{Failure, Output, Status};
@@ -32,6 +34,22 @@ fn run(command: Command) -> Result<Output, Failure> {
         Command::Fmt { file, check } => check::format(&file, check),
         Command::Simulate(arguments) => simulate::simulate(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
+        Command::Export { file, to, out, effort } => exchange::export(&file, to, &out, &effort),
+        Command::Import { workbook, into, out } => {
+            exchange::import(&workbook, into.as_deref(), &out)
+        }
+        Command::Tests { file, out, criteria, effort } => {
+            testing::tests(&file, &out, &criteria, &effort)
+        }
+        Command::Mutate(arguments) => testing::mutate(&arguments),
+        Command::Diff { old, new, effort } => testing::diff(&old, &new, &effort),
+        Command::Conform(arguments) => testing::conform(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "scr", &mut script);
+            let script = String::from_utf8_lossy(&script).into_owned();
+            Ok(Output::new(Status::Well, script.clone(), serde_json::json!({ "script": script })))
+        }
         Command::Invariants { file, effort } => verify::invariants(&file, &effort),
     }
 }

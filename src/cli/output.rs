@@ -100,18 +100,10 @@ pub fn progress(activity: &'static str, total: usize) -> ProgressBar {
     bar
 }
 
-/// A scenario under a heading, with the middle of a long one left out.
+/// A scenario under a heading, with the middle of a long one left out; `--json` gives it whole.
 pub fn indented(scenario: &str) -> String {
-    const SHOWN: usize = 15;
-    let lines: Vec<_> = scenario.lines().collect();
-    let gap =
-        format!("# … {} more lines; --json gives them all", lines.len().saturating_sub(2 * SHOWN));
-    let shown = match lines.len() {
-        0 => vec!["# the initial state"],
-        count if count > 2 * SHOWN + 1 => {
-            [&lines[..SHOWN], &[&*gap], &lines[count - SHOWN..]].concat()
-        }
-        _ => lines,
-    };
-    shown.iter().flat_map(|line| ["    ", line, "\n"]).collect()
+    crate::sim::scenario::abridged(scenario, 30)
+        .lines()
+        .flat_map(|line| ["    ", line, "\n"])
+        .collect()
 }

@@ -20,6 +20,9 @@ pub fn simulate(arguments: &Simulate) -> Result<Output, Failure> {
     {
         let run = runs::open(&source.machine, path)?;
         if let Some(out) = &arguments.csv {
+            [&arguments.file, path]
+                .into_iter()
+                .try_for_each(|input| super::exchange::refuse_overwriting(input, out))?;
             file::write_atomically(out, &runs::to_csv(&run.trace))?;
         }
         return Ok(Output {

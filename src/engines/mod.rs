@@ -113,11 +113,16 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        Options { engine: Engine::Auto, threads, seed: 0, shortest: false, without: Vec::new() }
+        Options { threads, ..Options::single() }
     }
 }
 
 impl Options {
+    /// The defaults, on one core.
+    pub fn single() -> Options {
+        Options { engine: Engine::Auto, threads: 1, seed: 0, shortest: false, without: Vec::new() }
+    }
+
     pub fn uses(&self, reduction: Reduction) -> bool {
         !self.without.contains(&reduction)
     }

@@ -1,4 +1,94 @@
 //! Other formats: exports, imports and the review document.
 
-mod delimited;
+mod checkers;
+pub mod delimited;
+pub mod pictures;
+mod report;
 pub mod runs;
+pub mod suite;
+pub mod workbook;
+
+use std::sync::Arc;
+
+use crate::analysis::Analyst;
+use crate::sim::Machine;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Promela,
+    Smv,
+    Aiger,
+    Dot,
+    Svg,
+    Html,
+    Xlsx,
+}
+
+impl Format {
+    pub const ALL: [Format; 7] =
+        [Self::Html, Self::Xlsx, Self::Dot, Self::Svg, Self::Promela, Self::Smv, Self::Aiger];
+
+    pub fn name(self) -> &'static str {
+        self.words()[0]
+    }
+
+    pub fn extension(self) -> &'static str {
+        self.words()[1]
+    }
+
+    pub fn title(self) -> &'static str {
+        self.words()[2]
+    }
+
+    /// Whether it needs a specification that can run. The others take one as it is.
+    pub fn needs_meaning(self) -> bool {
+        matches!(self, Format::Promela | Format::Smv | Format::Aiger)
+    }
+
+    fn words(self) -> [&'static str; 3] {
+        match self {
+            Format::Promela => ["promela", "pml", "Promela, for Spin"],
+            Format::Smv => ["smv", "smv", "SMV, for NuSMV"],
+            Format::Aiger => ["aiger", "aig", "AIGER, for ABC"],
+            Format::Dot => ["dot", "dot", "Dependency graph (DOT)"],
+            Format::Svg => ["svg", "svg", "Dependency graph (SVG)"],
+            Format::Html => ["html", "html", "Review document (HTML)"],
+            Format::Xlsx => ["xlsx", "xlsx", "Workbook (XLSX)"],
+        }
+    }
+}
+
+pub struct Export {
+    pub bytes: Vec<u8>,
+    /// The assertions that the format has no way to state.
+    pub left_out: Vec<String>,
+}
+
+/// `source` is the file's content, whose digest the review document gives. An error says what the
+/// format cannot hold.
+pub fn export(
+    machine: &Arc<Machine>,
+    source: &[u8],
+    format: Format,
+    analyst: &Analyst,
+) -> Result<Export, String> {
+    if let Some(error) =
+        machine.findings.iter().find(|finding| format.needs_meaning() && finding.stops_running())
+    {
+        return Err(format!("the specification has errors, such as: {}", error.problem.message));
+    }
+    let bytes = match format {
+        Format::Promela => return checkers::promela(machine),
+        Format::Smv => return checkers::smv(machine),
+        Format::Aiger => return Ok(checkers::aiger(machine, analyst)),
+        Format::Dot => pictures::dot(machine).into(),
+        Format::Svg => {
+            pictures::svg(&pictures::dependencies(machine, &pictures::View::default(), None))
+                .into_string()
+                .into()
+        }
+        Format::Html => report::html(machine, source, analyst).into(),
+        Format::Xlsx => workbook::write(&machine.spec)?,
+    };
+    Ok(Export { bytes, left_out: Vec::new() })
+}

@@ -55,6 +55,14 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, RunError> {
     Ok(files)
 }
 
+/// The name and text of each scenario in a folder.
+pub fn read_all(folder: &Path) -> Result<Vec<(String, String)>, RunError> {
+    let read = |path: PathBuf| {
+        Ok((path.file_name().unwrap_or_default().to_string_lossy().into(), file::read_text(&path)?))
+    };
+    files(&[folder.into()])?.into_iter().map(read).collect()
+}
+
 /// One row for each step and one column for each variable. It reads back as a recorded run.
 pub fn to_csv(trace: &Trace) -> Vec<u8> {
     delimited::write(table(trace), b',')

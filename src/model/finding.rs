@@ -79,6 +79,7 @@ pub enum Fix {
         row: usize,
     },
     SetTimeUnit,
+    MoreTime,
 }
 
 impl Kind {
@@ -111,6 +112,15 @@ impl Kind {
         Kind::FAULTS.contains(&self)
     }
 
+    /// Whether it takes a solver to find, rather than just reading.
+    pub fn needs_search(self) -> bool {
+        self.is_fault()
+            || matches!(
+                self,
+                Kind::UnreachableMode | Kind::DeadCell | Kind::FrozenInput | Kind::Deadlock
+            )
+    }
+
     /// Whether, in an enabled entry, it keeps the specification from running.
     fn is_fatal(self) -> bool {
         self <= Kind::Cycle
@@ -130,6 +140,11 @@ impl Severity {
 impl Finding {
     pub fn stops_running(&self) -> bool {
         self.severity == Severity::Error && self.problem.kind.is_fatal()
+    }
+
+    /// Whether it only says that a table could not be checked in time.
+    pub fn is_for_want_of_time(&self) -> bool {
+        self.problem.fix == Some(Fix::MoreTime)
     }
 
     pub fn places(&self) -> impl Iterator<Item = Place> {

@@ -1,6 +1,7 @@
 //! What a document means: its names, types and dependencies, with every expression lowered to
 //! plain terms. Nothing here runs a step.
 
+mod completion;
 mod dependencies;
 mod dictionaries;
 mod finding;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use completion::Completion;
 pub use dependencies::{Direction, Read};
 pub use finding::{Finding, Fix, Kind, Problem, Severity};
 pub use influence::{Caps, TimeSource};

@@ -5,13 +5,13 @@ use crate::spec::{Body, EntryId, Field, Part, Place, Section, Span, Spec};
 use crate::syntax::{self, TokenKind};
 
 /// A name, within one of the language's name spaces.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Name {
     pub text: String,
     pub space: Space,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     /// Constants, variables, mode classes and enumeration values.
     Values,

@@ -9,9 +9,11 @@ mod pace;
 pub mod scenario;
 mod step;
 mod trace;
+mod wander;
 
 pub use interpreter::{Interpreter, Snapshot};
 pub(crate) use interpreter::{faults, offers};
 pub use machine::{Machine, Origin};
 pub use step::{Change, Fault, Input, Move, Offer, Refusal, Step};
 pub use trace::{Expectation, MOST_STEPS, Trace};
+pub use wander::Repertoire;

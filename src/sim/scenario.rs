@@ -53,6 +53,14 @@ pub fn write_moves(model: &Model, moves: &[Move]) -> String {
     text
 }
 
+/// As [`write_moves`], with a `loop` line after the first `loop_start` moves if that is given.
+pub fn write_loop(model: &Model, moves: &[Move], loop_start: Option<usize>) -> String {
+    let Some((lead, cycle)) = loop_start.map(|start| moves.split_at(start)) else {
+        return write_moves(model, moves);
+    };
+    format!("{}loop\n{}", write_moves(model, lead), write_moves(model, cycle))
+}
+
 /// The text of a scenario that repeats a run, with its expectations and its loop.
 pub fn write(trace: &Trace) -> String {
     let (mut text, mut expectations) = (String::new(), trace.expectations.iter().peekable());
@@ -64,6 +72,21 @@ pub fn write(trace: &Trace) -> String {
         text.extend((trace.loop_start == Some(index)).then_some("loop\n"));
     }
     text
+}
+
+/// For reading only: at most about `most` lines, from both ends.
+pub fn abridged(text: &str, most: usize) -> String {
+    let lines: Vec<_> = text.lines().collect();
+    match lines.len() {
+        0 => "# the initial state".into(),
+        count if count <= most + 1 => lines.join("\n"),
+        count => format!(
+            "{}\n# … {} more lines …\n{}",
+            lines[..most / 2].join("\n"),
+            count - most,
+            lines[count - most / 2..].join("\n")
+        ),
+    }
 }
 
 fn perform(trace: &mut Trace, commands: &[(usize, Command)]) -> Result<(), LineError> {

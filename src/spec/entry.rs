@@ -237,6 +237,17 @@ impl Entry {
         }
     }
 
+    /// As [`Entry::text`], but a list whose items have commas in them goes one item to a line, so
+    /// that it always reads back the same.
+    pub fn lines(&self, part: Part) -> String {
+        match self.stored(part) {
+            Some(Stored::List(items)) if split_list(&items.join(", ")) != *items => {
+                items.join("\n") + "\n"
+            }
+            _ => self.text(part),
+        }
+    }
+
     /// Why `text` cannot be stored at `part`, which happens only for a kind or a switch.
     pub fn refusal(section: Section, part: Part, text: &str) -> Option<String> {
         let choices = match part {
@@ -304,8 +315,15 @@ fn switch_from_text(text: &str) -> Option<bool> {
 
 /// People type lists with commas, semicolons or line ends, and sometimes in braces.
 fn split_list(text: &str) -> Vec<String> {
-    let text = text.trim();
-    let bare = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or(text);
-    let items = bare.split([',', ';', '\n']).map(str::trim);
+    let is_in_lines = text.ends_with('\n');
+    let bare = text
+        .trim()
+        .strip_prefix('{')
+        .and_then(|rest| rest.strip_suffix('}'))
+        .filter(|_| !is_in_lines);
+    let items = bare
+        .unwrap_or(text)
+        .split(if is_in_lines { &['\n'][..] } else { &[',', ';', '\n'] })
+        .map(str::trim);
     items.filter(|item| !item.is_empty()).map(String::from).collect()
 }

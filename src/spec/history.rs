@@ -39,6 +39,18 @@ impl<Mark: Clone> History<Mark> {
         result
     }
 
+    /// Makes a change part of the last step.
+    pub fn amend<T>(&mut self, change: impl FnOnce(&mut Spec) -> T) -> T {
+        self.revision += 1;
+        change(&mut self.current)
+    }
+
+    /// Takes the last step back, as if it had never been made.
+    pub fn retract(&mut self) {
+        self.undo();
+        self.future.pop();
+    }
+
     pub fn can_undo(&self) -> bool {
         !self.past.is_empty()
     }

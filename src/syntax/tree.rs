@@ -72,6 +72,17 @@ impl Relation {
         }
     }
 
+    pub fn negated(self) -> Relation {
+        match self {
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
     pub fn is_order(self) -> bool {
         !matches!(self, Self::Equal | Self::Unequal)
     }
@@ -142,6 +153,24 @@ impl Expr {
             (_, Some(Operator::Or)) => inner.operands.iter().all(Expr::is_event),
             (_, Some(Operator::When | Operator::While)) => inner.operands[0].is_event(),
             _ => false,
+        }
+    }
+
+    /// Whether it joins or negates truth values.
+    pub fn is_connective(&self) -> bool {
+        use Operator::{And, Iff, Implies, Or, When, While};
+        self.form == Form::Not
+            || matches!(self.operator(), Some(And | Or | Implies | Iff | When | While))
+    }
+
+    /// Whether `@T(Inmode)` is among the events that can make it occur.
+    pub fn has_entry(&self) -> bool {
+        let inner = self.without_brackets();
+        match inner.form {
+            Form::Event(edge) => {
+                edge == Edge::Rises && inner.operands[0].without_brackets().form == Form::Inmode
+            }
+            _ => inner.is_event() && inner.operands.iter().any(Expr::has_entry),
         }
     }
 

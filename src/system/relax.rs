@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Evaluator, Model, Op, Predicate, Role, Term, VariableId};
+use crate::model::{Bounds, Evaluator, Model, Op, Predicate, Role, Term, VariableId};
 use crate::sim::Machine;
 
 /// A limit is worth waiving if crossing the number's range takes at least this many steps.
@@ -67,6 +67,36 @@ pub fn relaxed(
 pub fn longest_tick(model: &Model, term: Term) -> Option<i64> {
     let (leaf, [_, most]) = model.terms.threshold(term)?;
     (model.terms.op(term) == Op::AtMost && leaf == Op::Elapsed && most > 0).then_some(most)
+}
+
+/// The least and the most by which an assumption such as `abs(x' - x) <= 10` lets an input change.
+pub fn stride(model: &Model, id: VariableId) -> Option<Bounds> {
+    let terms = &model.terms;
+    let is_change = |term: Term| match (terms.op(term), terms.operands(term)) {
+        (Op::Add, &[new, old]) => {
+            terms.op(new) == Op::New(id)
+                && terms.op(old) == Op::Negate
+                && terms.op(terms.operands(old)[0]) == Op::Old(id)
+        }
+        _ => false,
+    };
+    let ceiling = |term: Term| match (terms.op(term), terms.operands(term)) {
+        (Op::AtMost, &[change, most]) if is_change(change) => terms.as_constant(most),
+        _ => None,
+    };
+    model
+        .constraints()
+        .map(|it| it.predicate.term)
+        .filter(|term| terms.op(*term) == Op::And)
+        .find_map(|term| {
+            let parts = terms.operands(term).iter().copied();
+            let below = parts
+                .clone()
+                .filter(|part| terms.op(*part) == Op::Not)
+                .find_map(|part| ceiling(terms.operands(part)[0]))?;
+            Some(Bounds::new(below + 1, parts.clone().find_map(ceiling)?))
+                .filter(|stride| stride.low <= stride.high)
+        })
 }
 
 /// The numeric input whose old and new values are all that `limit` reads.

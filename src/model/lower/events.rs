@@ -8,7 +8,7 @@ use crate::syntax::{Edge, Expr, Form, Operator, Relation};
 impl Lowering<'_> {
     /// Whether a cell of a mode or event table holds, given whether the old mode is in its row.
     pub fn event_cell(&mut self, cell: &Expr, in_row: Term) -> Result<Term> {
-        if has_entry(cell) {
+        if cell.has_entry() {
             self.event_guard = in_row;
             return self.checked_event(cell, "a cell of this table");
         }
@@ -36,7 +36,8 @@ impl Lowering<'_> {
             self.step_mark.get_or_insert(expr.span);
             return Ok(Term::FALSE);
         };
-        if is_entry(expr) && matches!(self.context, Context::Table { kind: TableKind::Mode, .. }) {
+        if expr.has_entry() && matches!(self.context, Context::Table { kind: TableKind::Mode, .. })
+        {
             let message =
                 "`@T(Inmode)` can never fire in a mode table, whose rows start from their modes";
             return Err(type_error(expr.span, message).into());
@@ -47,7 +48,7 @@ impl Lowering<'_> {
         let term = self.edge(edge, argument)?;
         self.inside_event = was_inside;
         self.step_mark.get_or_insert(expr.span);
-        let guard = if is_entry(expr) { Term::TRUE } else { self.event_guard };
+        let guard = if expr.has_entry() { Term::TRUE } else { self.event_guard };
         Ok(self.terms().and([guard, term]))
     }
 
@@ -112,7 +113,7 @@ impl Lowering<'_> {
         let is_joint = matches!(expr.operator(), Some(Operator::And | Operator::When));
         if is_joint
             && expr.operands.iter().filter(|operand| operand.is_event()).count() > 1
-            && expr.operands.iter().any(has_entry)
+            && expr.operands.iter().any(Expr::has_entry)
         {
             let message = "`@T(Inmode)` together with another event can never fire";
             let hint = "when the row's modes are entered, no other event in the cell counts";
@@ -120,18 +121,4 @@ impl Lowering<'_> {
         }
         Ok(())
     }
-}
-
-fn is_entry(expr: &Expr) -> bool {
-    expr.form == Form::Event(Edge::Rises)
-        && expr.operands[0].without_brackets().form == Form::Inmode
-}
-
-/// Whether `@T(Inmode)` is among the events that can make `expr` occur.
-fn has_entry(expr: &Expr) -> bool {
-    use Operator::{And, Or, When, While};
-    let inner = expr.without_brackets();
-    is_entry(inner)
-        || matches!(inner.operator(), Some(And | Or | When | While))
-            && inner.operands.iter().any(|operand| operand.is_event() && has_entry(operand))
 }

@@ -91,6 +91,16 @@ impl Model {
         lowering.parse().and_then(|tree| lowering.predicate(&tree)).map_err(explained)
     }
 
+    /// The decimal places of an expression, if it is a number or a time.
+    pub fn places(&mut self, text: &str) -> Option<u32> {
+        let mut lowering = Lowering::new(self, text, Context::Formula);
+        match lowering.parse().and_then(|tree| lowering.value(&tree)).ok()? {
+            Value::Number(number) => Some(number.places),
+            Value::Time(..) => Some(0),
+            Value::Truth(_) | Value::Choice(_) => None,
+        }
+    }
+
     /// The value of a constant expression of the given type, within its bounds or not.
     pub fn constant(
         &mut self,

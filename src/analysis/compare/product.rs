@@ -1,0 +1,195 @@
+//! Two specifications as one, driven by the same inputs.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Fingerprints;
+use crate::model::references::{Name, Space, names_at};
+use crate::model::{Model, Role, Symbol, Type, VariableId};
+use crate::sim::Machine;
+use crate::spec::{
+    Body, Entry, EntryId, Field, Part, Row, Section, Spec, Statement, StatementKind, Table,
+    TableKind, VariableKind,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Coupling {
+    /// Each changed table of the new version reads the *old* version's variables. If none of them
+    /// ever disagrees with its counterpart, then by induction nothing does.
+    Shadow,
+    /// Each version reads its own variables, apart from those that nothing changed can affect.
+    Full,
+}
+
+pub struct Product {
+    pub spec: Spec,
+    /// The new version's variables that the old has too, but that may differ: the two names.
+    pub twins: Vec<(VariableId, String)>,
+}
+
+pub fn product(
+    old: &Machine,
+    new: &Machine,
+    prints: &[Fingerprints; 2],
+    coupling: Coupling,
+) -> Product {
+    let mut suffix = String::from("_new");
+    while [old, new].iter().any(|it| {
+        it.spec.all_entries().any(|(_, entry)| entry.name.contains(&suffix))
+            || it.scope.symbols().any(|(name, _)| name.contains(&suffix))
+    }) {
+        suffix.push('_');
+    }
+    let counterpart = |id: VariableId| {
+        old.variable(&new[id].name)
+            .filter(|it| same_type(&old[*it].value_type, &new[id].value_type))
+    };
+    let is_shared = |id: VariableId| {
+        counterpart(id).is_some_and(|twin| match (new[id].role, coupling) {
+            (Role::Monitored, _) => {
+                old[twin].role == Role::Monitored
+                    && old[twin].initial.map(|it| old[twin].spell(it))
+                        == new[id].initial.map(|it| new[id].spell(it))
+            }
+            _ if old[twin].value_type != new[id].value_type => false,
+            (_, Coupling::Shadow) => prints[0].definition(twin) == prints[1].definition(id),
+            (_, Coupling::Full) => prints[0].variable(twin) == prints[1].variable(id),
+        })
+    };
+    // What a name of the new version becomes where it is read.
+    let renamed = |name: &Name| match (name.space, new.scope.symbol(&name.text)) {
+        (Space::Types, _) => new.scope.named_type(&name.text).is_some(),
+        (Space::Values, Some(Symbol::Variable(id))) => {
+            !is_shared(*id) && (coupling == Coupling::Full || counterpart(*id).is_none())
+        }
+        (Space::Values, symbol) => matches!(symbol, Some(Symbol::Constant(_))),
+        (Space::Statement(_), _) => true,
+    };
+    let mut spec = old.spec.clone();
+    let is_idle = |entry: &Entry| {
+        entry.section() == Section::Assertions
+            || entry
+                .statement()
+                .is_some_and(|it| !it.enabled || it.kind != StatementKind::Invariant)
+    };
+    spec.remove(
+        &old.spec
+            .all_entries()
+            .filter(|(_, entry)| is_idle(entry))
+            .map(|(id, _)| id)
+            .collect::<Vec<_>>(),
+    );
+    let owners: FxHashMap<EntryId, VariableId> = new
+        .declared()
+        .flat_map(|id| {
+            [new[id].entry, new[id].table.as_ref().map(|it| it.entry)]
+                .into_iter()
+                .flatten()
+                .map(move |entry| (entry, id))
+        })
+        .collect();
+    let old_limits: Vec<_> =
+        old.constraints().map(|it| prints[0].local(old, it.predicate)).collect();
+    let repeated: Vec<_> = new
+        .constraints()
+        .filter(|it| {
+            prints[0].same_environment(&prints[1])
+                && old_limits.contains(&prints[1].local(new, it.predicate))
+        })
+        .map(|it| it.entry)
+        .collect();
+    for (id, entry) in
+        new.spec.all_entries().filter(|(id, entry)| !is_idle(entry) && !repeated.contains(id))
+    {
+        if owners.get(&id).is_some_and(|owner| is_shared(*owner)) {
+            continue;
+        }
+        let mut copy = entry.clone();
+        for part in entry.parts().into_iter().filter(|part| *part != Part::Field(Field::Name)) {
+            let mut text = entry.text(part);
+            let spans: Vec<_> = names_at(id.at(part), &text)
+                .into_iter()
+                .filter(|(name, _)| renamed(name))
+                .collect();
+            if !spans.is_empty() {
+                spans.iter().rev().for_each(|(_, span)| text.insert_str(span.range().end, &suffix));
+                copy.set_text(part, &text);
+            }
+        }
+        copy.name = format!("{}{suffix}", entry.name.trim());
+        match owners.get(&id).filter(|owner| new[**owner].role == Role::Monitored) {
+            Some(&input) => {
+                tie_input(&mut spec, copy, counterpart(input).map(|_| &*new[input].name))
+            }
+            None => {
+                spec.push(copy);
+            }
+        }
+    }
+    if new.is_timed() && !old.is_timed() {
+        spec.header_mut().time_unit.clone_from(&new.spec.header().time_unit);
+        assume(&mut spec, format!("still{suffix}"), "NOT @C(time)".into());
+    }
+    let twins = new
+        .declared()
+        .filter(|id| !is_shared(*id))
+        .filter_map(|id| Some((counterpart(id)?, format!("{}{suffix}", new[id].name))));
+    Product { spec, twins: twins.collect() }
+}
+
+/// An input of the new version alone never moves, since no scenario for both can name it. One that
+/// merely starts elsewhere follows the old version's from its first move, which must move both.
+fn tie_input(spec: &mut Spec, mut input: Entry, leader: Option<&str>) {
+    let name = input.name.clone();
+    let (Some(leader), Body::Variable { kind, .. }) = (leader, &mut input.body) else {
+        spec.push(input);
+        return assume(spec, format!("still_{name}"), format!("NOT @C({name})"));
+    };
+    *kind = VariableKind::Term;
+    spec.push(input);
+    let rows = vec![Row { cells: vec![format!("@C({leader})")], ..Row::default() }];
+    spec.push(Entry::new(
+        &name,
+        Body::Table(Table {
+            values: vec![format!("{leader}'")],
+            rows,
+            ..Table::new(TableKind::Event)
+        }),
+    ));
+    assume(spec, format!("moves_{name}"), format!("@C({leader}) => @C({name})"));
+}
+
+fn assume(spec: &mut Spec, name: String, formula: String) {
+    spec.push(Entry::new(
+        name,
+        Body::Assumption(Statement { kind: StatementKind::Invariant, formula, enabled: true }),
+    ));
+}
+
+/// The order of an enumeration's values means nothing.
+pub fn same_type(a: &Type, b: &Type) -> bool {
+    match (a, b) {
+        (Type::Enumeration(a), Type::Enumeration(b)) => {
+            a.len() == b.len() && a.iter().all(|value| b.contains(value))
+        }
+        _ => a == b,
+    }
+}
+
+/// Why no scenario or output of `old` can be set beside one of `new`, if so.
+pub fn obstacle(old: &Model, new: &Model) -> Option<String> {
+    if old.is_timed() && old.spec.header().time_unit.trim() != new.spec.header().time_unit.trim() {
+        return Some(
+            if new.is_timed() { "the time unit has changed" } else { "time has been removed" }
+                .into(),
+        );
+    }
+    old.with_role(Role::Monitored).chain(old.with_role(Role::Controlled)).find_map(|id| {
+        let (before, after) = (&old[id], new.variable(&old[id].name).map(|id| &new[id]));
+        let change = match after.filter(|after| after.role == before.role) {
+            None => "has been removed",
+            Some(after) if !same_type(&before.value_type, &after.value_type) => "has another type",
+            Some(_) => return None,
+        };
+        Some(format!("the {} `{}` {change}", before.role.noun(), before.name))
+    })
+}

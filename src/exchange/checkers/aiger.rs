@@ -1,0 +1,114 @@
+//! Binary AIGER, with one output for each enabled assertion.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use super::comment;
+use crate::analysis::Analyst;
+use crate::circuit::{Bit, Circuit, Node};
+use crate::exchange::Export;
+use crate::model::{Predicate, Term};
+use crate::sim::Machine;
+use crate::spec::StatementKind;
+use crate::system::{Setting, Slice, Slicing, System};
+
+pub fn aiger(original: &Arc<Machine>, analyst: &Analyst) -> Export {
+    let mut left_out = Vec::new();
+    let (machine, goals) = original.extended(|model| {
+        let goals = original.assertions.iter().map(|assertion| match assertion.kind {
+            StatementKind::Invariant => {
+                assertion.predicate.with(model.terms.not(assertion.predicate.term))
+            }
+            StatementKind::Reachable => assertion.predicate,
+            _ => {
+                left_out.push(assertion.name.clone());
+                Predicate::state(Term::FALSE)
+            }
+        });
+        goals.collect::<Vec<_>>()
+    });
+    let slice = Slice::new(&machine, goals.iter().map(|goal| goal.term), Slicing::Exact);
+    let caps = machine.caps(slice.terms.iter().copied());
+    let setting =
+        Setting { start: machine.initial().to_vec(), caps, shapes: analyst.shapes(original) };
+    let system = System::new(&machine, &setting, &slice, &goals);
+    let mut circuit = Circuit::new(&system);
+
+    // AIGER has no steps that do not exist, so one latch remembers that every step so far did.
+    let is_real = circuit.blaster.aig.input();
+    let stays_real = circuit.blaster.aig.and(is_real, circuit.legal);
+    let outputs = system.goals.iter().map(|goal| {
+        let met = circuit.bit(&system, goal.state.unwrap_or(goal.step));
+        circuit.blaster.aig.and(if goal.state.is_some() { is_real } else { stays_real }, met)
+    });
+    let outputs: Vec<_> = outputs.collect();
+    let latches: Vec<_> = circuit
+        .latches
+        .iter()
+        .map(|it| (it.now, it.next, it.start))
+        .chain([(is_real, stays_real, true)])
+        .collect();
+    let mut bytes = encode(&circuit, &latches, &outputs);
+    for (index, assertion) in original.assertions.iter().enumerate() {
+        let _ = writeln!(bytes, "o{index} {}", assertion.name);
+    }
+    if !left_out.is_empty() {
+        let _ = writeln!(
+            bytes,
+            "c\nLeft out, with outputs that are always 0: {}",
+            comment(&left_out.join(", "))
+        );
+    }
+    Export { bytes, left_out }
+}
+
+fn encode(circuit: &Circuit, latches: &[(Bit, Bit, bool)], outputs: &[Bit]) -> Vec<u8> {
+    let nodes = circuit.aig().nodes();
+    let is_used =
+        circuit.aig().cone(latches.iter().map(|(_, next, _)| *next).chain(outputs.iter().copied()));
+    let inputs: Vec<_> = circuit.inputs().collect();
+    let gates = nodes.iter().enumerate().filter_map(|(index, node)| match node {
+        Node::And(a, b) if is_used[index] => Some((index, [*a, *b])),
+        _ => None,
+    });
+    let gates: Vec<_> = gates.collect();
+    // Every latch starts at 0 in the file, so one that starts at 1 is stored inverted.
+    let numbered = inputs
+        .iter()
+        .map(|it| (it.node(), false))
+        .chain(latches.iter().map(|(now, _, start)| (now.node(), *start)));
+    let mut literals = vec![0; nodes.len()];
+    for (position, (node, is_inverted)) in
+        numbered.chain(gates.iter().map(|(node, _)| (*node, false))).enumerate()
+    {
+        literals[node] = 2 * (position + 1) + usize::from(is_inverted);
+    }
+    let literal = |bit: Bit| literals[bit.node()] ^ usize::from(bit.is_negated());
+    let counts = [
+        inputs.len() + latches.len() + gates.len(),
+        inputs.len(),
+        latches.len(),
+        outputs.len(),
+        gates.len(),
+    ];
+    let mut bytes =
+        format!("aig {}\n", counts.map(|count| count.to_string()).join(" ")).into_bytes();
+    for bit in latches
+        .iter()
+        .map(|(_, next, start)| next.negated_if(*start))
+        .chain(outputs.iter().copied())
+    {
+        let _ = writeln!(bytes, "{}", literal(bit));
+    }
+    for (node, operands) in gates {
+        let [a, b] = operands.map(literal);
+        for mut delta in [literals[node] - a.max(b), a.abs_diff(b)] {
+            while delta >= 0x80 {
+                bytes.push(delta as u8 | 0x80);
+                delta >>= 7;
+            }
+            bytes.push(delta as u8);
+        }
+    }
+    bytes
+}

@@ -1,0 +1,247 @@
+//! Promela, for Spin. One atomic block is one step: it works out `n` from `s`, and keeps the result
+//! only if the assumptions allow it.
+
+use std::fmt::Write;
+
+use super::comment;
+use super::printer::{Dialect, Printer};
+use crate::exchange::Export;
+use crate::model::{Bounds, Evaluator, Op, Predicate, Role, Type, VariableId};
+use crate::sim::Machine;
+use crate::spec::StatementKind;
+use crate::system::relax;
+
+const PROMELA: Dialect = Dialect {
+    name: "Promela",
+    reserved: "active assert atomic bit bool break byte c_code c_decl c_expr c_state c_track chan d_step do else empty enabled eval \
+        false fi for full get_priority goto hidden if in init inline int len local ltl mtype nempty never nfull notrace np_ od of \
+        pc_value pid print printf printm priority proctype provided return run select set_priority short show skip timeout trace \
+        true typedef unless unsigned xr xs D_proctype always eventually until weakuntil stronguntil implies equivalent release next \
+        auto case char const continue default double enum extern float long register restrict signed sizeof static struct switch \
+        union void volatile while asm typeof linux unix errno stdin stdout stderr rand srand uchar ushort uint ulong max min now \
+        Index Offsetof Max Min G_int G_long Pinit Psystem Air0 Air1 Air2 minseq0 maxseq0 minseq1 maxseq1 wasnew cas pptr qptr q_sz \
+        bfs_do_store onstack_now onstack_put onstack_zap getframe enter_critical leave_critical grab_state IfNotBlocked UnBlock \
+        s n holds seen elapsed pick moved system Values Checks Marks State end defined",
+    truths: ["false", "true"],
+    operators: ["&&", "||", "==", "%"],
+    branch: |condition, then, otherwise| format!("({condition} -> {then} : {otherwise})"),
+    old: |name| format!("s.{name}"),
+    new: |name| format!("n.{name}"),
+    truth_as_number: |truth| truth.into(),
+};
+
+/// A bit that says what the last step met, for a formula of temporal logic to read.
+struct Mark {
+    name: String,
+    predicate: Predicate,
+}
+
+pub fn promela(machine: &Machine) -> Result<Export, String> {
+    let mut printer = Printer::new(machine, &PROMELA)?;
+    let of_kind = |kind| {
+        machine.assumptions.iter().chain(&machine.assertions).filter(move |it| it.kind == kind)
+    };
+    let checked = machine
+        .assertions
+        .iter()
+        .filter(|it| matches!(it.kind, StatementKind::Invariant | StatementKind::Reachable));
+    let checks: Vec<_> =
+        checked.map(|assertion| (printer.identifier(&assertion.name), assertion)).collect();
+    let left_out: Vec<_> =
+        of_kind(StatementKind::Recoverable).map(|assertion| assertion.name.clone()).collect();
+
+    let (mut marks, mut claims) = (Vec::new(), String::new());
+    let mut mark = |printer: &mut Printer, name: String, predicate| {
+        marks.push(Mark { name: printer.identifier(&name), predicate });
+        format!("seen.{}", marks[marks.len() - 1].name)
+    };
+    if of_kind(StatementKind::Response).next().is_some() {
+        let duties = of_kind(StatementKind::Fairness)
+            .map(|it| format!(" && ([] <> {})", mark(&mut printer, it.name.clone(), it.predicate)));
+        let duties: String = duties.collect();
+        for (assertion, trigger) in
+            of_kind(StatementKind::Response).filter_map(|it| Some((it, it.premise?)))
+        {
+            let asked = mark(&mut printer, format!("{}_asked", assertion.name), trigger);
+            let answered =
+                mark(&mut printer, format!("{}_answered", assertion.name), assertion.predicate);
+            let name = printer.identifier(&assertion.name);
+            let _ = writeln!(
+                claims,
+                "ltl {name} {{ (([] <> seen.moved){duties}) -> ([] ({asked} -> (<> {answered}))) }}"
+            );
+        }
+    }
+
+    let mut text = format!(
+        "/* {}\n * Written by SCR Workbench. Decimals count units of their last place.\n",
+        comment(&machine.spec.header().name)
+    );
+    text += " * Invariants: spin -run -DNOCLAIM -c0 -m1000000 FILE\n * A response: spin -run -a -A -ltl NAME -m1000000 FILE\n";
+    text +=
+        " * With -DREACHABLE, a Reachable assertion is reported as violated exactly if it holds.\n";
+    text.extend(
+        (!left_out.is_empty()).then(|| format!(" * Left out: {}\n", comment(&left_out.join(", ")))),
+    );
+    text += " */\n\n";
+    text.extend(
+        printer.values.iter().map(|((_, position), name)| format!("#define {name} {position}\n")),
+    );
+    let fields = machine.ids().map(|id| {
+        format!(
+            "{} {} = {}",
+            storage(&printer, id),
+            printer.name(id),
+            machine.initial()[id.index()]
+        )
+    });
+    text += &structure("Values", fields, "s, n");
+    text += &structure("Checks", checks.iter().map(|(name, _)| format!("bool {name}")), "holds");
+    let (mut evaluator, initial) = (Evaluator::default(), |op: Op| {
+        op.variable().map_or(0, |id| machine.initial()[id.index()])
+    });
+    let mut at_start =
+        |it: Predicate| !it.two_state && evaluator.holds(&machine.terms, it.term, &initial);
+    let fields =
+        marks.iter().map(|mark| format!("bool {} = {}", mark.name, at_start(mark.predicate)));
+    text += &structure("Marks", fields.chain(["bool moved".into()]), "seen");
+    text += "int elapsed, pick;\n\nactive proctype system() {\n  atomic {\n    skip;\n";
+
+    let check = |indent: &str, one_state_only: bool| -> String {
+        let wanted = checks.iter().filter(|(_, it)| !one_state_only || !it.predicate.two_state);
+        let lines = wanted.map(|(name, assertion)| {
+            let is_reachable = assertion.kind == StatementKind::Reachable;
+            let formula = format!(
+                "{}{}",
+                if is_reachable { "!" } else { "" },
+                printer.on_step(assertion.predicate)
+            );
+            let line = format!(
+                "{indent}holds.{name} = {formula}; assert(holds.{name}); holds.{name} = false;\n"
+            );
+            if is_reachable { format!("#ifdef REACHABLE\n{line}#endif\n") } else { line }
+        });
+        lines.collect()
+    };
+    text += &check("    ", true);
+    text += "  }\nend:\n  do\n  :: atomic {\n    if\n";
+    let mut limits = inputs(&printer, &mut text);
+    text += "    fi;\n";
+    for id in machine.order() {
+        let (name, outcomes) = (printer.name(id), printer.outcomes(id));
+        text.extend(printer.clock(id).map(|value| format!("    n.{name} = {value};\n")));
+        if !outcomes.is_empty() {
+            let options: String = outcomes
+                .iter()
+                .map(|(holds, result)| format!("    :: {holds} -> n.{name} = {result}\n"))
+                .collect();
+            let _ = write!(text, "    if\n{options}    :: else -> skip\n    fi;\n");
+        }
+    }
+    limits.extend(printer.limits());
+    let limits: String = limits
+        .iter()
+        .map(|(name, limit)| format!("{limit} /* {} */ &&\n       ", comment(name)))
+        .collect();
+    let copy = |to: &str, from: &str| -> String {
+        machine
+            .ids()
+            .map(|id| format!("      {to}.{0} = {from}.{0};\n", printer.name(id)))
+            .collect()
+    };
+    let set_marks = |is_step: bool| -> String {
+        let moved = if machine.is_timed() { "(elapsed > 0)" } else { "true" };
+        let values = marks
+            .iter()
+            .map(|mark| (&*mark.name, printer.on_step(mark.predicate)))
+            .chain([("moved", moved.into())]);
+        values
+            .filter(|_| !marks.is_empty())
+            .map(|(name, value)| {
+                format!("      seen.{name} = {};\n", if is_step { &value } else { "false" })
+            })
+            .collect()
+    };
+    let _ = write!(
+        text,
+        "    if\n    :: ({limits}true) ->\n{}{}{}      skip\n",
+        check("      ", false),
+        set_marks(true),
+        copy("s", "n")
+    );
+    let _ = write!(
+        text,
+        "    :: else ->\n{}{}      skip\n    fi;\n    elapsed = 0\n  }}\n  od\n}}\n\n{claims}",
+        set_marks(false),
+        copy("n", "s")
+    );
+    Ok(Export { bytes: text.into(), left_out })
+}
+
+fn structure(name: &str, fields: impl Iterator<Item = String>, variables: &str) -> String {
+    let fields: Vec<_> = fields.collect();
+    if fields.is_empty() {
+        String::new()
+    } else {
+        format!("\ntypedef {name} {{\n  {}\n}}\n{name} {variables};\n", fields.join(";\n  "))
+    }
+}
+
+fn storage(printer: &Printer, id: VariableId) -> &'static str {
+    match printer.bounds(id) {
+        _ if printer.machine[id].value_type == Type::Boolean => "bool",
+        bounds if Bounds::new(0, 255).covers(bounds) => "byte",
+        bounds if Bounds::new(-32_768, 32_767).covers(bounds) => "short",
+        _ => "int",
+    }
+}
+
+/// Writes one option for each input, and gives the condition that something has moved.
+fn inputs(printer: &Printer, text: &mut String) -> Vec<(String, String)> {
+    let (machine, mut moved) = (printer.machine, Vec::new());
+    // Picks a number below `count` bit by bit, which keeps Spin's stack short.
+    let pick = |count: u64| -> String {
+        let bits = (0..u64::BITS - (count - 1).leading_zeros()).rev().map(|bit| 1_u64 << bit);
+        bits.map(|size| {
+            format!("       if :: skip :: pick < {} -> pick = pick + {size} fi;\n", count - size)
+        })
+        .collect()
+    };
+    for id in machine.with_role(Role::Monitored).filter(|id| machine[*id].bounds().count() > 1) {
+        let (name, bounds) = (printer.name(id), machine[id].bounds());
+        moved.push(format!("n.{name} != s.{name}"));
+        if bounds.count() <= 16 {
+            text.extend(bounds.values().map(|value| {
+                format!("    :: s.{name} != {0} -> n.{name} = {0}\n", printer.constant(id, value))
+            }));
+            continue;
+        }
+        let (first, count) =
+            match relax::stride(machine, id).filter(|it| it.count() < bounds.count()) {
+                Some(stride) => (format!("s.{name} + ({})", stride.low), stride.count()),
+                None => (format!("({})", bounds.low), bounds.count()),
+            };
+        let fits = format!("pick >= ({}) && pick <= ({})", bounds.low, bounds.high);
+        let _ = writeln!(
+            text,
+            "    :: skip;\n{}       pick = pick + {first}; n.{name} = ({fits} -> pick : s.{name}); pick = 0",
+            pick(count)
+        );
+    }
+    if machine.is_timed() {
+        let ticks = machine
+            .constraints()
+            .filter_map(|limit| relax::longest_tick(machine, limit.predicate.term));
+        let _ = writeln!(
+            text,
+            "    :: skip;\n{}       elapsed = pick + 1; pick = 0",
+            pick(ticks.fold(printer.caps.elapsed, i64::min) as u64)
+        );
+        moved.push("elapsed > 0".into());
+    }
+    text.extend(moved.is_empty().then_some("    :: skip\n"));
+    vec![(
+        "one input moves".into(),
+        format!("({})", if moved.is_empty() { "false".into() } else { moved.join(" || ") }),
+    )]
+}

@@ -1,0 +1,138 @@
+//! SMV, for NuSMV. With `mover = 0` nothing moves, which is no step but leaves no state stuck.
+
+use std::fmt::Write;
+
+use super::comment;
+use super::printer::{Dialect, Printer};
+use crate::exchange::Export;
+use crate::model::{Predicate, Role, Type};
+use crate::sim::Machine;
+use crate::spec::StatementKind;
+
+const SMV: Dialect = Dialect {
+    name: "SMV",
+    reserved: "process array of boolean integer real word word1 bool signed unsigned extend resize sizeof uwconst swconst case esac \
+        mod next init union in xor xnor self count abs max min toint floor main typeof clock time sin cos tan exp ln pow sqrt pi \
+        Integer Real Word mover elapsed moved",
+    truths: ["FALSE", "TRUE"],
+    operators: ["&", "|", "=", "mod"],
+    branch: |condition, then, otherwise| format!("(({condition}) ? ({then}) : ({otherwise}))"),
+    old: |name| name.into(),
+    new: |name| format!("next({name})"),
+    truth_as_number: |truth| format!("toint({truth})"),
+};
+
+pub fn smv(machine: &Machine) -> Result<Export, String> {
+    let mut printer = Printer::new(machine, &SMV)?;
+    let inputs: Vec<_> = machine.with_role(Role::Monitored).collect();
+    let mut text = format!(
+        "-- {}\n-- Written by SCR Workbench. Decimals count units of their last place.\n",
+        comment(&machine.spec.header().name)
+    );
+    let _ = writeln!(text, "MODULE main\nIVAR\n  mover : 0..{};", inputs.len() + 1);
+    let time = inputs.len() + 1;
+    if machine.is_timed() {
+        let _ = writeln!(
+            text,
+            "  elapsed : 0..{};\nTRANS (mover = {time}) <-> (elapsed > 0)",
+            printer.caps.elapsed
+        );
+    } else {
+        let _ = writeln!(text, "TRANS mover != {time}");
+    }
+    text.extend(
+        printer
+            .values
+            .iter()
+            .map(|((_, position), name)| format!("DEFINE {name} := {position};\n")),
+    );
+    for id in machine.order() {
+        let (name, bounds) = (printer.name(id), printer.bounds(id));
+        let kind = if machine[id].value_type == Type::Boolean {
+            "boolean".into()
+        } else {
+            format!("{}..{}", bounds.low, bounds.high)
+        };
+        let _ = writeln!(
+            text,
+            "\nVAR {name} : {kind};\nINIT {name} = {}",
+            printer.constant(id, machine.initial()[id.index()])
+        );
+        let outcomes = printer.outcomes(id);
+        let options: String = outcomes
+            .iter()
+            .map(|(holds, result)| {
+                format!("\n  | (mover != 0 & {holds} & next({name}) = {result})")
+            })
+            .collect();
+        let none: String = outcomes.iter().map(|(holds, _)| format!(" & !{holds}")).collect();
+        let _ = match (inputs.binary_search(&id), printer.clock(id)) {
+            (Ok(index), _) => {
+                writeln!(text, "TRANS (mover = {}) <-> (next({name}) != {name})", index + 1)
+            }
+            (_, Some(value)) => writeln!(text, "TRANS next({name}) = {value}"),
+            _ => writeln!(
+                text,
+                "TRANS ((mover = 0 | (TRUE{none})) & next({name}) = {name}){options}"
+            ),
+        };
+    }
+    text.extend(
+        printer
+            .limits()
+            .iter()
+            .map(|(name, limit)| format!("\n-- {}\nTRANS mover = 0 | {limit}\n", comment(name))),
+    );
+
+    // A formula on a step is read through a variable that says whether the last step met it.
+    let mut declarations = String::new();
+    let mut declare = |name: &str, formula: String| {
+        let _ = writeln!(
+            declarations,
+            "\nVAR {name} : boolean;\nINIT !{name}\nTRANS next({name}) <-> (mover != 0 & {formula})"
+        );
+    };
+    let is_endless =
+        machine.assertions.iter().any(|assertion| assertion.kind == StatementKind::Response);
+    if is_endless {
+        declare("moved", if machine.is_timed() { "elapsed > 0" } else { "TRUE" }.into());
+    }
+    let mut met = |printer: &mut Printer, name: String, predicate: Predicate, negation: &str| {
+        if !predicate.two_state {
+            return format!("{negation}{}", printer.before(predicate.term));
+        }
+        let name = printer.identifier(&name);
+        declare(&name, format!("{negation}{}", printer.on_step(predicate)));
+        name
+    };
+    let fairness =
+        machine.assumptions.iter().filter(|it| is_endless && it.kind == StatementKind::Fairness);
+    let duties: String = fairness
+        .map(|it| format!(" & (G F {})", met(&mut printer, it.name.clone(), it.predicate, "")))
+        .collect();
+    let mut properties = String::new();
+    for assertion in &machine.assertions {
+        let (name, predicate) = (printer.identifier(&assertion.name), assertion.predicate);
+        let mut met = |suffix: &str, predicate, negation| {
+            met(&mut printer, format!("{name}_{suffix}"), predicate, negation)
+        };
+        let (keyword, formula) = match (assertion.kind, assertion.premise) {
+            (StatementKind::Reachable, _) => {
+                ("CTLSPEC", format!("EF {}", met("met", predicate, "")))
+            }
+            (StatementKind::Recoverable, _) => {
+                ("CTLSPEC", format!("AG EF {}", met("met", predicate, "")))
+            }
+            (StatementKind::Response, Some(trigger)) => {
+                let (asked, answered) = (met("asked", trigger, ""), met("answered", predicate, ""));
+                ("LTLSPEC", format!("((G F moved){duties}) -> G ({asked} -> F {answered})"))
+            }
+            _ if predicate.two_state => {
+                ("INVARSPEC", format!("!{}", met("broken", predicate, "!")))
+            }
+            _ => ("INVARSPEC", met("", predicate, "")),
+        };
+        let _ = writeln!(properties, "{keyword} NAME {name} := {formula};");
+    }
+    Ok(Export { bytes: format!("{text}{declarations}\n{properties}").into(), left_out: Vec::new() })
+}

@@ -1,0 +1,176 @@
+//! The dependency graph and mode diagrams, laid out once for the window and for SVG.
+
+mod layers;
+mod modes;
+
+use std::fmt::Write;
+
+use maud::{Markup, html};
+
+pub use layers::{View, dependencies};
+pub use modes::mode_diagram;
+
+use crate::model::{Model, Role, VariableId};
+
+pub const NODE_HEIGHT: f32 = 26.0;
+pub const FONT_SIZE: f32 = 13.0;
+
+pub type Point = [f32; 2];
+
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub nodes: Vec<SceneNode>,
+    pub lines: Vec<Line>,
+    pub size: Point,
+}
+
+#[derive(Clone, Debug)]
+pub struct SceneNode {
+    pub name: String,
+    pub variable: VariableId,
+    /// In a mode diagram, which of the variable's modes it is.
+    pub mode: Option<i64>,
+    pub role: Role,
+    pub centre: Point,
+    pub width: f32,
+    /// A word that marks it out, such as "orphan".
+    pub remark: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub from: usize,
+    /// `None` for a stretch that several of a node's edges share, which has no arrowhead.
+    pub to: Option<usize>,
+    pub points: Vec<Point>,
+    pub style: LineStyle,
+    /// In a mode diagram, the rows that make this transition.
+    pub rows: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LineStyle {
+    /// Dashed: only the old value is read.
+    Old,
+    New,
+    /// Thick and red.
+    Cycle,
+}
+
+impl Line {
+    pub fn label(&self) -> String {
+        self.rows.iter().map(|row| (row + 1).to_string()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Nearer its start than its end, where lines that cross in the middle are apart.
+    pub fn label_position(&self) -> Point {
+        self.points[self.points.len() * 2 / 5]
+    }
+
+    /// The three corners of its arrowhead.
+    pub fn arrowhead(&self, length: f32) -> Option<[Point; 3]> {
+        let (&[[x0, y0], [x, y]], _) = self.points.last_chunk().zip(self.to)?;
+        let scale = length / (x - x0).hypot(y - y0).max(0.01);
+        let (dx, dy) = ((x - x0) * scale, (y - y0) * scale);
+        Some([
+            [x, y],
+            [x - dx - 0.4 * dy, y - dy + 0.4 * dx],
+            [x - dx + 0.4 * dy, y - dy - 0.4 * dx],
+        ])
+    }
+}
+
+/// The colour of a role, on a light and on a dark background. It is the same everywhere.
+pub fn role_colour(role: Role, is_dark: bool) -> [u8; 3] {
+    let [light, dark] = match role {
+        Role::Monitored => [[0x0b, 0x62, 0xb8], [0x6c, 0xb6, 0xff]],
+        Role::ModeClass => [[0x84, 0x3a, 0xc4], [0xcf, 0xa2, 0xff]],
+        Role::Term | Role::Clock => [[0x0b, 0x76, 0x6a], [0x4f, 0xd1, 0xbc]],
+        Role::Controlled => [[0xa8, 0x52, 0x00], [0xff, 0xb0, 0x5c]],
+    };
+    if is_dark { dark } else { light }
+}
+
+pub fn role_css(role: Role) -> String {
+    let [red, green, blue] = role_colour(role, false);
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// Room for a name in a monospaced font, with an icon beside it.
+fn node_width(name: &str) -> f32 {
+    name.chars().map(|it| if it as u32 >= 0x2e80 { 2.0 } else { 1.0 }).sum::<f32>()
+        * FONT_SIZE
+        * 0.61
+        + 36.0
+}
+
+/// Points along a cubic curve, without its first.
+fn curve([a, b, c, d]: [Point; 4], pieces: usize) -> impl Iterator<Item = Point> {
+    (1..=pieces).map(move |piece| {
+        let (t, u) = (piece as f32 / pieces as f32, 1.0 - piece as f32 / pieces as f32);
+        [0, 1].map(|axis| {
+            u * u * u * a[axis]
+                + 3.0 * u * u * t * b[axis]
+                + 3.0 * u * t * t * c[axis]
+                + t * t * t * d[axis]
+        })
+    })
+}
+
+pub fn svg(scene: &Scene) -> Markup {
+    let points = |points: &[Point]| {
+        points.iter().map(|[x, y]| format!("{x:.0},{y:.0}")).collect::<Vec<_>>().join(" ")
+    };
+    let [width, height] = scene.size.map(f32::ceil);
+    html! {
+        svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) height=(height)
+            font-family="DejaVu Sans Mono, Consolas, monospace" font-size=(FONT_SIZE) text-anchor="middle" {
+            rect width="100%" height="100%" fill="white" {}
+            @for line in &scene.lines {
+                @let (colour, thickness) = if line.style == LineStyle::Cycle { ("#d1242f", 3.0) } else { ("#6e7781", 1.0) };
+                polyline points=(points(&line.points)) fill="none" stroke=(colour) stroke-width=(thickness)
+                    stroke-dasharray=[(line.style == LineStyle::Old).then_some("5 4")] {}
+                @if let Some(corners) = line.arrowhead(7.0 + thickness) { polygon points=(points(&corners)) fill=(colour) {} }
+            }
+            @for line in scene.lines.iter().filter(|line| !line.rows.is_empty()) {
+                @let [x, y] = line.label_position();
+                text x=(x.round()) y=(y.round() + 4.0) stroke="white" stroke-width="6" paint-order="stroke" { (line.label()) }
+            }
+            @for node in &scene.nodes {
+                @let ([x, y], colour) = (node.centre.map(f32::round), role_css(node.role));
+                @let corner = match node.role { Role::ModeClass => NODE_HEIGHT / 2.0, Role::Term => 6.0, _ => 0.0 };
+                rect x=(x - (node.width / 2.0).round()) y=(y - NODE_HEIGHT / 2.0) width=(node.width.round()) height=(NODE_HEIGHT) rx=(corner)
+                    fill="white" stroke=(colour) stroke-width=(if node.role == Role::Controlled { 2.5 } else { 1.2 }) {}
+                text x=(x) y=(y + 4.5) fill=(colour) { (node.name) }
+                @if let Some(remark) = node.remark { text x=(x) y=(y + NODE_HEIGHT - 2.0) fill="#9a6700" font-size="10" { (remark) } }
+            }
+        }
+    }
+}
+
+/// The dependency graph for Graphviz. Names are identifiers, so they need only quotes.
+pub fn dot(model: &Model) -> String {
+    let mut text = String::from("digraph dependencies {\n  rankdir=LR;\n  node [shape=box];\n");
+    for role in Role::DECLARED {
+        let rank = match role {
+            Role::Monitored => "rank=source; ",
+            Role::Controlled => "node [penwidth=2]; ",
+            Role::ModeClass => "node [shape=ellipse]; ",
+            _ => "node [style=rounded]; ",
+        };
+        let _ = writeln!(text, "  {{ {rank}node [color=\"{}\"];", role_css(role));
+        text.extend(model.with_role(role).map(|id| format!("    \"{}\";\n", model[id].name)));
+        text += "  }\n";
+    }
+    for (from, to, style) in layers::edges(model, false) {
+        let look = ["[style=dashed]", "", "[color=red, penwidth=3]"][style as usize];
+        let _ = writeln!(
+            text,
+            "  \"{}\" -> \"{}\"{}{look};",
+            model[from].name,
+            model[to].name,
+            if look.is_empty() { "" } else { " " }
+        );
+    }
+    text + "}\n"
+}

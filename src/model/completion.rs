@@ -1,0 +1,157 @@
+//! What could be typed next, given the place and the types.
+
+use super::{Model, Symbol, Type, VariableId};
+use crate::spec::{Field, Part, Place, Section, Span, Spec};
+use crate::syntax::{self, Keyword, Operator, Relation, Token, TokenKind};
+
+const MOST_OFFERED: usize = 40;
+const KEYWORDS: [&str; 15] = [
+    "AND",
+    "OR",
+    "NOT",
+    "WHEN",
+    "WHILE",
+    "IF",
+    "THEN",
+    "ELSE",
+    "true",
+    "false",
+    "OTHERWISE",
+    "NEVER",
+    "Inmode",
+    "DURATION",
+    "SINCE",
+];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Completion {
+    /// The part of a word that has been typed, which a choice replaces.
+    pub typed: Span,
+    pub choices: Vec<String>,
+}
+
+impl Model {
+    /// The values to pick from at a place, where it has a short list of them.
+    pub fn picks(&self, spec: &Spec, place: Place) -> Vec<String> {
+        let Place::Entry(id, part) = place else { return Vec::new() };
+        let values_of = |name: String| {
+            self.variable(&name).map_or_else(Vec::new, |id| self[id].value_type.choices())
+        };
+        let names = |section| {
+            spec.entries(section)
+                .map(|(_, entry)| entry.name.clone())
+                .filter(|name| !name.is_empty())
+        };
+        match part {
+            Part::Field(Field::Kind) => id.section.kinds().into_iter().map(String::from).collect(),
+            Part::Field(Field::Type) => {
+                ["Boolean".into()].into_iter().chain(names(Section::Types)).collect()
+            }
+            Part::Field(Field::ModeClass) => names(Section::ModeClasses).collect(),
+            Part::Row(_, Field::Modes)
+                if spec.table(id).is_some_and(|it| !it.mode_class.trim().is_empty()) =>
+            {
+                values_of(spec.text(id.field(Field::ModeClass)))
+            }
+            Part::Field(Field::Initial)
+            | Part::Row(_, Field::Modes | Field::To)
+            | Part::Value(_) => values_of(spec.text(id.name())),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `cursor` is a byte offset into `text`, which is being typed at `place`.
+    pub fn complete(&self, spec: &Spec, place: Place, text: &str, cursor: usize) -> Completion {
+        let before = &text[..cursor];
+        let start = before.trim_end_matches(unicode_ident::is_xid_continue).len();
+        let (word, tokens) = (before[start..].to_lowercase(), syntax::tokens(&before[..start]));
+        let is_formula = matches!(
+            place.part(),
+            Part::Cell { .. } | Part::Value(_) | Part::Field(Field::Formula | Field::Value)
+        );
+        let is_definition = matches!(place.part(), Part::Field(Field::Type)) && !tokens.is_empty();
+        let mut choices = match self
+            .compared_variable(&tokens, before)
+            .map(|id| &self[id].value_type)
+        {
+            _ if is_definition
+                || before[..start].ends_with('@')
+                || word.starts_with(|it: char| it.is_ascii_digit()) =>
+            {
+                Vec::new()
+            }
+            Some(values @ Type::Enumeration(_)) if is_formula => values.choices(),
+            _ if is_formula && !word.is_empty() => {
+                // Names often start with a letter for their kind, which need not be typed.
+                let has_word_at = |name: &str, at: usize| {
+                    name.get(at..at + word.len()).is_some_and(|it| it.eq_ignore_ascii_case(&word))
+                };
+                let is_near =
+                    |name: &&str| has_word_at(name, 0) || word.len() > 2 && has_word_at(name, 1);
+                let mut names: Vec<_> = self
+                    .scope
+                    .symbols()
+                    .map(|(name, _)| name)
+                    .chain(KEYWORDS)
+                    .filter(is_near)
+                    .collect();
+                names.sort_unstable_by_key(|name| (name.len(), *name));
+                names.into_iter().take(MOST_OFFERED).map(String::from).collect()
+            }
+            _ if is_formula && !tokens.is_empty() => Vec::new(),
+            _ => self.picks(spec, place),
+        };
+        choices.retain(|choice| choice.to_lowercase().contains(&word));
+        choices.sort_by_key(|choice| !choice.to_lowercase().starts_with(&word));
+        choices.truncate(MOST_OFFERED);
+        Completion { typed: Span::new(start..cursor), choices }
+    }
+
+    /// The variable in `x =`, `x' !=` or `x IN {A,`, if that is how the tokens end.
+    fn compared_variable(&self, tokens: &[Token], text: &str) -> Option<VariableId> {
+        let mut rest = tokens.iter().rev().peekable();
+        if !matches!(
+            rest.peek()?.kind,
+            TokenKind::Operator(Operator::Compare(Relation::Equal | Relation::Unequal))
+        ) {
+            rest.next_if(|token| token.kind == TokenKind::OpenBrace).or_else(|| {
+                rest.next_if(|token| token.kind == TokenKind::Comma)?;
+                rest.find(|token| !matches!(token.kind, TokenKind::Name | TokenKind::Comma))
+                    .filter(|it| it.kind == TokenKind::OpenBrace)
+            })?;
+            rest.peek().filter(|token| token.kind == TokenKind::Keyword(Keyword::In))?;
+        }
+        let name = rest.skip(1).find(|token| token.kind != TokenKind::Prime)?;
+        self.variable(name.span.of(text))
+    }
+
+    /// What a name is, in one line, and the entry that describes it.
+    pub fn summary_of(&self, name: &str) -> Option<(String, Place)> {
+        Some(match self.scope.symbol(name)? {
+            Symbol::Constant(id) => (
+                format!(
+                    "constant {name} = {}",
+                    self.spell_constant(*id).unwrap_or_else(|| "?".into())
+                ),
+                id.name(),
+            ),
+            Symbol::Value(holders, place) => {
+                (format!("value of {}", Type::Enumeration(holders.first()?.clone())), *place)
+            }
+            Symbol::Variable(id) => {
+                let variable = &self[*id];
+                (
+                    format!(
+                        "{} {name}: {} {}",
+                        variable.role.noun(),
+                        variable.value_type,
+                        variable.unit
+                    )
+                    .trim_end()
+                    .into(),
+                    variable.entry?.name(),
+                )
+            }
+        })
+    }
+}
