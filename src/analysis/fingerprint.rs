@@ -185,7 +185,11 @@ impl Fingerprints {
             let roots = group.iter().flat_map(|node| graph[*node].iter().copied());
             let ticks =
                 reads.iter().any(|read| read.1) || model.is_timed() && counts_ticks(model, roots);
-            group.iter().for_each(|node| self.cones[node.index()] = (cone, ticks));
+            // The members share all that can affect them, but what is known of one is not known
+            // of another.
+            for member in group.iter().map(|node| node.index()) {
+                self.cones[member] = (Fingerprint::of((cone, self.definitions[member])), ticks);
+            }
         }
     }
 }
