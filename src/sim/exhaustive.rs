@@ -7,7 +7,9 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Input, Interpreter, Machine};
-use crate::model::{Evaluator, Kind, Op, Predicate, Role, VariableId};
+use crate::model::{
+    Bounds, Evaluator, Kind, Op, Predicate, Rewrite, Role, Term, Terms, VariableId,
+};
 
 /// The whole state graph. State 0 is the initial one.
 pub struct StateGraph {
@@ -102,5 +104,40 @@ fn values_to_try(machine: &Machine, id: VariableId, from: i64, most: usize) -> V
         let read = |op| if let Op::New(_) = op { *to } else { from };
         limits.iter().all(|limit| evaluator.holds(&machine.terms, limit.term, &read))
     };
-    machine[id].bounds().values().filter(is_allowed).take(most).collect()
+    let ranges = hopeful_ranges(machine, &limits, from, machine[id].bounds());
+    ranges.flat_map(|range| range.values()).filter(is_allowed).take(most).collect()
+}
+
+/// The parts of `whole` that bounds alone do not rule out. Trying every value from every value
+/// would take most of the time for a wide, slow input.
+fn hopeful_ranges(
+    machine: &Machine,
+    limits: &[Predicate],
+    from: i64,
+    whole: Bounds,
+) -> impl Iterator<Item = Bounds> {
+    let is_ruled_out = move |range: Bounds| {
+        let read = |terms: &mut Terms, op| match op {
+            Op::New(_) => Some(terms.leaf(op, range)),
+            Op::Old(_) => Some(terms.constant(from)),
+            _ => None,
+        };
+        let (scratch, mut rewrite) = (&mut Terms::default(), Rewrite::default());
+        limits
+            .iter()
+            .any(|it| rewrite.apply(Some(&machine.terms), scratch, it.term, read) == Term::FALSE)
+    };
+    let mut pending = vec![whole];
+    std::iter::from_fn(move || {
+        loop {
+            let range = pending.pop()?;
+            if range.count() <= 64 {
+                return Some(range);
+            } else if !is_ruled_out(range) {
+                let middle = range.low + (range.high - range.low) / 2;
+                pending
+                    .extend([Bounds::new(middle + 1, range.high), Bounds::new(range.low, middle)]);
+            }
+        }
+    })
 }

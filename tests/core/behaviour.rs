@@ -1,0 +1,121 @@
+//! Mutation analysis and the comparison of two versions, against a search of both side by side.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use scr::analysis::compare::{self, Behaviour};
+use scr::analysis::mutation::{self, Request, Status};
+use scr::engines::Engine;
+use scr::model::{Kind, Role};
+use scr::sim::{Input, Interpreter, Machine};
+
+use crate::samples::for_each_searched;
+use crate::yardstick::{MOST_STEPS, Yardstick, analyst, replay};
+
+/// Whether some scenario that both allow sets their outputs apart. Neither may have a reachable
+/// overlap, and both must declare the same variables.
+fn can_differ(machines: [&Arc<Machine>; 2]) -> bool {
+    let caps = machines.map(|machine| machine.caps(machine.terms.all()));
+    let mut inputs = Vec::new();
+    for id in machines[0].with_role(Role::Monitored) {
+        inputs.extend(machines[0][id].bounds().values().map(|value| Input::Set(id, value)));
+    }
+    if machines[0].is_timed() {
+        inputs.extend((1..=caps[0].elapsed.max(caps[1].elapsed) + 1).map(Input::Wait));
+    }
+    let mut interpreters = machines.map(Interpreter::new);
+    let mut waiting = vec![machines.map(|machine| machine.initial().to_vec())];
+    let mut seen: HashSet<_> = waiting.iter().cloned().collect();
+    while let Some(states) = waiting.pop() {
+        if outputs(machines[0], &states[0]) != outputs(machines[1], &states[1]) {
+            return true;
+        }
+        for &input in &inputs {
+            let next = [0, 1].map(|side| {
+                let interpreter = &mut interpreters[side];
+                interpreter.jump_to(&states[side], 0);
+                interpreter.attempt(input, &[]).ok()?;
+                let mut state = interpreter.new_values().to_vec();
+                for clock in machines[side].with_role(Role::Clock) {
+                    state[clock.index()] = state[clock.index()].min(caps[side].of(clock) + 1);
+                }
+                Some(state)
+            });
+            if let [Some(old), Some(new)] = next
+                && seen.insert([old.clone(), new.clone()])
+            {
+                waiting.push([old, new]);
+            }
+        }
+    }
+    false
+}
+
+fn outputs(machine: &Machine, state: &[i64]) -> Vec<i64> {
+    machine.with_role(Role::Controlled).map(|id| state[id.index()]).collect()
+}
+
+fn tells_apart(machines: [&Arc<Machine>; 2], scenario: &str) -> bool {
+    let [old, new] = machines.map(|machine| {
+        let trace = replay(machine, scenario).unwrap();
+        outputs(machine, &trace.state(trace.last()))
+    });
+    old != new
+}
+
+fn has_overlap(yardstick: &Yardstick) -> bool {
+    yardstick.faults().iter().any(|fault| fault.0 == Kind::Overlap)
+}
+
+#[test]
+fn mutants_and_comparisons_agree_with_exhaustive_search() {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for_each_searched(800..880, |_, original| {
+        let (analyst, old) = (analyst(Engine::Auto, &[]), &original.machine);
+        let request = Request { sample: Some(6), ..Request::default() };
+        for mutant in mutation::analyse(old, &request, &analyst, |_, _| {}).unwrap().mutants {
+            let (new, at) = (Machine::new(&mutant.spec(&old.spec)), mutant.describe(old));
+            *counts.entry(mutant.status.name()).or_default() += 1;
+            assert_eq!(mutant.status == Status::Invalid, !new.can_run(), "{at}");
+            let searched = new.can_run().then(|| Yardstick::new(&new, MOST_STEPS));
+            let Some(changed) = searched.flatten() else { continue };
+
+            let machines = [old, &new];
+            let behaviour = compare::behaviour(old, &new, &analyst);
+            let is_comparable = !has_overlap(original) && !has_overlap(&changed);
+            let unnoticed = match &behaviour {
+                Behaviour::Incomparable(_) if !is_comparable => Status::Unknown,
+                Behaviour::Same if is_comparable && !can_differ(machines) => Status::Equivalent,
+                Behaviour::Different { scenario, .. }
+                    if is_comparable && tells_apart(machines, scenario) =>
+                {
+                    Status::Survived
+                }
+                // Two versions that cut a long wait differently cannot be compared step for step.
+                Behaviour::Undecided(reason)
+                    if reason.contains("cut a long wait") && !can_differ(machines) =>
+                {
+                    Status::Unknown
+                }
+                _ => panic!("{at}: {behaviour:?}"),
+            };
+            let kills = |index| {
+                original.shortest_violation(index).is_none()
+                    && changed.shortest_violation(index).is_some()
+            };
+            let expected = if !changed.faults().is_subset(&original.faults()) {
+                Status::Inconsistent
+            } else if (0..old.assertions.len()).any(kills) {
+                Status::Killed
+            } else {
+                unnoticed
+            };
+            assert_eq!(mutant.status, expected, "{at}: {mutant:?}");
+            if expected == Status::Survived {
+                assert!(tells_apart(machines, mutant.scenario.as_deref().unwrap()), "{at}");
+            }
+        }
+    });
+    println!("{counts:?}");
+    assert!(Status::ALL.iter().all(|status| counts[status.name()] >= 5), "{counts:?}");
+}

@@ -1,0 +1,123 @@
+//! Each engine and each reduction, against exhaustive search on random specifications.
+
+use scr::analysis::verify::{self, Request, Status};
+use scr::engines::{self, Engine, Question, Reduction};
+use scr::model::Evaluator;
+use scr::sim::{Machine, Trace};
+use scr::system::{Slice, Slicing, TableShape, relax};
+
+use crate::generator;
+use crate::samples::for_each_searched;
+use crate::yardstick::analyst;
+
+#[test]
+fn complete_engines_agree_with_exhaustive_search_with_slicing_on_and_off() {
+    for_each_searched(0..100, |_, yardstick| {
+        for engine in [Engine::Auto, Engine::Explicit, Engine::Bdd, Engine::Pdr] {
+            yardstick.hold(engine, &[]).unwrap();
+            yardstick.hold(engine, &[Reduction::Slicing]).unwrap();
+        }
+    });
+}
+
+#[test]
+fn incomplete_engines_never_contradict_exhaustive_search() {
+    for_each_searched(100..160, |_, yardstick| {
+        for engine in [Engine::Random, Engine::Bmc, Engine::Induction] {
+            yardstick.hold(engine, &[]).unwrap();
+            yardstick.hold(engine, &[Reduction::Slicing]).unwrap();
+        }
+    });
+}
+
+#[test]
+fn no_reduction_changes_an_answer() {
+    for_each_searched(200..280, |seed, yardstick| {
+        let engine = [Engine::Auto, Engine::Explicit, Engine::Auto, Engine::Pdr][seed as usize % 4];
+        for reduction in Reduction::ALL {
+            yardstick.hold(engine, &[reduction]).unwrap();
+        }
+        yardstick.hold(engine, &Reduction::ALL).unwrap();
+    });
+}
+
+#[test]
+fn the_generator_often_triggers_each_reduction_and_each_outcome() {
+    let mut counts = std::collections::BTreeMap::<&str, usize>::new();
+    for_each_searched(0..200, |_, yardstick| {
+        let (machine, goals) = (&yardstick.machine, &yardstick.goals);
+        let size = |goal, slicing| Slice::new(machine, [goal], slicing).variables.len();
+        let shapes = analyst(Engine::Auto, &[]).shapes(machine);
+        let is_proved = |index| yardstick.shortest_violation(index).is_none();
+        let has_fault = |name| yardstick.faults().iter().any(|it| it.0.name() == name);
+        let features = [
+            (
+                "slicing",
+                goals
+                    .iter()
+                    .step_by(2)
+                    .any(|it| size(it.term, Slicing::Loose) < size(it.term, Slicing::Off)),
+            ),
+            ("functions", shapes.contains(&TableShape::Function)),
+            ("ticks", relax::relaxed(machine, goals, true, false).is_some()),
+            ("regions", relax::relaxed(machine, goals, false, true).is_some()),
+            ("proof", (0..4).any(|index| is_proved(index) && !yardstick.is_vacuous(index))),
+            ("vacuity", (0..4).any(|index| yardstick.is_vacuous(index))),
+            ("long violation", (0..4).any(|index| yardstick.shortest_violation(index) > Some(2))),
+            ("overlap", has_fault("overlap")),
+            ("gap", has_fault("gap")),
+            ("range", has_fault("range")),
+        ];
+        for (feature, is_there) in features {
+            *counts.entry(feature).or_default() += usize::from(is_there);
+        }
+    });
+    println!("of 200 specifications: {counts:?}");
+    assert!(counts.values().all(|count| *count >= 15), "{counts:?}");
+}
+
+#[test]
+fn shortest_counterexamples_have_the_fewest_steps() {
+    for_each_searched(300..400, |_, yardstick| {
+        let request = Request { shortest: true, ..Request::default() };
+        let found =
+            verify::verify(&yardstick.machine, &request, &analyst(Engine::Auto, &[]), |_| {});
+        yardstick.compare(&found, true).unwrap();
+        assert!(found.verdicts.iter().all(|it| it.is_shortest == (it.status == Status::Violated)));
+    });
+}
+
+#[test]
+fn shrinking_keeps_the_goal_and_drops_most_of_a_random_walk() {
+    let (mut before, mut after) = (0, 0);
+    for_each_searched(400..500, |seed, yardstick| {
+        let (machine, mut random) = (&yardstick.machine, fastrand::Rng::with_seed(seed));
+        let (mut walk, mut state) = (Trace::new(machine), 0);
+        for _ in 0..30 {
+            let Some(edge) = random.choice(&yardstick.graph.edges[state]) else { break };
+            // Where a table overlaps, the default choice may lead elsewhere than the edge.
+            if walk.apply(&edge.input.into()).is_ok() {
+                state = edge.target;
+            }
+        }
+        let ends_at =
+            |trace: &Trace, goal| trace.holds(&mut Evaluator::default(), goal, trace.last());
+        for &goal in yardstick.goals.iter().filter(|goal| ends_at(&walk, **goal)) {
+            let control = analyst(Engine::Auto, &[]).control;
+            let moves =
+                engines::shrink(&Question::new(machine, vec![goal]), goal, walk.moves(), &control);
+            assert!(moves.len() <= walk.last());
+            assert!(ends_at(&Trace::of(machine, &moves).unwrap(), goal));
+            (before, after) = (before + walk.last(), after + moves.len());
+        }
+    });
+    assert!(5 * after < before, "{before} steps shrank to {after}");
+}
+
+#[test]
+fn a_seed_always_gives_the_same_specification() {
+    let text = |seed| scr::spec::write(&generator::spec(seed));
+    assert_eq!(text(7), text(7));
+    assert_ne!(text(7), text(8));
+    assert!(Machine::new(&scr::spec::read(&text(7)).unwrap().0).can_run());
+}

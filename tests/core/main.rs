@@ -1,0 +1,13 @@
+//! Holds the language, the engines and the analyses to known outcomes and to exhaustive search.
+
+mod behaviour;
+mod cases;
+mod engines;
+mod findings;
+mod future;
+mod generator;
+mod language;
+mod memory;
+mod robustness;
+mod samples;
+mod yardstick;

@@ -1,0 +1,93 @@
+//! Results that are remembered across edits must equal fresh ones.
+
+use std::sync::Arc;
+
+use scr::analysis::verify::{self, Request};
+use scr::analysis::{Analyst, Memory, check};
+use scr::engines::Engine;
+use scr::sim::Machine;
+use scr::spec::{Field, Section, Spec};
+
+use crate::generator;
+use crate::samples::for_each_seed;
+use crate::yardstick::{MOST_STEPS, Yardstick, analyst};
+
+/// Drops an assumption, or changes one word of a cell, value, formula, type or initial value.
+fn edit(spec: &mut Spec, random: &mut fastrand::Rng) {
+    const SWAPS: [(&str, &str); 12] = [
+        ("@T", "@F"),
+        ("AND", "OR"),
+        ("NOT ", ""),
+        (">=", "<"),
+        ("<=", ">"),
+        ("!=", "="),
+        ("true", "false"),
+        ("1", "2"),
+        ("3", "1"),
+        ("Two", "One"),
+        ("On\"", "Off\""),
+        ("a\"", "b\""),
+    ];
+    let assumption = random.choice(spec.entries(Section::Assumptions).map(|(id, _)| id));
+    match (random.u8(..8), assumption) {
+        (0, Some(id)) => spec.remove(&[id]),
+        (1, Some(id)) => spec.set_text(id.field(Field::Formula), "true"),
+        _ => loop {
+            let text = scr::spec::write(spec);
+            let (a, b) = random.choice(SWAPS).unwrap();
+            let (from, to) = if random.bool() || b.is_empty() { (a, b) } else { (b, a) };
+            let places: Vec<_> = text.match_indices(from).map(|(at, _)| at).collect();
+            let Some(at) = random.choice(places) else { continue };
+            let edited = [&text[..at], to, &text[at + from.len()..]].concat();
+            if let Ok((edited, _)) = scr::spec::read(&edited)
+                && Machine::new(&edited).can_run()
+            {
+                break *spec = edited;
+            }
+        },
+    }
+}
+
+#[test]
+fn remembered_results_equal_fresh_ones_across_edits() {
+    let mut versions = 0;
+    for_each_seed(900..950, generator::spec, |seed, spec| {
+        let (mut spec, mut random) = (spec.clone(), fastrand::Rng::with_seed(seed));
+        let fresh = analyst(Engine::Auto, &[]);
+        let remembering = Analyst { memory: Some(Arc::new(Memory::default())), ..fresh.clone() };
+        for _ in 0..6 {
+            let machine = Machine::new(&spec);
+            let Some(yardstick) = Yardstick::new(&machine, MOST_STEPS) else { return };
+            let found = verify::verify(&machine, &Request::default(), &remembering, |_| {});
+            assert_eq!(yardstick.compare(&found, true), Ok(()), "{}", scr::spec::write(&spec));
+            let [first, second] = [&remembering, &fresh].map(|analyst| {
+                let findings = check::check(&machine, analyst, |_| {}).findings.into_iter();
+                findings.map(|it| (it.problem.kind, it.subject, it.reachable)).collect::<Vec<_>>()
+            });
+            assert_eq!(first, second, "{}", scr::spec::write(&spec));
+            edit(&mut spec, &mut random);
+            versions += 1;
+        }
+    });
+    assert!(versions >= 200, "only {versions} versions");
+}
+
+/// `Lit` has no fault, so it is a function of the state. `Count` reads it and is read by it.
+#[test]
+fn tables_that_feed_each_other_are_remembered_apart() {
+    let text = r#"Spec(format: 1,
+        variables: [
+            (name: "Press", kind: Monitored, type: "Boolean", initial: "false"),
+            (name: "Lit", kind: Controlled, type: "Boolean"),
+            (name: "Count", kind: Term, type: "0..2", initial: "0"),
+        ],
+        tables: [
+            ConditionTable(defines: "Lit", values: ["Count < 2 OR Press"], rows: [(cells: ["true"])]),
+            EventTable(defines: "Count", values: ["Count + 1"], rows: [(cells: ["@F(Press) WHEN Lit"])]),
+        ])"#;
+    let machine = Machine::new(&scr::spec::read(text).unwrap().0);
+    let analyst = Analyst { memory: Some(Arc::default()), ..analyst(Engine::Auto, &[]) };
+    let faults = verify::verify(&machine, &Request::default(), &analyst, |_| {}).faults;
+    let faults: Vec<_> = faults.iter().map(|it| (it.problem.kind.name(), &*it.subject)).collect();
+    assert_eq!(faults, [("range", "Count")]);
+}

@@ -1,0 +1,124 @@
+//! What exhaustive search says of a specification, and the comparison of `verify` with it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use scr::analysis::Analyst;
+use scr::analysis::verify::{self, Request, Status, Verification};
+use scr::engines::{Control, Engine, Options, Reduction};
+use scr::model::{Kind, Predicate, Term};
+use scr::sim::exhaustive::{self, StateGraph};
+use scr::sim::{Machine, Trace, scenario};
+
+/// Random specifications that need more steps than this are passed over.
+pub const MOST_STEPS: usize = 20_000;
+
+pub struct Yardstick {
+    pub machine: Arc<Machine>,
+    /// For each assertion, its violation and then its premise.
+    pub goals: Vec<Predicate>,
+    pub graph: StateGraph,
+}
+
+pub fn analyst(engine: Engine, without: &[Reduction]) -> Analyst {
+    // A search that cannot prove would go on for ever; it may answer "unknown", so no test
+    // depends on how far it gets.
+    let patience = (!engine.is_complete()).then_some(Duration::from_millis(25));
+    let options = Options { engine, without: without.to_vec(), ..Options::single() };
+    Analyst { options, control: Control::new(patience), memory: None }
+}
+
+/// Runs a scenario, every line of which must be accepted.
+pub fn replay(machine: &Arc<Machine>, text: &str) -> Result<Trace, String> {
+    let run = scenario::run(machine, text);
+    run.error.map_or(Ok(run.trace), |error| Err(format!("{}, in\n{text}", error.message)))
+}
+
+pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(complaint()) }
+}
+
+impl Yardstick {
+    /// `None` if the search needs more than `most_steps`. All assertions must be invariants.
+    pub fn new(machine: &Arc<Machine>, most_steps: usize) -> Option<Yardstick> {
+        let (extended, goals) = machine.extended(|model| {
+            let mut goals = Vec::new();
+            for assertion in &machine.assertions {
+                let predicate = assertion.predicate;
+                goals.push(predicate.with(model.terms.not(predicate.term)));
+                goals.push(assertion.premise.unwrap_or(predicate.with(Term::TRUE)));
+            }
+            goals
+        });
+        let graph = exhaustive::explore(&extended, &goals, most_steps)?;
+        Some(Yardstick { machine: extended, goals, graph })
+    }
+
+    pub fn shortest_violation(&self, assertion: usize) -> Option<usize> {
+        self.graph.shortest[2 * assertion]
+    }
+
+    pub fn is_vacuous(&self, assertion: usize) -> bool {
+        self.graph.shortest[2 * assertion + 1].is_none()
+    }
+
+    pub fn faults(&self) -> BTreeSet<(Kind, String)> {
+        self.graph.faults.iter().map(|(kind, id)| (*kind, self.machine[*id].name.clone())).collect()
+    }
+
+    /// Verifies with one engine, and says how the result differs from exhaustive search.
+    pub fn hold(&self, engine: Engine, without: &[Reduction]) -> Result<Verification, String> {
+        let found =
+            verify::verify(&self.machine, &Request::default(), &analyst(engine, without), |_| {});
+        self.compare(&found, engine.is_complete())
+            .map_err(|complaint| format!("{} without {without:?}: {complaint}", engine.name()))?;
+        Ok(found)
+    }
+
+    pub fn compare(&self, found: &Verification, must_decide: bool) -> Result<(), String> {
+        require(2 * found.verdicts.len() == self.goals.len(), || "a verdict is missing".into())?;
+        for (index, verdict) in found.verdicts.iter().enumerate() {
+            let (shortest, is_vacuous) = (self.shortest_violation(index), self.is_vacuous(index));
+            let is_right = match verdict.status {
+                Status::Proved => shortest.is_none(),
+                Status::Violated => {
+                    let trace = replay(&self.machine, verdict.scenario.as_deref().unwrap_or("?"))?;
+                    shortest.is_some_and(|it| {
+                        it == verdict.steps || it < verdict.steps && !verdict.is_shortest
+                    }) && trace.steps()[trace.last()].violations.contains(&index)
+                }
+                Status::Unknown => {
+                    // An engine that panics is caught, and must not pass for one that ran out of time.
+                    !must_decide && verdict.reason.as_ref().is_some_and(|it| !it.contains(FAILURE))
+                }
+            };
+            require(
+                is_right && verdict.vacuous.map_or(!must_decide, |it| it == is_vacuous),
+                || format!("expected shortest {shortest:?}, vacuous {is_vacuous}; got {verdict:?}"),
+            )?;
+        }
+        let (expected, mut reported) = (self.faults(), BTreeSet::new());
+        for finding in &found.faults {
+            let fault = (finding.problem.kind, finding.subject.clone());
+            let is_right = match &finding.scenario {
+                Some(text) => {
+                    let trace = replay(&self.machine, text)?;
+                    let mut shown = trace.steps()[trace.last()].faults.iter();
+                    expected.contains(&fault)
+                        && shown.any(|it| {
+                            it.kind == fault.0 && self.machine[it.variable].name == fault.1
+                        })
+                }
+                None => !must_decide && finding.reachable.is_none(),
+            };
+            require(is_right, || format!("expected the faults {expected:?}; got {finding:?}"))?;
+            reported.insert(fault);
+        }
+        require(expected.is_subset(&reported), || {
+            format!("expected the faults {expected:?}; got {reported:?}")
+        })
+    }
+}
+
+const FAILURE: &str = "internal error";
