@@ -155,7 +155,10 @@ impl Bench {
             for (command, list) in [("tests", "predicates"), ("mutate", "mutants")] {
                 let out = format!("{name}_{command}");
                 let (ours, answer) = self.best_of_three(&[command, text(&path), "--out", &out]);
-                let items = answer[list].as_array().expect("a list of results");
+                let Some(items) = answer[list].as_array() else {
+                    problems.push(format!("{name}: `scr {command}` gave {answer}"));
+                    continue;
+                };
                 if items.iter().any(|item| item["status"] == "unknown") {
                     problems.push(format!("{name}: some {list} are unknown"));
                 }
