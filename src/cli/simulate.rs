@@ -70,7 +70,7 @@ fn status(run: &Run) -> Status {
 }
 
 fn complaint(path: &Path, run: &Run) -> Option<String> {
-    run.error.as_ref().map(|error| format!("{}:{}: {error}", path.display(), error.line))
+    run.error.as_ref().map(|error| format!("{}:{}: {}", path.display(), error.line, error.message))
 }
 
 fn run_json(Run { trace, error }: &Run) -> Value {

@@ -12,11 +12,13 @@ use crate::analysis::{Analyst, check};
 use crate::model::references::names_at;
 use crate::model::{Model, Role};
 use crate::sim::Machine;
+use crate::sim::scenario::abridged;
 use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Table, TableKind};
 
 const STYLE: &str = include_str!("../../assets/report.css");
 /// The middle of a longer scenario is left out.
 const MOST_SCENARIO_LINES: usize = 60;
+const MOST_LINES_IN_ONE_COLUMN: usize = 12;
 
 pub fn html(machine: &Arc<Machine>, source: &[u8], analyst: &Analyst) -> String {
     let report = check::check(machine, &analyst.share(2), |_| {});
@@ -99,11 +101,12 @@ impl Page<'_> {
     }
 
     fn dictionary(&self, section: Section) -> Markup {
+        // A column of nothing but `Invariant` or `true` takes room from the formulas.
+        let blank = Entry::blank(section);
         let is_used = |field: &&Field| {
-            self.0
-                .spec
-                .entries(section)
-                .any(|(_, entry)| !entry.text(Part::Field(**field)).is_empty())
+            let part = Part::Field(**field);
+            matches!((section, field), (Section::Variables, Field::Kind) | (_, Field::Name))
+                || self.0.spec.entries(section).any(|(_, it)| it.text(part) != blank.text(part))
         };
         let fields: Vec<_> = section.fields().iter().filter(is_used).collect();
         html! { table {
@@ -136,7 +139,7 @@ impl Page<'_> {
             table.scr {
                 thead { tr {
                     th { "#" }
-                    th { @if is_mode { "Old mode" } @else if has_modes { (self.code(id.field(Field::ModeClass))) } }
+                    th { @if is_mode { "Old mode" } @else if has_modes { (self.code(id.field(Field::ModeClass))) } @else { "Mode" } }
                     th colspan=(table.width().max(1)) { (match table.kind { TableKind::Condition => "Conditions", _ => "Events" }) }
                     @if is_mode { th { "New mode" } }
                     @for field in &notes { th { (field.title()) } }
@@ -174,7 +177,7 @@ impl Page<'_> {
             @if report.findings.is_empty() { p { "The consistency check found nothing." } }
             @if report.undecided > 0 { p.warning { (crate::spec::counted(report.undecided, "question")) " could not be decided in the time allowed." } }
             @for finding in &report.findings { div.item {
-                p { b class=(finding.severity.name()) { (finding.severity.name()) ": " (finding.problem.kind.name()) } " in " (self.link(finding.place)) ": " (finding.problem) "." }
+                p { b class=(finding.severity.name()) { (finding.severity.name()) ": " (finding.problem.kind.name()) } " in " (self.link(finding.place)) ": " (message(&finding.problem.to_string())) "." }
                 @if let Some(example) = &finding.example { p { "For example, when " code { (example) } "." } }
                 @if finding.reachable == Some(false) { p { "This happens only in states that cannot be reached." } }
                 (scenario(finding.scenario.as_deref()))
@@ -199,7 +202,7 @@ impl Page<'_> {
                     td { (self.code(verdict.entry.name())) }
                     td {
                         (self.code(verdict.entry.field(Field::Formula))) " " span.quiet { "(" (verdict.detail()) ")" }
-                        @for remark in verdict.remarks() { p.warning { (remark) } }
+                        @for remark in verdict.remarks() { p.warning { (message(&remark)) } }
                         (scenario(verdict.scenario.as_deref()))
                     }
                 } }
@@ -240,6 +243,15 @@ impl Page<'_> {
     }
 }
 
+/// Messages quote names between backticks.
+fn message(text: &str) -> Markup {
+    html! { @for (index, piece) in text.split('`').enumerate() {
+        @if index % 2 == 1 { code { (piece) } } @else { (piece) }
+    } }
+}
+
 fn scenario(text: Option<&str>) -> Markup {
-    html! { @if let Some(text) = text { pre { (crate::sim::scenario::abridged(text, MOST_SCENARIO_LINES)) } } }
+    let Some(text) = text else { return html! {} };
+    let is_long = text.lines().count() > MOST_LINES_IN_ONE_COLUMN;
+    html! { pre class=[is_long.then_some("long")] { (abridged(text, MOST_SCENARIO_LINES)) } }
 }

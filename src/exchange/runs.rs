@@ -145,6 +145,10 @@ fn follow(trace: &mut Trace, text: &str) -> Result<(), LineError> {
             records[first].cells[twice].trim()
         )));
     }
+    // A log that was cut off here would otherwise pass, having shown nothing.
+    if records[first + 1..].iter().flat_map(|it| &it.cells).all(|cell| cell.trim().is_empty()) {
+        return Err(at_heading("there are no rows under the headings".into()));
+    }
     for Record { line, cells } in &records[first + 1..] {
         let heading = |index: usize| records[first].cells.get(index).map_or("", |it| it.trim());
         let filled =

@@ -125,6 +125,8 @@ macro_rules! stored_field {
             (Part::Field(Field::Name), _) => Some(Text(name)),
             (Part::Field(Field::Description), _) => Some(Text($($borrow)+ notes.description)),
             (Part::Field(Field::Requirements), _) => Some(List($($borrow)+ notes.requirements)),
+            // The file has no place for it, so text stored there would be lost on saving.
+            (Part::Field(Field::ModeClass), Body::Table(Table { kind: TableKind::Mode, .. })) => None,
             (Part::Field(Field::Value), Body::Constant { value: text })
             | (Part::Field(Field::Definition), Body::Type { definition: text, .. })
             | (Part::Field(Field::Unit), Body::Type { unit: text, .. })
@@ -221,6 +223,8 @@ impl Entry {
     /// Every part that can hold text.
     pub fn parts(&self) -> Vec<Part> {
         let fields = self.section().fields().iter().map(|field| Part::Field(*field));
+        let fields = fields
+            .filter(|part| *part != Part::Field(Field::ModeClass) || self.stored(*part).is_some());
         fields.chain(self.table().into_iter().flat_map(Table::parts)).collect()
     }
 

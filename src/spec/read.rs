@@ -13,6 +13,8 @@ use super::{
     Table, TableKind,
 };
 
+const NOT_A_SPECIFICATION: &str = "this is not a specification: one starts with `Spec(`";
+
 /// Why a text is not a specification file.
 #[derive(Debug, thiserror::Error)]
 #[error("{line}:{column}: {message}")]
@@ -70,8 +72,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn document(&mut self, document: &ast::Document) -> Result<()> {
-        let not_ours =
-            |at| error(self.text, at, "this is not a specification: one starts with `Spec(`");
+        let not_ours = |at| error(self.text, at, NOT_A_SPECIFICATION);
         let root = document.value.as_ref().ok_or_else(|| not_ours(0))?;
         let Some((None | Some("Spec"), fields)) = record(root) else {
             return Err(not_ours(start(root)));
@@ -324,7 +325,14 @@ fn malformed(text: &str, cause: &ron2::Error) -> ReadError {
         return newer;
     }
     let at = if cause.span().is_synthetic() { text.len() } else { cause.span().start_offset };
-    if at >= text.trim_end().len() {
+    if !text.contains("Spec") {
+        return error(text, 0, NOT_A_SPECIFICATION);
+    }
+    // A cut within a name or a string is reported at its start, not at the end of the file.
+    let is_on_last_line = !text[text.floor_char_boundary(at)..].trim_end().contains('\n');
+    let is_too_deep = matches!(cause.kind(), ron2::ErrorKind::ExceededRecursionLimit);
+    let is_unclosed = text.matches('(').count() > text.matches(')').count();
+    if at >= text.trim_end().len() || is_on_last_line && is_unclosed && !is_too_deep {
         return error(text, text.trim_end().len(), "the file ends too early; was it cut short?");
     }
     let cause: String = cause.kind().to_string().chars().take(200).collect();

@@ -21,7 +21,7 @@ const PROMELA: Dialect = Dialect {
         union void volatile while asm typeof linux unix errno stdin stdout stderr rand srand uchar ushort uint ulong max min now \
         Index Offsetof Max Min G_int G_long Pinit Psystem Air0 Air1 Air2 minseq0 maxseq0 minseq1 maxseq1 wasnew cas pptr qptr q_sz \
         bfs_do_store onstack_now onstack_put onstack_zap getframe enter_critical leave_critical grab_state IfNotBlocked UnBlock \
-        s n holds seen elapsed pick moved system Values Checks Marks State end defined",
+        s n holds seen elapsed pick duty fair system Values Checks Marks State end defined",
     truths: ["false", "true"],
     operators: ["&&", "||", "==", "%"],
     branch: |condition, then, otherwise| format!("({condition} -> {then} : {otherwise})"),
@@ -55,22 +55,17 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         marks.push(Mark { name: printer.identifier(&name), predicate });
         format!("seen.{}", marks[marks.len() - 1].name)
     };
-    if of_kind(StatementKind::Response).next().is_some() {
-        let duties = of_kind(StatementKind::Fairness)
-            .map(|it| format!(" && ([] <> {})", mark(&mut printer, it.name.clone(), it.predicate)));
-        let duties: String = duties.collect();
-        for (assertion, trigger) in
-            of_kind(StatementKind::Response).filter_map(|it| Some((it, it.premise?)))
-        {
-            let asked = mark(&mut printer, format!("{}_asked", assertion.name), trigger);
-            let answered =
-                mark(&mut printer, format!("{}_answered", assertion.name), assertion.predicate);
-            let name = printer.identifier(&assertion.name);
-            let _ = writeln!(
-                claims,
-                "ltl {name} {{ (([] <> seen.moved){duties}) -> ([] ({asked} -> (<> {answered}))) }}"
-            );
-        }
+    for (assertion, trigger) in
+        of_kind(StatementKind::Response).filter_map(|it| Some((it, it.premise?)))
+    {
+        let asked = mark(&mut printer, format!("{}_asked", assertion.name), trigger);
+        let answered =
+            mark(&mut printer, format!("{}_answered", assertion.name), assertion.predicate);
+        let name = printer.identifier(&assertion.name);
+        let _ = writeln!(
+            claims,
+            "ltl {name} {{ ([] <> seen.fair) -> ([] ({asked} -> (<> {answered}))) }}"
+        );
     }
 
     let mut text = format!(
@@ -104,7 +99,7 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         |it: Predicate| !it.two_state && evaluator.holds(&machine.terms, it.term, &initial);
     let fields =
         marks.iter().map(|mark| format!("bool {} = {}", mark.name, at_start(mark.predicate)));
-    text += &structure("Marks", fields.chain(["bool moved".into()]), "seen");
+    text += &structure("Marks", fields.chain(["int duty".into(), "bool fair".into()]), "seen");
     text += "int elapsed, pick;\n\nactive proctype system() {\n  atomic {\n    skip;\n";
 
     let check = |indent: &str, one_state_only: bool| -> String {
@@ -150,17 +145,13 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
             .collect()
     };
     let set_marks = |is_step: bool| -> String {
-        let moved = if machine.is_timed() { "(elapsed > 0)" } else { "true" };
-        let values = marks
-            .iter()
-            .map(|mark| (&*mark.name, printer.on_step(mark.predicate)))
-            .chain([("moved", moved.into())]);
-        values
-            .filter(|_| !marks.is_empty())
-            .map(|(name, value)| {
-                format!("      seen.{name} = {};\n", if is_step { &value } else { "false" })
-            })
-            .collect()
+        let values = marks.iter().map(|mark| {
+            let value = if is_step { printer.on_step(mark.predicate) } else { "false".into() };
+            format!("      seen.{} = {value};\n", mark.name)
+        });
+        let fairness =
+            if is_step { fairness(&printer) } else { "      seen.fair = false;\n".into() };
+        if marks.is_empty() { String::new() } else { values.chain([fairness]).collect() }
     };
     let _ = write!(
         text,
@@ -176,6 +167,25 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         copy("n", "s")
     );
     Ok(Export { bytes: text.into(), left_out })
+}
+
+/// Waits for each fairness assumption in turn, and sets `fair` on each full round. Spin takes time
+/// exponential in their number to translate a formula that names them all.
+fn fairness(printer: &Printer) -> String {
+    let machine = printer.machine;
+    let assumed = machine.assumptions.iter().filter(|it| it.kind == StatementKind::Fairness);
+    let moves = if machine.is_timed() { "elapsed > 0" } else { "true" };
+    let duties = assumed.map(|it| (comment(&it.name), printer.on_step(it.predicate)));
+    let duties: Vec<_> = duties.chain([("the run goes on".into(), moves.into())]).collect();
+    let mut text = String::new();
+    for (turn, (name, is_met)) in duties.iter().enumerate() {
+        let _ = writeln!(
+            text,
+            "      seen.duty = seen.duty + (seen.duty == {turn} && {is_met}); /* {name} */"
+        );
+    }
+    let count = duties.len();
+    format!("{text}      seen.fair = (seen.duty == {count}); seen.duty = seen.duty % {count};\n")
 }
 
 fn structure(name: &str, fields: impl Iterator<Item = String>, variables: &str) -> String {

@@ -142,7 +142,7 @@ pub fn svg(scene: &Scene) -> Markup {
                 rect x=(x - (node.width / 2.0).round()) y=(y - NODE_HEIGHT / 2.0) width=(node.width.round()) height=(NODE_HEIGHT) rx=(corner)
                     fill="white" stroke=(colour) stroke-width=(if node.role == Role::Controlled { 2.5 } else { 1.2 }) {}
                 text x=(x) y=(y + 4.5) fill=(colour) { (node.name) }
-                @if let Some(remark) = node.remark { text x=(x) y=(y + NODE_HEIGHT - 2.0) fill="#9a6700" font-size="10" { (remark) } }
+                @if let Some(remark) = node.remark { text x=(x) y=(y + NODE_HEIGHT - 2.0) fill="#9a6700" font-size="10" stroke="white" stroke-width="4" paint-order="stroke" { (remark) } }
             }
         }
     }

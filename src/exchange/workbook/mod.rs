@@ -14,7 +14,7 @@ const HEADER_SHEET: &str = "Specification";
 const HEADER_FIELDS: [Field; 3] = [Field::Name, Field::Description, Field::TimeUnit];
 /// Labels the row of values. It cannot be taken for a mode.
 const VALUES_LABEL: &str = "Value =";
-/// Heads a column that says how many cells a row has, where that is fewer than there are values.
+/// Heads a column that says how many cells a row has, where its empty cells leave that open.
 const LENGTH_HEADING: &str = "Length";
 
 /// A sheet's rows, each with whether it is a heading.
@@ -98,8 +98,7 @@ fn table_rows(entry: &Entry, table: &Table) -> Rows {
     );
     rows.push((false, Vec::new()));
 
-    let (width, has_short_rows) =
-        (table.width(), table.rows.iter().any(|row| row.cells.len() != table.width()));
+    let (width, heading_row) = (table.width(), rows.len());
     let trailing =
         [Field::To, Field::Description, Field::Requirements].into_iter().skip((!is_mode).into());
     let cells =
@@ -108,7 +107,8 @@ fn table_rows(entry: &Entry, table: &Table) -> Rows {
         .into_iter()
         .chain(cells)
         .chain(trailing.clone().map(|field| field.title().into()));
-    rows.push((true, headings.chain(has_short_rows.then(|| LENGTH_HEADING.into())).collect()));
+    rows.push((true, headings.collect()));
+    let length_column = rows[heading_row].1.len();
     for (row, source) in table.rows.iter().enumerate() {
         let cells = (0..width).map(|column| Part::Cell { row, column });
         let parts = [Part::Row(row, Field::Modes)]
@@ -116,12 +116,21 @@ fn table_rows(entry: &Entry, table: &Table) -> Rows {
             .chain(cells)
             .chain(trailing.clone().map(|field| Part::Row(row, field)));
         let mut texts: Vec<_> = parts.map(|part| entry.lines(part)).collect();
-        let needs_length = source.cells.len() != width;
+        let needs_length =
+            source.cells.len() != width || texts.iter().all(|it| it.trim().is_empty());
         texts.extend(needs_length.then(|| source.cells.len().to_string()));
         rows.push((false, texts));
     }
-    rows.extend((!is_mode).then(|| {
-        (true, [VALUES_LABEL.into()].into_iter().chain(table.values.iter().cloned()).collect())
-    }));
+    if !is_mode {
+        let mut texts = [&[VALUES_LABEL.into()], &table.values[..]].concat();
+        if table.values.last().is_some_and(|value| value.trim().is_empty()) {
+            texts.resize(length_column, String::new());
+            texts.push(table.values.len().to_string());
+        }
+        rows.push((true, texts));
+    }
+    if rows[heading_row..].iter().any(|(_, texts)| texts.len() > length_column) {
+        rows[heading_row].1.push(LENGTH_HEADING.into());
+    }
     rows
 }

@@ -59,12 +59,13 @@ pub fn read(grid: &Grid, spec: &mut Spec, problems: &mut Vec<String>) {
     };
     let kind_of =
         |label: &str| TableKind::ALL.into_iter().find(|kind| plain(kind.title()) == plain(label));
-    let is_header_sheet = plain(&grid.name) == plain(super::HEADER_SHEET)
+    let is_named_as_header = plain(&grid.name) == plain(super::HEADER_SHEET);
+    let is_header_sheet = is_named_as_header
         || labels().any(|(_, label, _)| field_among(&[Field::TimeUnit], label).is_some());
     match sheet.dictionary_heading() {
         Some((section, row))
             if labels().all(|(at, label, _)| at > row || kind_of(label).is_none())
-                && !is_header_sheet =>
+                && !is_named_as_header =>
         {
             sheet.dictionary(section, row, spec)
         }
@@ -253,12 +254,11 @@ impl Sheet<'_> {
         opening.for_each(|(column, text)| {
             self.cannot_place(first, *column, text, "a table defines one name")
         });
+        let fields = [Field::Description, Field::Requirements, Field::ModeClass];
         let is_heading_row = |cells: &Cells| {
-            let is_label = cells
-                .values()
-                .next()
-                .is_some_and(|it| field_among(&[Field::ModeClass], it).is_some())
-                && cells.len() <= 2;
+            let is_label =
+                cells.values().next().is_some_and(|it| field_among(&fields, it).is_some())
+                    && cells.len() <= 2;
             !is_label
                 && cells.values().any(|text| {
                     matches!(table_column(text), Some(Column::Cell | Column::Field(Field::Modes)))
@@ -272,7 +272,6 @@ impl Sheet<'_> {
                 "this table has no row of headings, such as Modes and Cell 1",
             );
         };
-        let fields = [Field::Description, Field::Requirements, Field::ModeClass];
         self.labelled(
             self.rows(first + 1..heading),
             &fields[..if kind == TableKind::Mode { 2 } else { 3 }],
@@ -300,8 +299,12 @@ impl Sheet<'_> {
             let is_values = kind != TableKind::Mode
                 && cells.iter().any(|(column, text)| is_label(*column, text));
             let table = entry.table_mut().expect("made as a table");
-            let (index, mut length) =
-                (table.rows.len(), if kind == TableKind::Mode { 1 } else { cell_columns.len() });
+            let index = table.rows.len();
+            let mut length = if is_values {
+                0
+            } else {
+                cell_columns.len().max((kind == TableKind::Mode).into())
+            };
             table.rows.extend((!is_values).then(Default::default));
             for (&column, text) in
                 cells.iter().filter(|(column, text)| !(is_values && is_label(**column, text)))
@@ -309,6 +312,9 @@ impl Sheet<'_> {
                 match (columns.get(&column), cell_columns.binary_search(&column)) {
                     (_, Ok(position)) if is_values && !has_values => {
                         entry.set_text(Part::Value(position), text)
+                    }
+                    (Some(Some(Column::Length)), _) => {
+                        length = text.trim().parse().unwrap_or(length).min(cell_columns.len())
                     }
                     _ if is_values => self.cannot_place(
                         row,
@@ -322,17 +328,14 @@ impl Sheet<'_> {
                     (Some(Some(Column::Field(field))), _) => {
                         entry.set_text(Part::Row(index, *field), text)
                     }
-                    (Some(Some(_)), _) => {
-                        length = text.trim().parse().unwrap_or(length).min(length)
-                    }
-                    (Some(None), _) => {}
+                    (Some(_), _) => {}
                     (None, _) => self.cannot_place(row, column, text, "its column has no heading"),
                 }
             }
             has_values |= is_values;
-            if let Some(row) = entry.table_mut().and_then(|table| table.rows.get_mut(index)) {
-                row.cells.resize(row.cells.len().max(length), String::new());
-            }
+            let table = entry.table_mut().expect("made as a table");
+            let line = table.rows.get_mut(index).map_or(&mut table.values, |row| &mut row.cells);
+            line.resize(line.len().max(length), String::new());
         }
         if !has_values {
             self.complain(

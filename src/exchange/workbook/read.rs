@@ -71,11 +71,10 @@ fn delimited_grid(path: &Path) -> Result<Grid, String> {
         ..Grid::default()
     };
     for record in delimited::read_best(&text, headings).0 {
-        record
-            .cells
-            .into_iter()
-            .enumerate()
-            .for_each(|(column, text)| grid.set(record.line as u32 - 1, column as u32, text));
+        for (column, text) in record.cells.iter().enumerate() {
+            // People type a space after each separator.
+            grid.set(record.line as u32 - 1, column as u32, text.trim_matches(' ').into());
+        }
     }
     Ok(grid)
 }

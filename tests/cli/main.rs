@@ -1,0 +1,12 @@
+//! The command line and the file formats, used as a user or a script would use them.
+
+mod bad_input;
+mod commands;
+mod conformance;
+mod documents;
+mod peers;
+mod recorded_runs;
+mod report;
+mod saving;
+mod support;
+mod workbooks;

@@ -1,0 +1,223 @@
+//! Spin, ABC and NuSMV, run on our exports, give the verdicts that `scr verify` gives.
+
+#[path = "../core/generator.rs"]
+mod generator;
+
+use std::ops::Range;
+
+use scr::sim::Machine;
+use scr::spec::{self, Body, Entry, Section, Spec, Statement, StatementKind};
+
+use crate::support::{Folder, case, optional_tool, parse, sample, tool};
+
+const CASES: [&str; 13] = [
+    "second_choice",
+    "linked_assumption",
+    "awkward_names",
+    "deadlines",
+    "timeouts",
+    "arithmetic",
+    "chooses_again",
+    "constants",
+    "faults",
+    "inmode",
+    "old_and_new",
+    "unrelated_input",
+    "cruise_modes",
+];
+
+/// `SCR_PEER_SEEDS=500` widens each comparison.
+fn seeds(usual: u64) -> Range<u64> {
+    0..std::env::var("SCR_PEER_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+fn specifications(usual: u64) -> impl Iterator<Item = Spec> {
+    let random = seeds(usual).map(generator::spec);
+    CASES.into_iter().map(|name| parse(&case(name))).chain(random)
+}
+
+/// A specification and its export, as `model`, with the kind and truth of each assertion.
+struct Subject {
+    folder: Folder,
+    verdicts: Vec<(String, bool)>,
+}
+
+impl Subject {
+    fn new(spec: &Spec, format: &str) -> Subject {
+        let folder = Folder::new();
+        folder.write("spec.ron", spec::write(spec));
+        folder.scr(&format!("export spec.ron --to {format} --out model")).exits(0);
+        let report = folder.scr("verify spec.ron --json --threads 1").json();
+        let verdicts = report["assertions"].as_array().unwrap().iter().map(|assertion| {
+            assert_ne!(assertion["verdict"], "unknown", "{}", spec::write(spec));
+            (assertion["kind"].as_str().unwrap().into(), assertion["verdict"] == "proved")
+        });
+        Subject { verdicts: verdicts.collect(), folder }
+    }
+
+    /// `holds` is given each wanted assertion's index among those wanted, and its kind.
+    #[track_caller]
+    fn compare(&self, kinds: &[&str], tally: &mut Tally, holds: impl Fn(usize, &str) -> bool) {
+        let wanted = self.verdicts.iter().filter(|(kind, _)| kinds.contains(&&**kind));
+        for (index, (kind, ours)) in wanted.enumerate() {
+            let spec = self.folder.read("spec.ron");
+            assert_eq!(holds(index, kind), *ours, "assertion {index} of {kinds:?} in:\n{spec}");
+            tally.0[usize::from(*ours)] += 1;
+        }
+    }
+
+    fn compile_verifier(&self, options: &[&str]) {
+        self.folder.run("spin", ["-a", "model"]).exits(0);
+        let fixed = ["-O0", "-w", "-o", "pan", "pan.c"];
+        self.folder.run("cc", fixed.iter().chain(options).copied()).exits(0);
+    }
+
+    fn search(&self, options: &[&str]) -> String {
+        let options = ["-m400000", "-w18", "-n"].iter().chain(options).copied();
+        let log = self.folder.run(self.folder.path("pan").to_str().unwrap(), options).output;
+        assert!(log.contains("errors: ") && !log.contains("depth too small"), "{log}");
+        log
+    }
+}
+
+/// How many verdicts were violations and proofs. Agreement on only one sort would show little.
+#[derive(Default)]
+struct Tally([usize; 2]);
+
+impl Tally {
+    fn expect_both(&self) {
+        println!("agreed on {} violations and {} proofs", self.0[0], self.0[1]);
+        assert!(self.0.iter().all(|count| *count >= 5), "{:?}", self.0);
+    }
+}
+
+fn statement(kind: StatementKind, formula: String) -> Statement {
+    Statement { kind, formula, enabled: true }
+}
+
+/// A random specification with responses in place of its own assertions. Every
+/// other seed also gets fairness assumptions.
+fn with_responses(seed: u64) -> Spec {
+    let (mut spec, mut random) = (generator::spec(seed), fastrand::Rng::with_seed(seed));
+    let replaced: Vec<_> = spec.entries(Section::Assertions).map(|(id, _)| id).collect();
+    spec.remove(&replaced);
+    let machine = Machine::new(&spec);
+    let variables: Vec<_> = machine.declared().collect();
+    let mut side = || {
+        let variable = &machine[variables[random.usize(..variables.len())]];
+        let condition =
+            variable.equation(random.i64(variable.bounds().low..=variable.bounds().high));
+        match random.u8(..5) {
+            0 => condition,
+            1 | 2 => format!("NOT ({condition})"),
+            3 => format!("@T({condition})"),
+            _ => format!("@C({})", variable.name),
+        }
+    };
+    for index in 0..seed % 2 * (1 + seed / 2 % 4) {
+        let body = Body::Assumption(statement(StatementKind::Fairness, side()));
+        spec.push(Entry::new(format!("Duty{index}"), body));
+    }
+    for index in 0..5 {
+        let formula = format!("{} LEADS TO {}", side(), side());
+        let body = Body::Assertion(statement(StatementKind::Response, formula));
+        spec.push(Entry::new(format!("Response{index}"), body));
+    }
+    spec
+}
+
+fn has_spin(test: &str) -> bool {
+    tool(&["spin"], test).and(tool(&["cc"], test)).is_some()
+}
+
+#[test]
+fn abc_agrees_on_the_aiger_export() {
+    let Some(abc) = tool(&["berkeley-abc", "abc"], "the comparison with ABC") else { return };
+    let mut tally = Tally::default();
+    let all = specifications(30).chain(seeds(10).map(generator::spec_about_the_future));
+    for spec in all.chain([parse(&sample("access_control"))]) {
+        let subject = Subject::new(&spec, "aiger");
+        if subject.verdicts.is_empty() {
+            continue;
+        }
+        let log = subject.folder.run(abc, ["-c", "read_aiger model; pdr -a"]).exits(0).output;
+        assert!(log.contains("Undecided = 0"), "{log}");
+        let met = log.lines().filter(|line| line.contains("asserted in frame"));
+        let met: Vec<usize> =
+            met.map(|it| it.split_whitespace().nth(1).unwrap().parse().unwrap()).collect();
+        // Every enabled assertion has an output, though only these two kinds use theirs.
+        let outputs = subject.verdicts.iter().enumerate();
+        let kinds = ["Invariant", "Reachable"];
+        let outputs: Vec<_> =
+            outputs.filter(|(_, it)| kinds.contains(&&*it.0)).map(|it| it.0).collect();
+        subject.compare(&kinds, &mut tally, |index, kind| {
+            met.contains(&outputs[index]) == (kind == "Reachable")
+        });
+    }
+    tally.expect_both();
+}
+
+#[test]
+fn spin_agrees_on_invariants_and_reachability() {
+    if !has_spin("the comparison of invariants with Spin") {
+        return;
+    }
+    let mut tally = Tally::default();
+    let all = specifications(10).chain(seeds(3).map(generator::spec_about_the_future));
+    for spec in all.chain([parse(&sample("safety_injection"))]) {
+        let subject = Subject::new(&spec, "promela");
+        let model = subject.folder.read("model");
+        subject.folder.write("model", format!("#define REACHABLE\n{model}"));
+        subject.compile_verifier(&["-DNOCLAIM", "-DSAFETY"]);
+        let log = subject.search(&["-c0"]);
+        let checks =
+            model.split("typedef Checks {").nth(1).unwrap_or_default().split('}').next().unwrap();
+        let names: Vec<_> =
+            checks.split(';').map(|field| field.trim().trim_start_matches("bool ")).collect();
+        subject.compare(&["Invariant", "Reachable"], &mut tally, |index, kind| {
+            log.contains(&format!("assertion violated holds.{} ", names[index]))
+                == (kind == "Reachable")
+        });
+    }
+    tally.expect_both();
+}
+
+#[test]
+fn spin_agrees_on_responses_with_and_without_fairness() {
+    if !has_spin("the comparison of responses with Spin") {
+        return;
+    }
+    let mut tallies = [Tally::default(), Tally::default()];
+    for seed in seeds(14) {
+        let spec = with_responses(seed);
+        let subject = Subject::new(&spec, "promela");
+        subject.compile_verifier(&[]);
+        subject.compare(&["Response"], &mut tallies[seed as usize % 2], |index, _| {
+            let name = format!("Response{index}");
+            subject.search(&["-a", "-N", &name]).contains("errors: 0")
+        });
+    }
+    tallies.iter().for_each(Tally::expect_both);
+}
+
+#[test]
+fn nusmv_agrees_on_every_kind_of_assertion() {
+    let Some(nusmv) = optional_tool(&["NuSMV"], "the comparison with NuSMV") else { return };
+    let mut tally = Tally::default();
+    for spec in specifications(20).chain(seeds(20).map(generator::spec_about_the_future)) {
+        let subject = Subject::new(&spec, "smv");
+        // Asked one by one, since NuSMV otherwise answers in an order of its own.
+        let model = subject.folder.read("model");
+        let names = model.split("SPEC NAME ").skip(1).map(|rest| rest.split(' ').next().unwrap());
+        let checks: String = names.map(|name| format!("check_property -P {name}\n")).collect();
+        subject.folder.write("script", format!("go\n{checks}quit\n"));
+        let log = subject.folder.run(nusmv, ["-dcx", "-source", "script", "model"]).exits(0).output;
+        let answers =
+            log.lines().filter_map(|line| line.rsplit_once(" is ")?.1.trim().parse().ok());
+        let answers: Vec<bool> = answers.collect();
+        assert_eq!(answers.len(), subject.verdicts.len(), "{log}");
+        let kinds = ["Invariant", "Reachable", "Recoverable", "Response"];
+        subject.compare(&kinds, &mut tally, |index, _| answers[index]);
+    }
+    tally.expect_both();
+}

@@ -1,0 +1,80 @@
+//! The review document and the graphs.
+
+use crate::support::{Folder, case, cases, parse, sample};
+
+fn export(text: &str, format: &str) -> String {
+    let folder = Folder::new();
+    folder
+        .write("spec.ron", text)
+        .scr(&format!("export spec.ron --to {format} --out out"))
+        .exits(0);
+    folder.read("out")
+}
+
+fn attributes<'a>(page: &'a str, opening: &str) -> Vec<&'a str> {
+    page.split(opening).skip(1).map(|rest| rest.split('"').next().unwrap()).collect()
+}
+
+#[test]
+fn the_report_has_verdicts_evidence_and_links_that_lead_somewhere() {
+    let text = sample("safety_injection")
+        .replace("to: \"High\"", "to: \"High\", requirements: [\"REQ-7\"]");
+    let page = export(&text, "html");
+    for wanted in
+        ["proved", "violated", "<pre>", "SlowPressure", "<svg", "REQ-7", "name no requirement"]
+    {
+        assert!(page.contains(wanted), "no {wanted}");
+    }
+    let (anchors, links) = (attributes(&page, " id=\""), attributes(&page, " href=\""));
+    assert!(links.len() > 50);
+    for link in links {
+        assert!(link.strip_prefix('#').is_some_and(|it| anchors.contains(&it)), "{link}");
+    }
+}
+
+#[test]
+fn the_report_gives_the_digest_of_the_file() {
+    assert!(
+        export("Spec(format: 1)", "html")
+            .contains("f1b77dabaffc06472b0fc442116e38a5a47e0c2defd57f871a3abd21d5761ab2")
+    );
+}
+
+#[test]
+fn an_authors_text_stays_text_wherever_it_is() {
+    let original = parse(&case("awkward_names"));
+    let places = original
+        .all_entries()
+        .flat_map(|(id, it)| it.parts().into_iter().map(move |part| id.at(part)));
+    let analyst = scr::analysis::Analyst::default();
+    for place in places {
+        let mut spec = original.clone();
+        spec.set_text(place, "\"><script>");
+        let machine = scr::sim::Machine::new(&spec);
+        for format in
+            [scr::exchange::Format::Html, scr::exchange::Format::Svg, scr::exchange::Format::Dot]
+        {
+            let export = scr::exchange::export(&machine, b"", format, &analyst).unwrap();
+            let text = String::from_utf8(export.bytes).unwrap();
+            assert!(!text.contains("<script") && !text.contains("<b>\"Ventil"), "{place:?}");
+        }
+    }
+}
+
+#[test]
+fn a_specification_with_errors_is_exported_as_it_is() {
+    for (name, text) in cases().into_iter().filter(|(name, _)| name.starts_with("error_")) {
+        assert!(export(&text, "html").contains("nothing could be verified"), "{name}");
+        assert!(export(&text, "dot").starts_with("digraph"), "{name}");
+    }
+}
+
+#[test]
+fn the_graph_shows_what_is_read_and_marks_a_cycle() {
+    let graph = export(&sample("safety_injection"), "dot");
+    assert!(
+        graph.contains("\"mReset\" -> \"tOverridden\";") && !graph.contains("color=red"),
+        "{graph}"
+    );
+    assert!(export(&case("cruise_cycle"), "dot").contains("color=red"));
+}
