@@ -11,6 +11,7 @@ use std::process::ExitCode;
 
 use scr::engines::{Engine, Reduction};
 use scr::sim::Machine;
+use scr::spec::{Field, Section, Spec};
 use yardstick::{MOST_STEPS, Yardstick};
 
 fn main() -> ExitCode {
@@ -21,7 +22,10 @@ fn main() -> ExitCode {
     };
     let (mut compared, mut too_large, mut disagreements) = (0, 0, 0);
     for seed in (first_seed..).take(count as usize) {
-        let spec = generator::spec(seed);
+        let mut spec = generator::spec(seed);
+        if seed % 7 == 0 {
+            lengthen_timeouts(&mut spec);
+        }
         let Some(yardstick) = Yardstick::new(&Machine::new(&spec), 50 * MOST_STEPS) else {
             too_large += 1;
             continue;
@@ -40,4 +44,13 @@ fn main() -> ExitCode {
     }
     println!("{compared} compared, {too_large} too large to search, {disagreements} disagreed");
     ExitCode::from(u8::from(disagreements > 0))
+}
+
+/// Some shortcuts apply only to clocks that count past 32, which is too slow for the tests.
+fn lengthen_timeouts(spec: &mut Spec) {
+    let (mut longer, constant) = (spec.clone(), spec.find(Section::Constants, "Two"));
+    longer.set_text(constant.expect("the generator declares it").field(Field::Value), "34");
+    if Machine::new(&longer).can_run() {
+        *spec = longer;
+    }
 }

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::model::{Model, Op, Predicate, Role, Statement, Term, VariableId};
+use crate::model::{Model, Op, Predicate, Role, Statement, Term, Type, VariableId};
 use crate::sim::Machine;
 use crate::system::{counts_ticks, goal_counts_ticks, limits_count_ticks};
 
@@ -148,7 +148,8 @@ impl Fingerprints {
             Some(clock) => {
                 Fingerprint::of([clock.running, clock.reset].map(|term| self.term(model, term)))
             }
-            None => Fingerprint::of((&model[id].name, model[id].bounds())),
+            // Terms hold only numbers, and what a number means depends on the type.
+            None => Fingerprint::of((&model[id].name, type_print(&model[id].value_type))),
         }
     }
 
@@ -191,5 +192,13 @@ impl Fingerprints {
                 self.cones[member] = (Fingerprint::of((cone, self.definitions[member])), ticks);
             }
         }
+    }
+}
+
+fn type_print(value_type: &Type) -> Fingerprint {
+    match value_type {
+        Type::Enumeration(values) => Fingerprint::of(values.as_slice()),
+        Type::Number { bounds, places } => Fingerprint::of((bounds, places)),
+        other => Fingerprint::of(std::mem::discriminant(other)),
     }
 }

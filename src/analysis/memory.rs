@@ -30,10 +30,13 @@ struct Kept {
 /// Names variables by their text, since ids change with the dictionaries. Time has no name.
 struct KeptTrace {
     names: indexmap::IndexSet<String>,
-    moves: Vec<(Option<usize>, i64, Vec<(usize, i64)>)>,
+    moves: Vec<KeptMove>,
     engine: Engine,
     is_shrunk: bool,
 }
+
+/// An input, its value and the choices, with each variable as a position among the names.
+type KeptMove = (Option<usize>, i64, Vec<(usize, i64)>);
 
 impl Memory {
     /// Those of the document's own model, which serve any extension of it by further terms.

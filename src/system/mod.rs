@@ -161,11 +161,12 @@ impl System {
             let mut value = |term| evaluator.value(&self.terms, term, &read);
             let next: Vec<_> =
                 self.registers.values().map(|register| value(register.next)).collect();
-            let made = self.choices.iter().filter_map(|choice| {
-                (value(choice.overlaps) != 0)
-                    .then(|| (choice.variable, value(self.registers[&choice.variable].next)))
-            });
-            let choices = made.collect();
+            let mut choices = Vec::new();
+            for choice in &self.choices {
+                if value(choice.overlaps) != 0 {
+                    choices.push((choice.variable, value(self.registers[&choice.variable].next)));
+                }
+            }
             drop(read);
             state = next;
             (input, choices)

@@ -9,6 +9,7 @@ use scr::engines::Engine;
 use scr::model::{Kind, Role};
 use scr::sim::{Input, Interpreter, Machine};
 
+use crate::edits::edit;
 use crate::samples::for_each_searched;
 use crate::yardstick::{MOST_STEPS, Yardstick, analyst, replay};
 
@@ -67,6 +68,29 @@ fn has_overlap(yardstick: &Yardstick) -> bool {
     yardstick.faults().iter().any(|fault| fault.0 == Kind::Overlap)
 }
 
+/// Compares two versions, and gives the status of the second as a mutant that nothing catches.
+fn hold_comparison(original: &Yardstick, changed: &Yardstick, at: &str) -> Status {
+    let machines = [&original.machine, &changed.machine];
+    let behaviour = compare::behaviour(machines[0], machines[1], &analyst(Engine::Auto, &[]));
+    let is_comparable = !has_overlap(original) && !has_overlap(changed);
+    match &behaviour {
+        Behaviour::Incomparable(_) if !is_comparable => Status::Unknown,
+        Behaviour::Same if is_comparable && !can_differ(machines) => Status::Equivalent,
+        Behaviour::Different { scenario, .. }
+            if is_comparable && tells_apart(machines, scenario) =>
+        {
+            Status::Survived
+        }
+        // Two versions that cut a long wait differently cannot be compared step for step.
+        Behaviour::Undecided(reason)
+            if reason.contains("cut a long wait") && !can_differ(machines) =>
+        {
+            Status::Unknown
+        }
+        _ => panic!("{at}: {behaviour:?}"),
+    }
+}
+
 #[test]
 fn mutants_and_comparisons_agree_with_exhaustive_search() {
     let mut counts = BTreeMap::<&str, usize>::new();
@@ -81,24 +105,7 @@ fn mutants_and_comparisons_agree_with_exhaustive_search() {
             let Some(changed) = searched.flatten() else { continue };
 
             let machines = [old, &new];
-            let behaviour = compare::behaviour(old, &new, &analyst);
-            let is_comparable = !has_overlap(original) && !has_overlap(&changed);
-            let unnoticed = match &behaviour {
-                Behaviour::Incomparable(_) if !is_comparable => Status::Unknown,
-                Behaviour::Same if is_comparable && !can_differ(machines) => Status::Equivalent,
-                Behaviour::Different { scenario, .. }
-                    if is_comparable && tells_apart(machines, scenario) =>
-                {
-                    Status::Survived
-                }
-                // Two versions that cut a long wait differently cannot be compared step for step.
-                Behaviour::Undecided(reason)
-                    if reason.contains("cut a long wait") && !can_differ(machines) =>
-                {
-                    Status::Unknown
-                }
-                _ => panic!("{at}: {behaviour:?}"),
-            };
+            let unnoticed = hold_comparison(original, &changed, &at);
             let kills = |index| {
                 original.shortest_violation(index).is_none()
                     && changed.shortest_violation(index).is_some()
@@ -118,4 +125,60 @@ fn mutants_and_comparisons_agree_with_exhaustive_search() {
     });
     println!("{counts:?}");
     assert!(Status::ALL.iter().all(|status| counts[status.name()] >= 5), "{counts:?}");
+}
+
+#[test]
+fn comparisons_after_several_edits_agree_with_exhaustive_search() {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for_each_searched(1300..1340, |seed, original| {
+        let (old, mut random) = (&original.machine, fastrand::Rng::with_seed(seed));
+        let mut spec = old.spec.clone();
+        for _ in 0..3 {
+            edit(&mut spec, &mut random);
+            let (new, text) = (Machine::new(&spec), scr::spec::write(&spec));
+            let declarations = |machine: &Machine| {
+                let variables = machine.declared().map(|id| machine[id].clone());
+                variables.map(|it| (it.name, it.value_type)).collect::<Vec<_>>()
+            };
+            let changed = Yardstick::new(&new, MOST_STEPS);
+            let Some(changed) = changed.filter(|_| declarations(old) == declarations(&new)) else {
+                return;
+            };
+            for (from, to) in [(original, &changed), (&changed, original)] {
+                *counts.entry(hold_comparison(from, to, &text).name()).or_default() += 1;
+            }
+        }
+    });
+    assert!(counts["equivalent"] >= 10 && counts["survived"] >= 10, "{counts:?}");
+}
+
+fn lamp(positions: &str, lights_on: &str, assumption: &str) -> Arc<Machine> {
+    let text = format!(
+        r#"Spec(format: 1,
+        variables: [
+            (name: "Switch", kind: Monitored, type: "{positions}", initial: "Off"),
+            (name: "Lit", kind: Controlled, type: "Boolean", initial: "false"),
+        ],
+        assumptions: [(name: "N", formula: "{assumption}")],
+        tables: [EventTable(defines: "Lit", values: ["true"], rows: [(cells: ["{lights_on}"])])])"#
+    );
+    Machine::new(&scr::spec::read(&text).unwrap().0)
+}
+
+fn against_plain_lamp(new: &Arc<Machine>) -> Behaviour {
+    let old = lamp("{Off, On, Test}", "@T(Switch = On)", "true");
+    compare::behaviour(&old, new, &analyst(Engine::Auto, &[]))
+}
+
+#[test]
+fn a_new_assumption_on_an_output_does_not_hide_its_change() {
+    let behaviour = against_plain_lamp(&lamp("{Off, On, Test}", "NEVER", "NOT Lit"));
+    assert!(matches!(behaviour, Behaviour::Different { .. }), "{behaviour:?}");
+}
+
+#[test]
+fn enumeration_values_are_compared_by_name_and_not_by_position() {
+    let reordered = |event| against_plain_lamp(&lamp("{Off, Test, On}", event, "true"));
+    assert_eq!(reordered("@T(Switch = On)"), Behaviour::Same);
+    assert!(matches!(reordered("@T(Switch = Test)"), Behaviour::Different { .. }));
 }

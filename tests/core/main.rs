@@ -1,7 +1,9 @@
 //! Holds the language, the engines and the analyses to known outcomes and to exhaustive search.
 
+mod arithmetic;
 mod behaviour;
 mod cases;
+mod edits;
 mod engines;
 mod findings;
 mod future;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Fingerprints;
 use crate::model::references::{Name, Space, names_at};
-use crate::model::{Model, Role, Symbol, Type, VariableId};
+use crate::model::{self, Model, Role, Symbol, Type, VariableId};
 use crate::sim::Machine;
 use crate::spec::{
     Body, Entry, EntryId, Field, Part, Row, Section, Spec, Statement, StatementKind, Table,
@@ -89,16 +89,24 @@ pub fn product(
         .collect();
     let old_limits: Vec<_> =
         old.constraints().map(|it| prints[0].local(old, it.predicate)).collect();
-    let repeated: Vec<_> = new
-        .constraints()
-        .filter(|it| {
-            prints[0].same_environment(&prints[1])
-                && old_limits.contains(&prints[1].local(new, it.predicate))
-        })
-        .map(|it| it.entry)
-        .collect();
+    let is_repeated = |limit: &model::Statement| {
+        prints[0].same_environment(&prints[1])
+            && old_limits.contains(&prints[1].local(new, limit.predicate))
+    };
+    // In a shadow it would read the old version's values, and so could forbid the very step on
+    // which the two first differ. Leaving it out only adds steps.
+    let could_hide_a_difference = |limit: &model::Statement| {
+        coupling == Coupling::Shadow
+            && new
+                .influence([limit.predicate.term])
+                .0
+                .into_iter()
+                .any(|id| new[id].clock.is_none() && !is_shared(id))
+    };
+    let left_out = new.constraints().filter(|it| is_repeated(it) || could_hide_a_difference(it));
+    let left_out: Vec<_> = left_out.map(|it| it.entry).collect();
     for (id, entry) in
-        new.spec.all_entries().filter(|(id, entry)| !is_idle(entry) && !repeated.contains(id))
+        new.spec.all_entries().filter(|(id, entry)| !is_idle(entry) && !left_out.contains(id))
     {
         if owners.get(&id).is_some_and(|owner| is_shared(*owner)) {
             continue;

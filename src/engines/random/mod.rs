@@ -153,14 +153,9 @@ impl Walks {
         }
         let planned = self.plan_expansions();
         self.simulator.evaluate_state();
-        for lane in 0..LANES {
-            let (case, value) = self.moves.draw(
-                &mut self.simulator,
-                &self.circuit,
-                lane,
-                planned[lane],
-                &mut self.random,
-            );
+        for (lane, plan) in planned.into_iter().enumerate() {
+            let (case, value) =
+                self.moves.draw(&mut self.simulator, &self.circuit, lane, plan, &mut self.random);
             self.footprints.push(Footprint {
                 previous: self.latest[lane],
                 case: case as u32,
