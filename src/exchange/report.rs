@@ -13,7 +13,7 @@ use crate::model::references::names_at;
 use crate::model::{Model, Role};
 use crate::sim::Machine;
 use crate::sim::scenario::abridged;
-use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Table, TableKind};
+use crate::spec::{Entry, EntryId, Field, Part, Place, Section, StatementKind, Table, TableKind};
 
 const STYLE: &str = include_str!("../../assets/report.css");
 /// The middle of a longer scenario is left out.
@@ -201,6 +201,7 @@ impl Page<'_> {
                     td { b class=(verdict.headline()) { (verdict.headline()) } }
                     td { (self.code(verdict.entry.name())) }
                     td {
+                        @if verdict.kind != StatementKind::Invariant { i { (verdict.kind.name()) ": " } }
                         (self.code(verdict.entry.field(Field::Formula))) " " span.quiet { "(" (verdict.detail()) ")" }
                         @for remark in verdict.remarks() { p.warning { (message(&remark)) } }
                         (scenario(verdict.scenario.as_deref()))

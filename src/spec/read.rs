@@ -364,7 +364,7 @@ fn comments(text: &str, root: Option<&Expr>) -> VecDeque<Range<usize>> {
         }
     }
     let (mut comments, mut position) = (VecDeque::new(), 0);
-    for literal in literals.into_iter().chain([text.len()..text.len()]) {
+    for literal in literals.into_iter().chain(std::iter::once(text.len()..text.len())) {
         while let Some(found) = text.get(position..literal.start).and_then(|gap| gap.find('/')) {
             let start = position + found;
             position = start + comment_length(&text[start..]);

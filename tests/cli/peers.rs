@@ -135,7 +135,9 @@ fn abc_agrees_on_the_aiger_export() {
     let Some(abc) = tool(&["berkeley-abc", "abc"], "the comparison with ABC") else { return };
     let mut tally = Tally::default();
     let all = specifications(30).chain(seeds(10).map(generator::spec_about_the_future));
-    for spec in all.chain([parse(&sample("access_control"))]) {
+    for spec in
+        all.chain(["access_control", "flash_block", "csma_sender"].map(|it| parse(&sample(it))))
+    {
         let subject = Subject::new(&spec, "aiger");
         if subject.verdicts.is_empty() {
             continue;
@@ -188,16 +190,39 @@ fn spin_agrees_on_responses_with_and_without_fairness() {
         return;
     }
     let mut tallies = [Tally::default(), Tally::default()];
-    for seed in seeds(14) {
-        let spec = with_responses(seed);
+    for spec in seeds(12).map(with_responses).chain([parse(&sample("flash_block"))]) {
         let subject = Subject::new(&spec, "promela");
         subject.compile_verifier(&[]);
-        subject.compare(&["Response"], &mut tallies[seed as usize % 2], |index, _| {
-            let name = format!("Response{index}");
-            subject.search(&["-a", "-N", &name]).contains("errors: 0")
+        let model = subject.folder.read("model");
+        let names: Vec<_> =
+            model.split("\nltl ").skip(1).filter_map(|rest| rest.split(' ').next()).collect();
+        let has_fairness = subject.folder.read("spec.ron").contains("Fairness");
+        subject.compare(&["Response"], &mut tallies[usize::from(has_fairness)], |index, _| {
+            subject.search(&["-a", "-A", "-N", names[index]]).contains("errors: 0")
         });
     }
     tallies.iter().for_each(Tally::expect_both);
+}
+
+#[test]
+fn spin_takes_many_variables_and_names_that_its_verifier_uses() {
+    if !has_spin("the test of a large Promela model") {
+        return;
+    }
+    let names = ["Pclaim", "Air3", "si_pid", "st_mtime", "fair", "errno"].map(String::from);
+    let names = names.into_iter().chain((0..300).map(|number| format!("t{number}")));
+    let variables = names.map(|name| {
+        format!("(name: \"{name}\", kind: Monitored, type: \"0..0\", initial: \"0\"),")
+    });
+    let opening = format!("variables: [{}", variables.collect::<String>());
+    let subject =
+        Subject::new(&parse(&case("second_choice").replace("variables: [", &opening)), "promela");
+    subject.compile_verifier(&["-DSAFETY"]);
+    let log = subject.search(&["-c0"]);
+    assert!(
+        log.contains("violated holds.FailsShown") && !log.contains("violated holds.Holds"),
+        "{log}"
+    );
 }
 
 #[test]

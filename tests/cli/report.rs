@@ -33,6 +33,12 @@ fn the_report_has_verdicts_evidence_and_links_that_lead_somewhere() {
 }
 
 #[test]
+fn a_verdict_says_what_kind_of_claim_it_is_about() {
+    let text = case("second_choice").replace("\"FailsShown\",", "\"FailsShown\", kind: Reachable,");
+    assert!(export(&text, "html").contains("<i>Reachable: </i>"));
+}
+
+#[test]
 fn the_report_gives_the_digest_of_the_file() {
     assert!(
         export("Spec(format: 1)", "html")

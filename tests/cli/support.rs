@@ -121,7 +121,7 @@ pub fn optional_tool(names: &[&'static str], test: &str) -> Option<&'static str>
     let found = names.iter().copied().find(is_installed);
     if found.is_none() {
         // Written directly, since the test harness would hide `eprintln!`.
-        writeln!(std::io::stderr(), "skipped {test}: `{}` is not on PATH", names[0]).unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {test}: `{}` is not on PATH", names[0]);
     }
     found
 }

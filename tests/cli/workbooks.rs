@@ -193,3 +193,13 @@ fn csv_files_with_commas_or_semicolons_are_merged_in() {
         assert_eq!(folder.spec("spec.ron"), parse(TANK));
     }
 }
+
+#[test]
+fn merging_a_workbook_takes_what_it_says_of_the_whole() {
+    let folder = Folder::new();
+    folder
+        .write("book.xlsx", workbook::write(&parse("Spec(format: 1, time_unit: \"s\")")).unwrap());
+    folder.write("spec.ron", "Spec(format: 1, name: \"Tank\")");
+    folder.scr("import book.xlsx --into spec.ron --out spec.ron").exits(0);
+    assert_eq!(folder.spec("spec.ron"), parse("Spec(format: 1, name: \"Tank\", time_unit: \"s\")"));
+}

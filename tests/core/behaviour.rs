@@ -182,3 +182,24 @@ fn enumeration_values_are_compared_by_name_and_not_by_position() {
     assert_eq!(reordered("@T(Switch = On)"), Behaviour::Same);
     assert!(matches!(reordered("@T(Switch = Test)"), Behaviour::Different { .. }));
 }
+
+#[test]
+fn a_term_that_becomes_an_input_no_longer_follows_its_table() {
+    let version = |kind: &str, table: &str| {
+        let text = format!(
+            r#"Spec(format: 1,
+            variables: [
+                (name: "Press", kind: Monitored, type: "Boolean", initial: "false"),
+                (name: "Wanted", kind: {kind}, type: "Boolean", initial: "false"),
+                (name: "Lit", kind: Controlled, type: "Boolean"),
+            ],
+            tables: [ConditionTable(defines: "Lit", values: ["Wanted"], rows: [(cells: ["true"])]), {table}])"#
+        );
+        Machine::new(&scr::spec::read(&text).unwrap().0)
+    };
+    let table =
+        r#"ConditionTable(defines: "Wanted", values: ["Press"], rows: [(cells: ["true"])])"#;
+    let (old, new) = (version("Term", table), version("Monitored", ""));
+    let behaviour = compare::behaviour(&old, &new, &analyst(Engine::Auto, &[]));
+    assert!(matches!(behaviour, Behaviour::Different { .. }), "{behaviour:?}");
+}

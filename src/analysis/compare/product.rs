@@ -126,7 +126,8 @@ pub fn product(
         copy.name = format!("{}{suffix}", entry.name.trim());
         match owners.get(&id).filter(|owner| new[**owner].role == Role::Monitored) {
             Some(&input) => {
-                tie_input(&mut spec, copy, counterpart(input).map(|_| &*new[input].name))
+                let leader = counterpart(input).filter(|it| old[*it].role == Role::Monitored);
+                tie_input(&mut spec, copy, leader.map(|it| &*old[it].name))
             }
             None => {
                 spec.push(copy);

@@ -15,6 +15,8 @@ pub struct Dialect {
     pub name: &'static str,
     /// Separated by spaces.
     pub reserved: &'static str,
+    /// No name may start with one of these. Separated by spaces.
+    pub reserved_starts: &'static str,
     pub truths: [&'static str; 2],
     /// For AND, OR, equality and remainder.
     pub operators: [&'static str; 4],
@@ -88,6 +90,7 @@ impl<'a> Printer<'a> {
         // Names in capitals are the targets' own keywords and macros, too many to list.
         if !name.starts_with(|it: char| it.is_ascii_alphabetic())
             || !name.contains(|it: char| it.is_ascii_lowercase())
+            || self.dialect.reserved_starts.split_whitespace().any(|start| name.starts_with(start))
         {
             name.insert_str(0, "v_");
         }

@@ -19,9 +19,11 @@ const PROMELA: Dialect = Dialect {
         true typedef unless unsigned xr xs D_proctype always eventually until weakuntil stronguntil implies equivalent release next \
         auto case char const continue default double enum extern float long register restrict signed sizeof static struct switch \
         union void volatile while asm typeof linux unix errno stdin stdout stderr rand srand uchar ushort uint ulong max min now \
-        Index Offsetof Max Min G_int G_long Pinit Psystem Air0 Air1 Air2 minseq0 maxseq0 minseq1 maxseq1 wasnew cas pptr qptr q_sz \
+        Index Offsetof Max Min G_int G_long Pinit Psystem Pclaim PanSource SpinVersion StackSize L_ctermid L_tmpnam wasnew cas pptr qptr q_sz \
         bfs_do_store onstack_now onstack_put onstack_zap getframe enter_critical leave_critical grab_state IfNotBlocked UnBlock \
-        s n holds seen elapsed pick duty fair system Values Checks Marks State end defined",
+        s n holds seen elapsed pick duty fair system Values Checks Marks State end defined P_tmpdir",
+    // Macros of the verifier that Spin writes, and of the C headers that it includes.
+    reserved_starts: "Air0 Air1 Air2 Air3 Air4 Air5 Air6 Air7 Air8 Air9 minseq maxseq sa_ si_ sigev_ st_",
     truths: ["false", "true"],
     operators: ["&&", "||", "==", "%"],
     branch: |condition, then, otherwise| format!("({condition} -> {then} : {otherwise})"),
@@ -116,33 +118,22 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
             );
             if is_reachable { format!("#ifdef REACHABLE\n{line}#endif\n") } else { line }
         });
-        lines.collect()
+        sequence(lines)
     };
     text += &check("    ", true);
     text += "  }\nend:\n  do\n  :: atomic {\n    if\n";
     let mut limits = inputs(&printer, &mut text);
     text += "    fi;\n";
-    for id in machine.order() {
-        let (name, outcomes) = (printer.name(id), printer.outcomes(id));
-        text.extend(printer.clock(id).map(|value| format!("    n.{name} = {value};\n")));
-        if !outcomes.is_empty() {
-            let options: String = outcomes
-                .iter()
-                .map(|(holds, result)| format!("    :: {holds} -> n.{name} = {result}\n"))
-                .collect();
-            let _ = write!(text, "    if\n{options}    :: else -> skip\n    fi;\n");
-        }
-    }
+    text += &sequence(machine.order().filter_map(|id| update(&printer, id)));
     limits.extend(printer.limits());
     let limits: String = limits
         .iter()
         .map(|(name, limit)| format!("{limit} /* {} */ &&\n       ", comment(name)))
         .collect();
     let copy = |to: &str, from: &str| -> String {
-        machine
-            .ids()
-            .map(|id| format!("      {to}.{0} = {from}.{0};\n", printer.name(id)))
-            .collect()
+        sequence(
+            machine.ids().map(|id| format!("      {to}.{0} = {from}.{0};\n", printer.name(id))),
+        )
     };
     let set_marks = |is_step: bool| -> String {
         let values = marks.iter().map(|mark| {
@@ -151,7 +142,7 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         });
         let fairness =
             if is_step { fairness(&printer) } else { "      seen.fair = false;\n".into() };
-        if marks.is_empty() { String::new() } else { values.chain([fairness]).collect() }
+        if marks.is_empty() { String::new() } else { sequence(values.chain([fairness])) }
     };
     let _ = write!(
         text,
@@ -167,6 +158,27 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         copy("n", "s")
     );
     Ok(Export { bytes: text.into(), left_out })
+}
+
+/// The statement that gives a clock or a table's variable its new value.
+fn update(printer: &Printer, id: VariableId) -> Option<String> {
+    let name = printer.name(id);
+    if let Some(value) = printer.clock(id) {
+        return Some(format!("    n.{name} = {value};\n"));
+    }
+    let outcomes = printer.outcomes(id);
+    let options: String = outcomes
+        .iter()
+        .map(|(holds, result)| format!("    :: {holds} -> n.{name} = {result}\n"))
+        .collect();
+    (!options.is_empty()).then(|| format!("    if\n{options}    :: else -> skip\n    fi;\n"))
+}
+
+/// Spin merges statements that follow each other, and gives up past 256 assignments. A choice
+/// with one option ends such a run.
+fn sequence(statements: impl Iterator<Item = String>) -> String {
+    let statements: Vec<_> = statements.collect();
+    statements.chunks(40).map(<[String]>::concat).collect::<Vec<_>>().join("      if :: true fi;\n")
 }
 
 /// Waits for each fairness assumption in turn, and sets `fair` on each full round. Spin takes time

@@ -14,6 +14,7 @@ const SMV: Dialect = Dialect {
     reserved: "process array of boolean integer real word word1 bool signed unsigned extend resize sizeof uwconst swconst case esac \
         mod next init union in xor xnor self count abs max min toint floor main typeof clock time sin cos tan exp ln pow sqrt pi \
         Integer Real Word mover elapsed moved",
+    reserved_starts: "",
     truths: ["FALSE", "TRUE"],
     operators: ["&", "|", "=", "mod"],
     branch: |condition, then, otherwise| format!("(({condition}) ? ({then}) : ({otherwise}))"),

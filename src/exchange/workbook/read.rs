@@ -7,7 +7,7 @@ use calamine::{DataRef, Reader, Xlsx};
 
 use super::place::{self, Grid};
 use crate::exchange::{delimited, runs};
-use crate::spec::{Spec, file};
+use crate::spec::{Place, Spec, file};
 
 /// No more problems than this are listed.
 const MOST_PROBLEMS: usize = 20;
@@ -23,6 +23,12 @@ pub struct Import {
 impl Import {
     /// Puts the imported entries into `spec`, each in place of any that has its name.
     pub fn merge_into(&self, spec: &mut Spec) {
+        for place in super::HEADER_FIELDS.map(Place::Header) {
+            let text = self.spec.text(place);
+            if !text.is_empty() {
+                spec.set_text(place, &text);
+            }
+        }
         let existing: rustc_hash::FxHashMap<_, _> = spec
             .all_entries()
             .map(|(id, it)| ((id.section, it.name.trim().to_string()), id))
