@@ -20,4 +20,9 @@ pub mod analysis;
 
 pub mod exchange;
 
+pub mod samples;
+
+#[cfg(feature = "gui")]
+pub mod ui;
+
 pub mod cli;

@@ -54,13 +54,13 @@ fn run(command: Command) -> Result<Output, Failure> {
     }
 }
 
-#[cfg(all(feature = "gui", any()))]
+#[cfg(feature = "gui")]
 fn window(file: Option<std::path::PathBuf>) -> Result<Output, Failure> {
     crate::ui::run(file).map_err(|cause| no_window(&cause))?;
     Ok(Output::new(Status::Well, String::new(), serde_json::json!({})))
 }
 
-#[cfg(not(all(feature = "gui", any())))]
+#[cfg(not(feature = "gui"))]
 fn window(_: Option<std::path::PathBuf>) -> Result<Output, Failure> {
     Err(no_window("this build has only the command line"))
 }

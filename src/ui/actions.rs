@@ -1,0 +1,166 @@
+//! The commands that have a name: those in the menus and the palette, with their keys.
+
+use eframe::egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
+
+use super::tabs::{Bottom, Tab};
+use crate::exchange::Format;
+use crate::spec::Section;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    New,
+    Open,
+    OpenByPath,
+    Save,
+    SaveAs,
+    Import,
+    Export(Format),
+    Quit,
+    Undo,
+    Redo,
+    NewTable,
+    NewAssertion,
+    Rename,
+    QuickFix,
+    Palette,
+    Search,
+    GoToDefinition,
+    FindUses,
+    NextProblem,
+    Back,
+    Forward,
+    CloseTab,
+    Show(Tab),
+    ShowBottom(Bottom),
+    Theme(ThemePreference),
+    ZoomIn,
+    ZoomOut,
+    ResetZoom,
+    Verify,
+    StepBack,
+    StepForward,
+    OpenScenario,
+    SaveScenario,
+    ExportTrace,
+}
+
+impl Action {
+    /// Each menu, as groups of actions.
+    pub fn menus() -> Vec<(&'static str, Vec<Vec<Action>>)> {
+        use Action::*;
+        let dictionaries = [Tab::Overview]
+            .into_iter()
+            .chain(Section::dictionaries().map(Tab::Dictionary))
+            .map(Show)
+            .collect();
+        let themes = [ThemePreference::System, ThemePreference::Light, ThemePreference::Dark]
+            .map(Theme)
+            .into();
+        let analyses =
+            [Tab::Invariants, Tab::Tests, Tab::Mutation, Tab::Diff, Tab::Conform].map(Show).into();
+        vec![
+            (
+                "File",
+                vec![
+                    vec![New, Open, OpenByPath],
+                    vec![Save, SaveAs],
+                    vec![Import],
+                    Format::ALL.map(Export).into(),
+                    vec![Quit],
+                ],
+            ),
+            ("Edit", vec![vec![Undo, Redo], vec![NewTable, NewAssertion], vec![Rename, QuickFix]]),
+            (
+                "Go",
+                vec![
+                    vec![Palette, Search, GoToDefinition, FindUses, NextProblem],
+                    vec![Back, Forward],
+                    dictionaries,
+                ],
+            ),
+            (
+                "View",
+                vec![
+                    vec![Show(Tab::Graph), CloseTab],
+                    Bottom::ALL.map(ShowBottom).into(),
+                    themes,
+                    vec![ZoomIn, ZoomOut, ResetZoom],
+                ],
+            ),
+            (
+                "Run",
+                vec![
+                    vec![Show(Tab::Simulator), Show(Tab::Scenarios)],
+                    vec![StepBack, StepForward],
+                    vec![OpenScenario, SaveScenario, ExportTrace],
+                ],
+            ),
+            ("Analyse", vec![vec![Verify, Show(Tab::Verify)], analyses]),
+            ("Help", vec![vec![Show(Tab::Reference), Show(Tab::Start)]]),
+        ]
+    }
+
+    pub fn all() -> impl Iterator<Item = Action> {
+        Action::menus().into_iter().flat_map(|(_, groups)| groups).flatten()
+    }
+
+    pub fn title(self) -> String {
+        match self {
+            Action::Export(format) => format!("Export: {}…", format.title()),
+            Action::Theme(theme) => format!("{theme:?} theme"),
+            _ => self.look().0.into(),
+        }
+    }
+
+    pub fn shortcut(self) -> Option<KeyboardShortcut> {
+        self.look().1
+    }
+
+    fn look(self) -> (&'static str, Option<KeyboardShortcut>) {
+        let with = |modifiers: Modifiers| move |key| Some(KeyboardShortcut::new(modifiers, key));
+        let (plain, command, alt) =
+            (with(Modifiers::NONE), with(Modifiers::COMMAND), with(Modifiers::ALT));
+        match self {
+            Action::New => ("New", command(Key::N)),
+            Action::Open => ("Open…", command(Key::O)),
+            Action::OpenByPath => ("Open by path…", command(Key::L)),
+            Action::Save => ("Save", command(Key::S)),
+            Action::SaveAs => ("Save as…", with(Modifiers::COMMAND | Modifiers::SHIFT)(Key::S)),
+            Action::Import => ("Import workbook or CSV…", None),
+            Action::Quit => ("Quit", command(Key::Q)),
+            Action::Undo => ("Undo", command(Key::Z)),
+            Action::Redo => ("Redo", command(Key::Y)),
+            Action::NewTable => ("New table…", command(Key::T)),
+            Action::NewAssertion => ("New assertion from a pattern…", None),
+            Action::Rename => ("Rename…", command(Key::R)),
+            Action::QuickFix => ("Quick fix…", command(Key::Period)),
+            Action::Palette => ("Command palette…", command(Key::P)),
+            Action::Search => ("Search the specification", command(Key::F)),
+            Action::GoToDefinition => ("Go to definition", plain(Key::F12)),
+            Action::FindUses => ("Find uses", with(Modifiers::SHIFT)(Key::F12)),
+            Action::NextProblem => ("Next problem", plain(Key::F8)),
+            Action::Back => ("Back", alt(Key::ArrowLeft)),
+            Action::Forward => ("Forward", alt(Key::ArrowRight)),
+            Action::CloseTab => ("Close tab", command(Key::W)),
+            Action::Show(tab @ Tab::Graph) => (tab.name(), command(Key::G)),
+            Action::Show(tab @ Tab::Simulator) => (tab.name(), plain(Key::F6)),
+            Action::Show(tab @ Tab::Reference) => (tab.name(), plain(Key::F1)),
+            Action::Show(Tab::Dictionary(section)) => (
+                section.title(),
+                Key::from_name(&(section as usize + 1).to_string()).and_then(command),
+            ),
+            Action::Show(tab) => (tab.name(), None),
+            Action::ShowBottom(bottom) => (bottom.name(), None),
+            Action::ZoomIn => ("Zoom in", command(Key::Plus)),
+            Action::ZoomOut => ("Zoom out", command(Key::Minus)),
+            Action::ResetZoom => ("Actual size", command(Key::Num0)),
+            Action::Verify => ("Verify every assertion", plain(Key::F5)),
+            Action::StepBack => ("Step back", plain(Key::F9)),
+            Action::StepForward => ("Step forward", plain(Key::F10)),
+            Action::OpenScenario => ("Open scenario or recorded run…", None),
+            Action::SaveScenario => ("Save scenario…", None),
+            Action::ExportTrace => ("Export trace as CSV…", None),
+            Action::Export(_) | Action::Theme(_) => ("", None),
+        }
+    }
+}

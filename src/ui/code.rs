@@ -1,0 +1,65 @@
+//! The language, coloured.
+
+use eframe::egui::text::{LayoutJob, TextFormat};
+use eframe::egui::{Color32, FontId, Stroke};
+
+use super::theme::{Palette, code_font};
+use crate::model::Model;
+use crate::spec::Span;
+use crate::syntax::{self, TokenKind};
+
+#[derive(Clone, Copy)]
+pub enum Mark {
+    Underline(Color32),
+    /// A part that was true is shaded. One that was false is struck through.
+    Truth(bool),
+}
+
+/// More than this is shown without colours, which keeps a frame short.
+const LONGEST_COLOURED: usize = 20_000;
+
+pub fn prose(text: &str, colour: Color32) -> LayoutJob {
+    LayoutJob::single_section(text.into(), TextFormat::simple(FontId::proportional(13.0), colour))
+}
+
+pub fn coloured(text: &str, model: &Model, palette: &Palette, marks: &[(Span, Mark)]) -> LayoutJob {
+    let tokens = if text.len() <= LONGEST_COLOURED { syntax::tokens(text) } else { Vec::new() };
+    let spans = tokens.iter().map(|token| token.span).chain(marks.iter().map(|(span, _)| *span));
+    let mut cuts: Vec<_> = spans
+        .flat_map(|span| [span.range().start, span.range().end])
+        .chain([0, text.len()])
+        .collect();
+    cuts.retain(|cut| text.is_char_boundary(*cut));
+    cuts.sort_unstable();
+    cuts.dedup();
+    let mut job = LayoutJob::default();
+    job.append("", 0.0, TextFormat::simple(code_font(), palette.text));
+    for piece in cuts.windows(2) {
+        let covers = |span: Span| span.range().contains(&piece[0]);
+        let token = tokens
+            .get(tokens.partition_point(|token| token.span.range().end <= piece[0]))
+            .filter(|token| covers(token.span));
+        let colour = match token.map(|token| (token.kind, token.span.of(text))) {
+            Some((TokenKind::Name, name)) => {
+                model.variable(name).map_or(palette.text, |id| palette.role(model[id].role))
+            }
+            Some((TokenKind::Operator(_), word)) if word.starts_with(char::is_alphabetic) => {
+                palette.quiet
+            }
+            Some((TokenKind::Event(_) | TokenKind::Function(_), _)) => palette.quiet,
+            _ => palette.text,
+        };
+        let mut format = TextFormat::simple(code_font(), colour);
+        for (_, mark) in marks.iter().filter(|(span, _)| covers(*span)) {
+            match mark {
+                Mark::Underline(colour) => format.underline = Stroke::new(1.5, *colour),
+                Mark::Truth(true) => format.background = palette.good.gamma_multiply(0.2),
+                Mark::Truth(false) => {
+                    format.strikethrough = Stroke::new(1.0, palette.quiet.gamma_multiply(0.7))
+                }
+            }
+        }
+        job.append(&text[piece[0]..piece[1]], 0.0, format);
+    }
+    job
+}

@@ -1,0 +1,90 @@
+//! Writes an assertion from a sentence with blanks.
+
+use eframe::egui::Ui;
+
+use crate::spec::{Body, Entry, Section, Statement, StatementKind};
+use crate::ui::command::Command;
+use crate::ui::state::View;
+use crate::ui::widgets::{bold, formula, text_box};
+
+/// A title, the words before each blank, a kind, and the formula with a numbered hole for each blank.
+const PATTERNS: [(&str, &[&str], StatementKind, &str); 7] = [
+    ("Never", &["It is never so that"], StatementKind::Invariant, "NOT ({0})"),
+    ("Always", &["It is always so that"], StatementKind::Invariant, "{0}"),
+    ("Only when", &["This holds", "only when"], StatementKind::Invariant, "({0}) => ({1})"),
+    (
+        "Responds",
+        &["Whenever", "then sooner or later"],
+        StatementKind::Response,
+        "{0} LEADS TO {1}",
+    ),
+    (
+        "Responds within a time",
+        &["While", "it comes about that", "within"],
+        StatementKind::Invariant,
+        "DURATION(({0}) AND NOT ({1})) <= {2}",
+    ),
+    ("Can reach", &["Some run reaches"], StatementKind::Reachable, "{0}"),
+    (
+        "Can always return to",
+        &["From any state there is a way to"],
+        StatementKind::Recoverable,
+        "{0}",
+    ),
+];
+
+#[derive(Default)]
+pub struct Form {
+    pattern: usize,
+    blanks: [String; 3],
+    name: String,
+}
+
+impl Form {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, is_entered: bool) -> Option<Command> {
+        ui.label(bold("New assertion"));
+        ui.horizontal_wrapped(|ui| {
+            PATTERNS
+                .iter()
+                .enumerate()
+                .for_each(|(index, it)| _ = ui.selectable_value(&mut self.pattern, index, it.0))
+        });
+        let (_, words, kind, template) = PATTERNS[self.pattern];
+        let mut text = template.to_string();
+        for (index, words) in words.iter().enumerate() {
+            ui.label(*words);
+            let blank = text_box(
+                ui,
+                &mut self.blanks[index],
+                ["First condition", "Second condition", "Time"][index],
+                f32::INFINITY,
+            );
+            if ui.memory(|memory| memory.focused().is_none()) {
+                blank.request_focus();
+            }
+            text = text.replace(&format!("{{{index}}}"), self.blanks[index].trim());
+        }
+        ui.label("Its name");
+        text_box(ui, &mut self.name, "Assertion name", f32::INFINITY);
+        ui.label(formula(ui, &text, view.state.document.machine()));
+        super::buttons(ui, ["Add"]).or(is_entered.then_some(0))?;
+        let name = Some(self.name.trim().to_string()).filter(|name| !name.is_empty());
+        Some(add_assertion(name.unwrap_or_else(|| "aNew".into()), kind, text))
+    }
+}
+
+/// With a number after the name if it is taken.
+pub fn add_assertion(name: String, kind: StatementKind, formula: String) -> Command {
+    Command::edit(move |spec| {
+        let mut names =
+            [name.clone()].into_iter().chain((2..).map(|number| format!("{name}{number}")));
+        let name = names.find(|name| spec.find(Section::Assertions, name).is_none())?;
+        Some(
+            spec.push(Entry::new(
+                name,
+                Body::Assertion(Statement { kind, formula: formula.clone(), enabled: true }),
+            ))
+            .name(),
+        )
+    })
+}

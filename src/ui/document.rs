@@ -1,0 +1,269 @@
+//! The open document: its history, the cell being typed, and what the checks say of it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use eframe::egui::Context;
+use rustc_hash::FxHashMap;
+
+use super::jobs::Job;
+use crate::analysis::live::Surroundings;
+use crate::analysis::{Analyst, Fingerprint, Memory, check};
+use crate::engines::{Control, Options};
+use crate::model::{Finding, Kind, Severity};
+use crate::sim::Machine;
+use crate::spec::{EntryId, History, Place, Section, Spec};
+
+/// Up to this many variables, a document is read again at once; a larger one on a worker.
+const READ_AT_ONCE: usize = 300;
+/// What a keystroke's check may take. What it leaves undecided, the full check takes up.
+const KEYSTROKE_TIME: Duration =
+    Duration::from_millis(if cfg!(debug_assertions) { 500 } else { 12 });
+
+pub struct Document {
+    pub history: History<Option<Place>>,
+    pub path: Option<PathBuf>,
+    /// The file's text when it was last read or written, and what that text said.
+    pub disk_text: Option<Arc<str>>,
+    pub saved: Spec,
+    pub draft: Option<Draft>,
+    /// May be a few edits behind.
+    pub checked: Arc<Checked>,
+    pub memory: Arc<Memory>,
+    pub check: Option<Job<Checked>>,
+    pub check_failure: Option<String>,
+    latest: Version,
+    /// Whether `saved` differs, as of `latest`.
+    is_edited: bool,
+}
+
+/// Text being typed into a cell.
+pub struct Draft {
+    pub place: Place,
+    pub text: String,
+    /// Whether its row was added just to be typed into.
+    pub is_in_new_row: bool,
+    /// Those of its entry, were the text committed.
+    pub findings: Vec<Finding>,
+}
+
+/// One revision, whose machine is made once, by whichever thread needs it first.
+#[derive(Clone)]
+pub struct Version {
+    pub spec: Spec,
+    pub revision: u64,
+    machine: Arc<OnceLock<Arc<Machine>>>,
+}
+
+impl Version {
+    fn new(spec: &Spec, revision: u64) -> Version {
+        Version { spec: spec.clone(), revision, machine: Arc::default() }
+    }
+
+    pub fn machine(&self) -> &Arc<Machine> {
+        self.machine.get_or_init(|| Machine::new(&self.spec))
+    }
+
+    pub fn runnable(&self) -> Result<&Arc<Machine>, String> {
+        Some(self.machine())
+            .filter(|it| it.can_run())
+            .ok_or_else(|| "The specification has errors. Mend those under Problems first.".into())
+    }
+}
+
+#[derive(Clone)]
+pub struct Checked {
+    pub revision: u64,
+    pub surroundings: Arc<Surroundings>,
+    /// The worst first.
+    pub findings: Vec<Finding>,
+    pub undecided: usize,
+    pub can_run: bool,
+    /// For each assertion, a fingerprint of all that its verdict rests on.
+    pub verdict_keys: Arc<FxHashMap<EntryId, Fingerprint>>,
+    /// Positions among the findings.
+    by_entry: FxHashMap<EntryId, Vec<usize>>,
+    /// For each section, its worst severity and how many findings it has.
+    pub by_section: [Option<(Severity, usize)>; Section::ALL.len()],
+}
+
+impl Checked {
+    /// With the findings that reading alone gives. So that marks do not flicker, those that take a
+    /// search are carried over from `earlier`, for the entries that have not changed.
+    fn first(version: &Version, memory: &Memory, earlier: Option<&Checked>) -> Checked {
+        let machine = version.machine();
+        let is_standing = |finding: &&Finding| {
+            let is_unchanged = |id| {
+                earlier.is_some_and(|it| it.machine().spec.entry(id) == version.spec.entry(id))
+            };
+            finding.problem.kind.needs_search() && finding.place.entry().is_none_or(is_unchanged)
+        };
+        let carried = earlier.into_iter().flat_map(|earlier| &earlier.findings).filter(is_standing);
+        let bare = Checked {
+            revision: version.revision,
+            surroundings: Arc::new(Surroundings::new(machine.clone())),
+            findings: Vec::new(),
+            undecided: 0,
+            can_run: machine.can_run(),
+            verdict_keys: Arc::new(memory.verdict_keys(machine)),
+            by_entry: FxHashMap::default(),
+            by_section: Default::default(),
+        };
+        bare.with(machine.findings.iter().chain(carried).cloned().collect())
+    }
+
+    fn with(&self, mut findings: Vec<Finding>) -> Checked {
+        findings.sort_by_key(|finding| finding.severity);
+        let (mut by_entry, mut by_section) =
+            (FxHashMap::<_, Vec<_>>::default(), [None; Section::ALL.len()]);
+        for (index, finding) in findings.iter().enumerate() {
+            let entries: indexmap::IndexSet<_> =
+                finding.places().filter_map(Place::entry).collect();
+            entries.into_iter().for_each(|entry| by_entry.entry(entry).or_default().push(index));
+            finding.place.entry().into_iter().for_each(|id| {
+                by_section[id.section as usize].get_or_insert((finding.severity, 0)).1 += 1
+            });
+        }
+        Checked { findings, by_entry, by_section, ..self.clone() }
+    }
+
+    pub fn machine(&self) -> &Arc<Machine> {
+        &self.surroundings.machine
+    }
+
+    pub fn findings_in(&self, entry: EntryId) -> impl Iterator<Item = &Finding> {
+        self.by_entry.get(&entry).into_iter().flatten().map(|index| &self.findings[*index])
+    }
+}
+
+impl Document {
+    pub fn new(spec: Spec, path: Option<PathBuf>, disk_text: Option<Arc<str>>) -> Document {
+        let (latest, memory) = (Version::new(&spec, 0), Arc::<Memory>::default());
+        Document {
+            checked: Arc::new(Checked::first(&latest, &memory, None)),
+            history: History::new(spec.clone()),
+            path,
+            disk_text,
+            saved: spec,
+            draft: None,
+            memory,
+            check: None,
+            check_failure: None,
+            latest,
+            is_edited: false,
+        }
+    }
+
+    pub fn spec(&self) -> &Spec {
+        self.history.spec()
+    }
+
+    pub fn machine(&self) -> &Arc<Machine> {
+        self.checked.machine()
+    }
+
+    pub fn version(&self) -> Version {
+        if self.latest.revision == self.history.revision() {
+            self.latest.clone()
+        } else {
+            Version::new(self.spec(), self.history.revision())
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let name = Some(self.spec().header().name.trim())
+            .filter(|name| !name.is_empty())
+            .unwrap_or("Untitled");
+        self.path
+            .as_ref()
+            .and_then(|path| path.file_name())
+            .map_or(name.into(), |name| name.to_string_lossy().into())
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        let is_edited = if self.latest.revision == self.history.revision() {
+            self.is_edited
+        } else {
+            *self.spec() != self.saved
+        };
+        is_edited
+            || self.draft.as_ref().is_some_and(|draft| draft.text != self.spec().text(draft.place))
+    }
+
+    pub fn mark_saved(&mut self, spec: Spec, text: Option<Arc<str>>) {
+        (self.is_edited, self.saved, self.disk_text) = (*self.spec() != spec, spec, text);
+    }
+
+    /// While a cell of the entry is being typed, these follow the text.
+    pub fn findings_in(&self, entry: EntryId) -> Vec<&Finding> {
+        match &self.draft {
+            Some(draft)
+                if draft.place.entry() == Some(entry)
+                    && draft.text != self.spec().text(draft.place) =>
+            {
+                draft.findings.iter().collect()
+            }
+            _ => self.checked.findings_in(entry).collect(),
+        }
+    }
+
+    pub fn type_text(&mut self, text: String) {
+        let Some(draft) = &mut self.draft else { return };
+        let analyst = Analyst {
+            options: Options::single(),
+            control: Control::new(Some(KEYSTROKE_TIME)),
+            memory: None,
+        };
+        draft.findings =
+            self.checked.surroundings.check(self.history.spec(), draft.place, &text, &analyst);
+        draft.findings.retain(|finding| {
+            finding.problem.kind != Kind::LeftOrphan && !finding.is_for_want_of_time()
+        });
+        draft.text = text;
+    }
+
+    /// Starts checking if the document has changed, and takes in what the check has found.
+    pub fn update(&mut self, context: &Context, seconds: u64) {
+        if self.latest.revision != self.history.revision() {
+            self.latest = self.version();
+            self.is_edited = *self.spec() != self.saved;
+            if self.spec().count(Section::Variables) <= READ_AT_ONCE {
+                self.checked =
+                    Arc::new(Checked::first(&self.latest, &self.memory, Some(&self.checked)));
+            }
+            self.start_check(context, seconds);
+        }
+        for message in Job::drain(&mut self.check) {
+            match message {
+                Ok(checked) => self.checked = Arc::new(checked),
+                Err(failure) => self.check_failure = Some(failure),
+            }
+        }
+    }
+
+    pub fn start_check(&mut self, context: &Context, seconds: u64) {
+        let (version, memory, mut first) =
+            (self.version(), self.memory.clone(), self.checked.clone());
+        self.check_failure = None;
+        self.check = Some(Job::start(context, Some(Duration::from_secs(seconds)), move |outbox| {
+            if first.revision != version.revision {
+                first = Arc::new(Checked::first(&version, &memory, Some(&first)));
+                outbox.send((*first).clone());
+            }
+            // One core, so that typing and verifying have the rest.
+            let analyst = Analyst {
+                options: Options::single(),
+                control: outbox.control.clone(),
+                memory: Some(memory),
+            };
+            let report = check::check(version.machine(), &analyst, |mut findings| {
+                let known: rustc_hash::FxHashSet<_> =
+                    first.findings.iter().map(|it| (it.place, it.problem.kind)).collect();
+                findings.retain(|finding| !known.contains(&(finding.place, finding.problem.kind)));
+                outbox.send(first.with([findings, first.findings.clone()].concat()));
+            });
+            Ok(Checked { undecided: report.undecided, ..first.with(report.findings) })
+        }));
+    }
+}

@@ -1,0 +1,212 @@
+//! Changes to the document that take some thought: new tables, quick fixes and renaming by typing.
+
+use super::command::{AnalyseCommand, Command};
+use crate::model::references::{self, Name};
+use crate::model::{Finding, Fix, Model, Role};
+use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Row, Section, Spec, Table, TableKind};
+
+/// A type with more values than this gets one empty column, not one for each.
+const MOST_COLUMNS: usize = 8;
+
+/// Something to pick from a list.
+pub struct Choice {
+    pub label: String,
+    pub detail: String,
+    pub command: Command,
+}
+
+impl Choice {
+    pub fn new(label: impl Into<String>, command: impl Into<Command>) -> Choice {
+        Choice { label: label.into(), detail: String::new(), command: command.into() }
+    }
+}
+
+/// The tables that a variable could start with: columns from its type, and rows from a mode class.
+pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
+    let Some(variable) = model.variable(name).map(|id| &model[id]) else { return Vec::new() };
+    let offer = |label: String, table: Table| {
+        let entry = Entry::new(name, Body::Table(table));
+        Choice::new(label, Command::edit(move |spec| Some(spec.push(entry.clone()).name())))
+    };
+    let rows = |modes: Vec<String>, width: usize| -> Vec<Row> {
+        let row = |modes| Row { modes, cells: vec![String::new(); width], ..Row::default() };
+        if modes.is_empty() {
+            vec![row(Vec::new())]
+        } else {
+            modes.into_iter().take(100).map(|mode| row(vec![mode])).collect()
+        }
+    };
+    if variable.role == Role::ModeClass {
+        return vec![offer(
+            "Mode table".into(),
+            Table { rows: rows(variable.value_type.choices(), 1), ..Table::new(TableKind::Mode) },
+        )];
+    }
+    let values = Some(variable.value_type.choices())
+        .filter(|it| (1..=MOST_COLUMNS).contains(&it.len()))
+        .unwrap_or_else(|| vec![String::new()]);
+    let mut offers = Vec::new();
+    for class in
+        [None].into_iter().chain(model.with_role(Role::ModeClass).map(|id| Some(&model[id])))
+    {
+        for kind in [TableKind::Condition, TableKind::Event] {
+            let (mode_class, modes) = class.map_or_else(Default::default, |class| {
+                (class.name.clone(), class.value_type.choices())
+            });
+            let label = format!(
+                "{}{}",
+                kind.title(),
+                class.map_or_else(String::new, |class| format!(", by the modes of {}", class.name))
+            );
+            offers.push(offer(
+                label,
+                Table { kind, mode_class, rows: rows(modes, values.len()), values: values.clone() },
+            ));
+        }
+    }
+    let always = Row { cells: vec!["true".into()], ..Row::default() };
+    let plain = Table {
+        values: vec![String::new()],
+        rows: vec![always],
+        ..Table::new(TableKind::Condition)
+    };
+    offers.insert(2, offer("Plain definition: one value, always".into(), plain));
+    offers
+}
+
+pub fn quick_fixes(finding: &Finding, check_seconds: u64) -> Vec<Choice> {
+    let (place, span) = (finding.place, finding.problem.span);
+    let replace = |replacement: String| {
+        Choice::new(
+            format!("Change to {replacement}"),
+            Command::edit(move |spec| {
+                let mut text = spec.text(place);
+                let range = span.map_or(0..text.len(), |span| span.range());
+                text.get(range.clone())?;
+                text.replace_range(range, &replacement);
+                spec.set_text(place, &text);
+                Some(place)
+            }),
+        )
+    };
+    match finding.problem.fix.clone() {
+        None => Vec::new(),
+        Some(Fix::Replace(replacement)) => vec![replace(replacement)],
+        Some(Fix::Declare { name, similar }) => {
+            similar.map(replace).into_iter().chain(declarations(&name)).collect()
+        }
+        Some(Fix::AddTable) => {
+            vec![Choice::new("Add its table…", Command::NewTable(finding.subject.clone()))]
+        }
+        Some(Fix::MoreTime) => {
+            vec![Choice::new("Retry with more time", AnalyseCommand::Check(check_seconds * 4))]
+        }
+        Some(Fix::SetTimeUnit) => ["ms", "s"]
+            .map(|unit| {
+                Choice::new(
+                    format!("Count time in {unit}"),
+                    Command::set_text(Place::Header(Field::TimeUnit), unit.into()),
+                )
+            })
+            .into(),
+        Some(Fix::AddRow { modes }) => in_table("Add the missing row", place, move |table| {
+            table.rows.push(Row { modes: modes.clone(), ..table.blank_row() });
+            Some(Part::Cell { row: table.rows.len() - 1, column: 0 })
+        }),
+        Some(Fix::AddOtherwise { row }) => {
+            in_table("Add OTHERWISE", place, move |table| add_otherwise(table, row))
+        }
+    }
+}
+
+fn in_table(
+    label: &str,
+    place: Place,
+    change: impl Fn(&mut Table) -> Option<Part> + 'static,
+) -> Vec<Choice> {
+    vec![Choice::new(
+        label,
+        Command::edit(move |spec| {
+            Some(place.entry()?.at(change(spec.table_mut(place.entry()?)?)?))
+        }),
+    )]
+}
+
+/// In the row's first free cell, or else in a new column.
+fn add_otherwise(table: &mut Table, row: usize) -> Option<Part> {
+    table.rearrange_columns(|_| {});
+    let is_free =
+        |cell: &String| matches!(cell.trim().to_lowercase().as_str(), "" | "-" | "false" | "never");
+    let free = table.rows.get(row)?.cells.iter().position(is_free);
+    if free.is_none() {
+        table.rearrange_columns(|line| line.push(String::new()));
+    }
+    let column = free.unwrap_or(table.values.len() - 1);
+    *table.rows[row].cells.get_mut(column)? = "OTHERWISE".into();
+    Some(if free.is_some() { Part::Cell { row, column } } else { Part::Value(column) })
+}
+
+fn declarations(name: &str) -> impl Iterator<Item = Choice> {
+    let kinds = [
+        ("monitored variable", "Monitored"),
+        ("term", "Term"),
+        ("controlled variable", "Controlled"),
+        ("constant", ""),
+    ];
+    kinds.into_iter().map(move |(noun, kind)| {
+        let (section, next) = if kind.is_empty() {
+            (Section::Constants, Field::Value)
+        } else {
+            (Section::Variables, Field::Type)
+        };
+        let mut entry = Entry { name: name.into(), ..Entry::blank(section) };
+        entry.set_text(Part::Field(Field::Kind), kind);
+        Choice::new(
+            format!("Declare as a {noun}"),
+            Command::edit(move |spec| Some(spec.push(entry.clone()).field(next))),
+        )
+    })
+}
+
+/// Stores typed text. Typing over a declared name renames it everywhere, if that is unambiguous.
+pub fn store(spec: &mut Spec, place: Place, text: &str) {
+    let is_declaration = |id: &EntryId| place == id.name() && id.section != Section::Tables;
+    let old = place.entry().filter(is_declaration).and_then(|id| sole_name(spec, id));
+    if old.is_none_or(|old| references::rename(spec, &old, text).is_err()) {
+        spec.set_text(place, text);
+    }
+}
+
+fn sole_name(spec: &Spec, id: EntryId) -> Option<Name> {
+    let text = spec.text(id.name());
+    let name = references::names_at(id.name(), &text)
+        .pop()
+        .map(|(name, _)| name)
+        .filter(|name| name.text == text.trim())?;
+    let mut mentions = references::uses(spec, &name)
+        .into_iter()
+        .filter_map(|found| found.place.entry())
+        .filter(|other| *other != id);
+    mentions.all(|other| !references::declared_by(spec, other).contains(&name)).then_some(name)
+}
+
+/// Where the names that these entries declare are still needed once the entries are gone.
+pub fn remaining_uses(spec: &Spec, doomed: &[EntryId]) -> Vec<(String, Place)> {
+    let mut rest = spec.clone();
+    rest.remove(doomed);
+    let mut names: rustc_hash::FxHashSet<_> =
+        doomed.iter().flat_map(|id| references::declared_by(spec, *id)).collect();
+    rest.all_entries()
+        .flat_map(|(id, _)| references::declared_by(&rest, id))
+        .for_each(|name| _ = names.remove(&name));
+    let texts = rest.all_entries().flat_map(|(id, entry)| {
+        entry.parts().into_iter().map(move |part| (id.at(part), entry.text(part)))
+    });
+    let used = |(place, text): (Place, String)| {
+        references::names_at(place, &text)
+            .into_iter()
+            .find(|(name, _)| names.contains(name))
+            .map(|(name, _)| (name.text, place))
+    };
+    texts.filter_map(used).collect()
+}

@@ -1,0 +1,200 @@
+//! What one cell shows: its text, and what the checks, the simulator and coverage say of it.
+
+use std::sync::Arc;
+
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{Color32, Galley, Ui};
+
+use super::{Position, Sheet};
+use crate::model::references::{Name, names_at};
+use crate::model::{Evaluator, Finding, Predicate, Role};
+use crate::sim::explain::CellVerdict;
+use crate::spec::{Field, Part, Place, Span, TableKind};
+use crate::ui::code::{self, Mark};
+use crate::ui::state::State;
+use crate::ui::theme::{self, Palette, icons};
+use crate::ui::widgets;
+
+/// More than this of one cell is shown only while it is being edited.
+const LONGEST_SHOWN: usize = 4000;
+
+pub struct Content {
+    pub job: LayoutJob,
+    pub fill: Option<Color32>,
+    /// An icon in its corner, with its colour and its meaning.
+    pub badge: Option<(&'static str, Color32, &'static str)>,
+}
+
+/// How a table fared in the simulator's selected step.
+#[derive(Default)]
+pub struct Activity {
+    cells: Vec<CellVerdict>,
+    /// For each row, whether the mode is one of its own.
+    rows: Vec<bool>,
+}
+
+impl Activity {
+    pub fn of(state: &State, sheet: &Sheet) -> Option<Activity> {
+        let (trace, step) = (state.simulation.current(&sheet.spec)?, state.simulation.cursor);
+        let (variable, table) = trace
+            .machine()
+            .table_at(sheet.table()?)
+            .filter(|_| trace.last() > 0 || state.simulation.question.is_some())?;
+        let mut cells = trace.cell_verdicts(variable, step);
+        cells.retain(|cell| {
+            (cell.in_mode || cell.holds) && (step > 0 || table.kind == TableKind::Condition)
+        });
+        let (mut evaluator, mode_step) = (
+            Evaluator::default(),
+            if table.kind == TableKind::Condition { step } else { step.saturating_sub(1) },
+        );
+        Some(Activity {
+            cells,
+            rows: table
+                .rows
+                .iter()
+                .map(|row| trace.holds(&mut evaluator, Predicate::state(*row), mode_step))
+                .collect(),
+        })
+    }
+}
+
+impl Content {
+    pub fn new(
+        ui: &Ui,
+        state: &State,
+        sheet: &Sheet,
+        position: Position,
+        activity: &Activity,
+    ) -> Content {
+        let (palette, document) = (Palette::of(ui), &state.document);
+        let Some(place) = sheet.place(position) else {
+            let caption = sheet.caption(position);
+            let job = if caption.ends_with('=') {
+                widgets::formula(ui, &caption, document.machine())
+            } else {
+                code::prose(&caption, palette.quiet)
+            };
+            return Content {
+                job,
+                fill: (!sheet.is_spare(position)).then_some(palette.shade),
+                badge: None,
+            };
+        };
+        let draft = document.draft.as_ref().filter(|draft| draft.place == place);
+        let mut text = draft.map_or_else(|| sheet.spec.text(place), |draft| draft.text.clone());
+        if text.len() > LONGEST_SHOWN && draft.is_none() {
+            text.replace_range(text.floor_char_boundary(LONGEST_SHOWN).., " …");
+        }
+        let verdict = activity.cells.iter().find(|cell| cell.cell == place && draft.is_none());
+        let marks = verdict
+            .iter()
+            .flat_map(|cell| &cell.parts)
+            .map(|(atom, holds)| (atom.span, Mark::Truth(*holds)))
+            .collect();
+        let is_current = matches!(place.part(), Part::Row(row, Field::Modes) if activity.rows.get(row) == Some(&true));
+        let badges = [
+            findings_at(state, place).first().map(|it| {
+                (
+                    theme::severity_icon(it.severity),
+                    palette.severity(it.severity),
+                    it.problem.kind.name(),
+                )
+            }),
+            verdict.filter(|cell| cell.holds).map(|_| (icons::LIGHTNING, palette.good, "holds")),
+            is_current.then(|| (icons::MAP_PIN, palette.role(Role::ModeClass), "current mode")),
+            state.results.coverage(place, document.history.revision()).map(|is_covered| {
+                if is_covered {
+                    (icons::CHECK, palette.accent, "covered")
+                } else {
+                    (icons::CIRCLE_DASHED, palette.caution, "not covered")
+                }
+            }),
+        ];
+        let badge = badges.into_iter().flatten().next();
+        let is_side =
+            matches!(place.part(), Part::Value(_) | Part::Row(_, Field::Modes | Field::To));
+        let fill =
+            badge.map(|(_, colour, _)| palette.tint(colour)).or(is_side.then_some(palette.shade));
+        Content { job: layout(ui, state, place, &text, marks, draft.is_some()), fill, badge }
+    }
+}
+
+pub fn galley(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
+    job.wrap.max_width = width;
+    ui.painter().layout_job(job)
+}
+
+pub fn layout(
+    ui: &Ui,
+    state: &State,
+    place: Place,
+    text: &str,
+    mut marks: Vec<(Span, Mark)>,
+    is_typed: bool,
+) -> LayoutJob {
+    let palette = Palette::of(ui);
+    let role = || Role::DECLARED.into_iter().find(|role| format!("{role:?}") == text);
+    match (place, place.part()) {
+        (_, Part::Field(Field::Kind)) if !is_typed && let Some(role) = role() => {
+            code::prose(&format!("{}\u{a0}{text}", theme::role_icon(role)), palette.role(role))
+        }
+        (_, Part::Field(Field::Enabled)) if !is_typed => code::prose(
+            if text == "true" { icons::CHECK_SQUARE } else { icons::SQUARE },
+            palette.accent,
+        ),
+        (_, Part::Row(_, Field::Modes)) if text.is_empty() && !is_typed => {
+            code::prose("any", palette.quiet)
+        }
+        (Place::Entry(_, part), _) if part.is_code() => {
+            let own =
+                findings_at(state, place).into_iter().filter(|finding| finding.place == place);
+            marks.extend(own.filter_map(|it| {
+                Some((it.problem.span?, Mark::Underline(palette.severity(it.severity))))
+            }));
+            code::coloured(text, state.document.machine(), &palette, &marks)
+        }
+        _ => code::prose(text, palette.text),
+    }
+}
+
+/// The worst first.
+pub fn findings_at(state: &State, place: Place) -> Vec<&Finding> {
+    let mut findings =
+        place.entry().map_or_else(Vec::new, |entry| state.document.findings_in(entry));
+    findings.retain(|finding| finding.places().any(|other| other == place));
+    findings
+}
+
+/// The name at a character of the text at a place.
+pub fn name_at(state: &State, place: Place, character: usize) -> Option<Name> {
+    let text = state.document.spec().text(place);
+    let offset = text.char_indices().nth(character).map_or(text.len(), |(offset, _)| offset);
+    names_at(place, &text)
+        .into_iter()
+        .find(|(_, span)| (span.range().start..=span.range().end).contains(&offset))
+        .map(|(name, _)| name)
+}
+
+pub fn describe_name(ui: &mut Ui, state: &State, name: &str) {
+    let (document, simulation) = (&state.document, &state.simulation);
+    let Some((summary, place)) = document.machine().summary_of(name) else { return };
+    ui.label(widgets::formula(ui, &summary, document.machine()));
+    if let Some(description) = place
+        .entry()
+        .map(|id| document.spec().text(id.field(Field::Description)))
+        .filter(|text| !text.is_empty())
+    {
+        ui.label(description);
+    }
+    if let Some((trace, id)) = simulation
+        .current(document.spec())
+        .and_then(|trace| Some((trace, trace.machine().variable(name)?)))
+    {
+        ui.weak(format!(
+            "At step {}: {}",
+            simulation.cursor,
+            trace.machine()[id].spell(trace.value(id, simulation.cursor))
+        ));
+    }
+}

@@ -1,0 +1,243 @@
+//! Typing into a cell, with completion.
+
+use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::{
+    self, Area, Frame, Id, Key, Margin, Modifiers, Order, Rect, TextBuffer, TextEdit, Ui, UiBuilder,
+};
+
+use super::paint::PADDING;
+use super::{Grid, Position, Sheet, cell};
+use crate::model::Completion;
+use crate::spec::{Field, Part, Span};
+use crate::ui::command::DraftCommand;
+use crate::ui::document::Draft;
+use crate::ui::state::View;
+use crate::ui::widgets;
+
+const LIST_HEIGHT: f32 = 180.0;
+
+/// There is one cell editor, wherever it is.
+pub fn editor_id() -> Id {
+    Id::new("cell editor")
+}
+
+#[derive(Default)]
+pub struct Editor {
+    /// A byte offset.
+    pub cursor: usize,
+    /// Where to put the text cursor in the next frame.
+    cursor_wish: Option<usize>,
+    /// Whether it began by typing over the cell, in which case the arrows leave it.
+    is_overtyping: bool,
+    shows_picks: bool,
+    is_dismissed: bool,
+    completion: Completion,
+    /// The text and cursor that the completion is for.
+    completed: Option<(String, usize)>,
+    highlighted: Option<usize>,
+}
+
+impl Editor {
+    pub fn start(&mut self, is_overtyping: bool, shows_picks: bool) {
+        *self = Editor {
+            is_overtyping,
+            shows_picks,
+            is_dismissed: !is_overtyping && !shows_picks,
+            cursor_wish: Some(usize::MAX),
+            ..Editor::default()
+        };
+    }
+
+    fn choices(&self) -> &[String] {
+        if self.is_dismissed { &[] } else { &self.completion.choices }
+    }
+
+    /// Says whether that finishes the cell.
+    fn accept(&mut self, view: &mut View, draft: &Draft, index: usize) -> bool {
+        let (choice, mut text, typed) =
+            (&self.completion.choices[index], draft.text.clone(), self.completion.typed.range());
+        text.replace_range(typed.clone(), choice);
+        (self.cursor_wish, self.is_dismissed) = (Some(typed.start + choice.len()), true);
+        view.send(DraftCommand::Type(text));
+        self.shows_picks
+            || matches!(
+                draft.place.part(),
+                Part::Field(Field::Kind | Field::Type | Field::Initial) | Part::Row(_, Field::To)
+            )
+    }
+
+    fn complete(&mut self, view: &View, draft: &Draft) {
+        if self
+            .completed
+            .as_ref()
+            .is_some_and(|(text, cursor)| *text == draft.text && *cursor == self.cursor)
+        {
+            return;
+        }
+        let (document, text) = (&view.state.document, &draft.text);
+        self.completion = match self.shows_picks {
+            true => Completion {
+                typed: Span::new(0..text.len()),
+                choices: document.machine().picks(document.spec(), draft.place),
+            },
+            false => document.machine().complete(
+                document.spec(),
+                draft.place,
+                text,
+                text.floor_char_boundary(self.cursor),
+            ),
+        };
+        let typed = self
+            .completion
+            .choices
+            .iter()
+            .position(|choice| choice == self.completion.typed.of(text));
+        self.highlighted = self.shows_picks.then_some(typed.unwrap_or(0));
+        // A word that is whole already is left as it is.
+        self.completion.choices.truncate(if self.shows_picks || typed.is_none() { 200 } else { 0 });
+        self.completed = Some((text.clone(), self.cursor));
+    }
+
+    fn show_choices(&self, ui: &Ui, view: &View, below: Rect) -> Option<usize> {
+        let area = Area::new(editor_id().with("choices"))
+            .order(Order::Foreground)
+            .fixed_pos(below.left_bottom() + egui::vec2(0.0, 2.0));
+        let mut clicked = None;
+        let list = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            for (index, choice) in self.choices().iter().enumerate() {
+                let label = widgets::formula(ui, choice, view.state.document.machine());
+                let response = ui.add(
+                    egui::Button::selectable(self.highlighted == Some(index), label)
+                        .sense(egui::Sense::CLICK),
+                );
+                if self.highlighted == Some(index)
+                    && !ui.clip_rect().contains(response.rect.center())
+                    && !ui.ui_contains_pointer()
+                {
+                    response.scroll_to_me(None);
+                }
+                clicked = clicked.or(response.clicked().then_some(index));
+            }
+        };
+        let scroll =
+            egui::ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
+        area.show(ui.ctx(), |ui| Frame::menu(ui.style()).show(ui, |ui| scroll.show(ui, list)));
+        clicked
+    }
+}
+
+impl Grid {
+    pub(super) fn editor_key(
+        &mut self,
+        view: &mut View,
+        sheet: &Sheet,
+        key: Key,
+        modifiers: Modifiers,
+    ) -> bool {
+        let (Some(draft), editor) = (&view.state.document.draft, &mut self.editor) else {
+            return false;
+        };
+        editor.complete(view, draft);
+        let (count, has_word) =
+            (editor.choices().len(), !editor.completion.typed.range().is_empty());
+        let chosen = editor
+            .highlighted
+            .or((key == Key::Tab && has_word && !modifiers.shift).then_some(0))
+            .filter(|it| *it < count);
+        let Position { row, column } = self.cursor;
+        match key {
+            Key::Escape if count > 0 && !editor.shows_picks => editor.is_dismissed = true,
+            Key::Escape => view.send(DraftCommand::Cancel),
+            Key::Space if modifiers.ctrl => editor.is_dismissed = false,
+            Key::ArrowDown if count > 0 => {
+                editor.highlighted = Some(editor.highlighted.map_or(0, |it| (it + 1) % count))
+            }
+            Key::ArrowUp if count > 0 => {
+                editor.highlighted =
+                    Some(editor.highlighted.map_or(count - 1, |it| (it + count - 1) % count))
+            }
+            Key::Enter if modifiers.alt && !modifiers.command => return false,
+            Key::Enter | Key::Tab => {
+                if chosen.is_none_or(|index| editor.accept(view, draft, index)) {
+                    view.send(DraftCommand::Commit);
+                    self.key(view, sheet, key, modifiers);
+                }
+            }
+            Key::ArrowUp | Key::ArrowDown if editor.is_overtyping => {
+                view.send(DraftCommand::Commit);
+                self.move_to(
+                    Position {
+                        row: if key == Key::ArrowUp { row.saturating_sub(1) } else { row + 1 },
+                        column,
+                    },
+                    false,
+                );
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn show_editor(&mut self, ui: &mut Ui, view: &mut View, rect: Rect, draft: &Draft) {
+        let (editor, mut text, state) = (&mut self.editor, draft.text.clone(), view.state);
+        match (editor.cursor_wish.take(), ui.memory(|memory| memory.focused())) {
+            (Some(wish), _) => {
+                let mut fresh = egui::text_edit::TextEditState::default();
+                fresh.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(
+                    text[..text.floor_char_boundary(wish)].chars().count(),
+                ))));
+                fresh.store(ui.ctx(), editor_id());
+            }
+            (_, Some(other)) if other != editor_id() => return view.send(DraftCommand::Commit),
+            _ => {}
+        }
+        if !ui.memory(|memory| memory.has_focus(editor_id())) {
+            ui.memory_mut(|memory| memory.request_focus(editor_id()));
+        }
+        let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
+            cell::galley(
+                ui,
+                cell::layout(ui, state, draft.place, text.as_str(), Vec::new(), true),
+                width,
+            )
+        };
+        let filter = egui::EventFilter {
+            tab: true,
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            escape: true,
+        };
+        let new_line = egui::KeyboardShortcut::new(Modifiers::ALT, Key::Enter);
+        let widget = TextEdit::multiline(&mut text)
+            .id(editor_id())
+            .layouter(&mut layouter)
+            .event_filter(filter)
+            .return_key(new_line)
+            .desired_rows(1);
+        let widget = widget
+            .frame(Frame::NONE.inner_margin(Margin::symmetric(PADDING.x as i8, PADDING.y as i8)))
+            .desired_width(rect.width())
+            .min_size(rect.size());
+        if let Some(range) =
+            widget.show(&mut ui.new_child(UiBuilder::new().max_rect(rect))).cursor_range
+        {
+            editor.cursor = text
+                .char_indices()
+                .nth(range.primary.index.0)
+                .map_or(text.len(), |(index, _)| index);
+        }
+        if text != draft.text {
+            (editor.is_dismissed, editor.shows_picks) = (false, false);
+            return view.send(DraftCommand::Type(text));
+        }
+        editor.complete(view, draft);
+        let clicked = (!editor.choices().is_empty() && ui.clip_rect().intersects(rect))
+            .then(|| editor.show_choices(ui, view, rect))
+            .flatten();
+        if clicked.is_some_and(|index| editor.accept(view, draft, index)) {
+            view.send(DraftCommand::Commit);
+        }
+    }
+}

@@ -1,0 +1,483 @@
+//! Draws a grid and takes the mouse. Only the visible rows are laid out.
+
+use eframe::egui::scroll_area::ScrollSource;
+use eframe::egui::{
+    self, Align2, CursorIcon, FontId, Galley, Id, Pos2, Rect, Response, ScrollArea, Sense,
+    StrokeKind, Ui, Vec2, pos2, vec2,
+};
+
+use super::cell::{self, Activity, Content};
+use super::{Grid, Position, Sheet, SheetId, keys};
+use crate::analysis::search::Destination;
+use crate::model::references::Name;
+use crate::spec::{Field, Part, Place};
+use crate::ui::command::{Command, DraftCommand, SimulateCommand};
+use crate::ui::state::View;
+use crate::ui::theme::{self, Palette, icons};
+use crate::ui::widgets;
+
+pub const PADDING: Vec2 = vec2(7.0, 5.0);
+const ROW_HEIGHT: f32 = 26.0;
+const CHARACTER_WIDTH: f32 = 7.55;
+/// Room for an icon at the right of a cell.
+const BADGE_WIDTH: f32 = 11.0;
+/// Widths are judged from this many rows.
+const ROWS_MEASURED: usize = 40;
+
+/// Where things are, in the frame being drawn.
+struct Layout {
+    id: Id,
+    /// The left edge of each column, and the right edge of the last. The gutter lies before them.
+    edges: Vec<f32>,
+    header_height: f32,
+    activity: Activity,
+    is_active: bool,
+}
+
+impl Grid {
+    pub(super) fn paint(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet) {
+        let size = sheet.size();
+        let gutter = if sheet.is_transposed {
+            84.0
+        } else {
+            16.0 + CHARACTER_WIDTH * size.row.to_string().len() as f32
+        };
+        let has_headings = sheet.id != SheetId::Header && !sheet.is_plain_definition;
+        let (gutter, header_height) =
+            if has_headings { (gutter, ROW_HEIGHT - 2.0) } else { (0.0, 0.0) };
+        let widths = self.widths(
+            sheet,
+            ui.available_width() - gutter - ui.spacing().scroll.allocated_width() - 3.0,
+        );
+        self.heights.resize(size.row, ROW_HEIGHT);
+        let area = ScrollArea::both()
+            .id_salt(sheet.id)
+            .auto_shrink(false)
+            .scroll_source(ScrollSource::SCROLL_BAR | ScrollSource::MOUSE_WHEEL);
+        area.show_viewport(ui, |ui, viewport| {
+            let (origin, mut edges) = (ui.max_rect().min + vec2(1.0, 1.0), Vec::new());
+            edges.push((origin.x + gutter).round());
+            widths.iter().for_each(|width| edges.push(edges[edges.len() - 1] + width.floor()));
+            let (activity, is_active) = (
+                Activity::of(view.state, sheet).unwrap_or_default(),
+                view.state.active_sheet == Some(sheet.id),
+            );
+            let (layout, cursor) = (
+                Layout { id: Id::new(sheet.id), edges, header_height, activity, is_active },
+                self.cursor,
+            );
+            let (mut top, mut cursor_rect) = (origin.y + header_height, Rect::NOTHING);
+            for row in 0..size.row {
+                if top + self.heights[row] > origin.y + viewport.top()
+                    && top < origin.y + viewport.bottom()
+                    || row == cursor.row
+                {
+                    self.row(ui, view, sheet, &layout, row, pos2(origin.x, top));
+                }
+                if row == cursor.row {
+                    cursor_rect = Rect::from_x_y_ranges(
+                        layout.edges[cursor.column]..=layout.edges[cursor.column + 1],
+                        top..=top + self.heights[row],
+                    );
+                }
+                top += self.heights[row];
+            }
+            if layout.is_active && cursor == self.cursor {
+                self.cursor_frame(ui, view, sheet, cursor_rect);
+            }
+            if has_headings {
+                self.header(ui, view, sheet, &layout, pos2(origin.x, origin.y + viewport.top()));
+            }
+            ui.advance_cursor_after_rect(Rect::from_min_max(
+                origin,
+                pos2(layout.edges[size.column], top + 2.0),
+            ));
+            if cursor == self.cursor && std::mem::take(&mut self.must_scroll) {
+                let with_headings = Rect::from_min_max(
+                    cursor_rect.min - vec2(gutter, header_height),
+                    cursor_rect.max,
+                );
+                ui.scroll_to_rect_animation(
+                    with_headings,
+                    None,
+                    egui::style::ScrollAnimation::none(),
+                );
+            }
+        });
+        self.is_selecting &= ui.input(|input| input.pointer.primary_down());
+    }
+
+    /// Each column gets what its text needs if there is room. If not, the widest give way and wrap,
+    /// though never within a word.
+    fn widths(&self, sheet: &Sheet, available: f32) -> Vec<f32> {
+        let size = sheet.size();
+        let needs = (0..size.column).map(|column| {
+            let rows = (0..size.row.min(ROWS_MEASURED))
+                .chain([size.row - 1])
+                .map(|row| Position { row, column });
+            let texts = rows.map(|at| {
+                sheet.place(at).map_or_else(|| sheet.caption(at), |place| sheet.spec.text(place))
+            });
+            let texts: Vec<_> = texts.chain([sheet.column_title(column)]).collect();
+            let width = |characters: Option<usize>| {
+                characters.unwrap_or(0) as f32 * CHARACTER_WIDTH
+                    + 2.0 * PADDING.x
+                    + BADGE_WIDTH
+                    + 1.0
+            };
+            let longest_word = width(
+                texts
+                    .iter()
+                    .flat_map(|text| text.split_whitespace())
+                    .map(|word| word.chars().count().min(28))
+                    .max(),
+            );
+            let whole = width(texts.iter().map(|text| text.chars().count().min(120)).max());
+            let is_prose = sheet
+                .place(Position { row: 0, column })
+                .is_some_and(|it| matches!(it.part(), Part::Field(Field::Description)));
+            self.dragged_widths.get(&column).map_or(
+                (longest_word.max(whole.min(if is_prose { 200.0 } else { 110.0 })), whole),
+                |it| (*it, *it),
+            )
+        });
+        let needs: Vec<_> = needs.collect();
+        let capped = |cap: f32| needs.iter().map(move |(least, most)| cap.min(*most).max(*least));
+        let cap = (0..200)
+            .map(|step| 1000.0 - 5.0 * step as f32)
+            .find(|cap| capped(*cap).sum::<f32>() <= available)
+            .unwrap_or(0.0);
+        let spare = (available - capped(cap).sum::<f32>()).max(0.0);
+        let is_stretchy = |column: &usize| {
+            *column > 0 && !self.dragged_widths.contains_key(column) && needs[*column].1 > 60.0
+        };
+        let share = spare / (0..size.column).filter(is_stretchy).count().max(1) as f32;
+        capped(cap)
+            .enumerate()
+            .map(|(column, width)| width + if is_stretchy(&column) { share } else { 0.0 })
+            .collect()
+    }
+
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        view: &mut View,
+        sheet: &Sheet,
+        layout: &Layout,
+        row: usize,
+        corner: Pos2,
+    ) {
+        let (palette, state, selection) = (Palette::of(ui), view.state, self.selection());
+        let is_typed = |position| {
+            state
+                .document
+                .draft
+                .as_ref()
+                .is_some_and(|draft| sheet.place(position) == Some(draft.place))
+        };
+        let cells = layout.edges.windows(2).enumerate().map(|(column, edges)| {
+            let Content { job, fill, badge } =
+                Content::new(ui, state, sheet, Position { row, column }, &layout.activity);
+            let margin = 2.0 * PADDING.x
+                + if badge.is_some() && !is_typed(Position { row, column }) {
+                    BADGE_WIDTH
+                } else {
+                    0.0
+                };
+            (cell::galley(ui, job, edges[1] - edges[0] - margin), fill, badge)
+        });
+        let cells: Vec<_> = cells.collect();
+        let height = cells
+            .iter()
+            .map(|(galley, ..)| galley.size().y + 2.0 * PADDING.y)
+            .fold(ROW_HEIGHT, f32::max)
+            .round();
+        if std::mem::replace(&mut self.heights[row], height) != height {
+            ui.ctx().request_repaint();
+        }
+        let gutter = Rect::from_min_max(corner, pos2(layout.edges[0], corner.y + height));
+        if gutter.width() > 1.0 {
+            let response = heading(
+                ui,
+                gutter,
+                layout.id.with(("row", row)),
+                &sheet.row_title(row),
+                layout.is_active && selection.rows.contains(&row),
+            );
+            if response.clicked() || response.secondary_clicked() && !selection.rows.contains(&row)
+            {
+                let first =
+                    if ui.input(|input| input.modifiers.shift) { self.anchor.row } else { row };
+                (self.anchor, self.cursor) = (
+                    Position { row: first, column: layout.edges.len() - 2 },
+                    Position { row, column: 0 },
+                );
+                view.send(Command::Focus(Some(sheet.id)));
+            }
+            response.context_menu(|ui| self.operations_menu(ui, view, sheet));
+        }
+        for (column, (galley, fill, badge)) in cells.into_iter().enumerate() {
+            let (position, rect) = (
+                Position { row, column },
+                Rect::from_x_y_ranges(
+                    layout.edges[column]..=layout.edges[column + 1],
+                    gutter.y_range(),
+                ),
+            );
+            let is_selected =
+                layout.is_active && selection.contains(position) && self.cursor != self.anchor;
+            let fill = fill
+                .unwrap_or(palette.paper)
+                .lerp_to_gamma(palette.accent, if is_selected { 0.16 } else { 0.0 });
+            ui.painter().rect(rect.expand(0.5), 0, fill, (1.0, palette.rule), StrokeKind::Inside);
+            if sheet.has_values && sheet.turned(position).row == sheet.records && sheet.records > 0
+            {
+                ui.painter().line_segment(
+                    [
+                        rect.left_top(),
+                        if sheet.is_transposed { rect.left_bottom() } else { rect.right_top() },
+                    ],
+                    (2.0, palette.quiet),
+                );
+            }
+            if is_typed(position) {
+                continue;
+            }
+            ui.painter().galley(rect.min + PADDING, galley.clone(), palette.text);
+            if let Some((icon, colour, _)) = badge {
+                ui.painter().text(
+                    rect.right_top() + vec2(-3.0, 5.0),
+                    Align2::RIGHT_TOP,
+                    icon,
+                    FontId::proportional(13.0),
+                    colour,
+                );
+            }
+            let response = ui.interact(rect, layout.id.with(position), Sense::CLICK | Sense::DRAG);
+            response.widget_info(|| {
+                let place = sheet.place(position).map_or_else(String::new, |it| {
+                    format!("{}: ", widgets::place_title(&sheet.spec, it))
+                });
+                let badge =
+                    badge.map_or_else(String::new, |(_, _, meaning)| format!(" [{meaning}]"));
+                egui::WidgetInfo::labeled(
+                    egui::WidgetType::Label,
+                    true,
+                    format!("{place}{}{badge}", galley.text()),
+                )
+            });
+            if response.contains_pointer() || response.context_menu_opened() || response.clicked() {
+                self.mouse(ui, view, sheet, position, &response, &galley);
+            }
+        }
+    }
+
+    fn mouse(
+        &mut self,
+        ui: &Ui,
+        view: &mut View,
+        sheet: &Sheet,
+        position: Position,
+        response: &Response,
+        galley: &Galley,
+    ) {
+        let (place, state, modifiers) =
+            (sheet.place(position), view.state, ui.input(|input| input.modifiers));
+        let pointer =
+            ui.ctx().pointer_latest_pos().map(|pointer| pointer - (response.rect.min + PADDING));
+        let pointer = pointer.filter(|it| galley.rect.expand(2.0).contains(it.to_pos2()));
+        let name = place.zip(pointer).and_then(|(place, pointer)| {
+            cell::name_at(state, place, galley.cursor_from_pos(pointer).index.0)
+        });
+        let is_pressed = response.is_pointer_button_down_on()
+            && ui.input(|input| input.pointer.primary_pressed());
+        if is_pressed
+            || response.clicked()
+            || response.secondary_clicked() && !self.selection().contains(position)
+        {
+            self.move_to(position, modifiers.shift);
+            self.is_selecting = is_pressed;
+            view.send(Command::Focus(Some(sheet.id)));
+        } else if self.is_selecting && response.contains_pointer() {
+            self.move_to(position, true);
+        }
+        let definition =
+            name.as_ref().and_then(|name| state.document.machine().definition_of(name));
+        match place {
+            Some(place) if response.clicked() && place.part() == Part::Field(Field::Enabled) => {
+                view.send(keys::toggle(sheet, place))
+            }
+            _ if response.clicked() && modifiers.command => {
+                view.commands.extend(definition.map(Command::Reveal))
+            }
+            _ if response.double_clicked() => self.begin(view, sheet, None, false),
+            _ => {}
+        }
+        if response.secondary_clicked() {
+            self.menu_name.clone_from(&name);
+        }
+        response.context_menu(|ui| self.menu(ui, view, sheet, place));
+        let findings = place.map_or_else(Vec::new, |place| cell::findings_at(state, place));
+        if name
+            .as_ref()
+            .is_some_and(|name| state.document.machine().scope.symbol(&name.text).is_some())
+            || !findings.is_empty()
+        {
+            response.clone().on_hover_ui(|ui| {
+                name.iter().for_each(|name| cell::describe_name(ui, state, &name.text));
+                for finding in findings {
+                    ui.label(widgets::status(
+                        theme::severity_icon(finding.severity),
+                        &finding.problem.to_string(),
+                        Palette::of(ui).severity(finding.severity),
+                    ));
+                }
+            });
+        }
+    }
+
+    fn menu(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet, place: Option<Place>) {
+        if let Some(name @ Name { text, .. }) = &self.menu_name {
+            if let Some(definition) = view.state.document.machine().definition_of(name) {
+                view.send_if(
+                    ui.button(format!("Go to {text}")).clicked(),
+                    Command::Reveal(definition),
+                );
+            }
+            view.send_if(
+                ui.button(format!("Find uses of {text}")).clicked(),
+                Command::FindUses(Some(name.clone())),
+            );
+            view.send_if(
+                ui.button(format!("Rename {text}…")).clicked(),
+                Command::Rename(name.clone()),
+            );
+            ui.separator();
+        }
+        if ui.button("Copy").clicked() {
+            ui.ctx().copy_text(self.copied(sheet));
+        }
+        if ui.button("Paste").clicked() {
+            ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+        }
+        if let Some(cell) = place.filter(|place| matches!(place.part(), Part::Cell { .. })) {
+            view.send_if(
+                ui.button("Take me to where this cell holds").clicked(),
+                SimulateCommand::TakeMeThere(Destination::Cell(cell)),
+            );
+        }
+        self.operations_menu(ui, view, sheet);
+    }
+
+    /// The outline of the cursor's cell, with the editor or the button of its picker.
+    fn cursor_frame(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet, rect: Rect) {
+        let (palette, state, place) = (Palette::of(ui), view.state, sheet.place(self.cursor));
+        ui.painter().rect_stroke(rect.expand(0.5), 1, (2.0, palette.accent), StrokeKind::Inside);
+        match &state.document.draft {
+            Some(draft) if Some(draft.place) == place => self.show_editor(ui, view, rect, draft),
+            Some(_) => view.send(DraftCommand::Commit),
+            None if place.is_some_and(|place| {
+                !state.document.machine().picks(&sheet.spec, place).is_empty()
+            }) =>
+            {
+                let button =
+                    Rect::from_min_size(rect.right_top() + vec2(-18.0, 3.0), vec2(15.0, 20.0));
+                ui.painter().rect_filled(button, 3, palette.rule);
+                ui.painter().text(
+                    button.center(),
+                    Align2::CENTER_CENTER,
+                    icons::CARET_DOWN,
+                    FontId::proportional(12.0),
+                    palette.text,
+                );
+                if widgets::named(
+                    ui.interact(button, Id::new((sheet.id, "picker")), Sense::CLICK),
+                    "Pick a value",
+                )
+                .clicked()
+                {
+                    self.begin(view, sheet, None, true);
+                }
+            }
+            None => {}
+        }
+    }
+
+    fn header(
+        &mut self,
+        ui: &mut Ui,
+        view: &mut View,
+        sheet: &Sheet,
+        layout: &Layout,
+        corner: Pos2,
+    ) {
+        let (rows, selection) = (corner.y..=corner.y + layout.header_height, self.selection());
+        heading(
+            ui,
+            Rect::from_x_y_ranges(corner.x..=layout.edges[0], rows.clone()),
+            layout.id.with("corner"),
+            "",
+            false,
+        );
+        for (column, edges) in layout.edges.windows(2).enumerate() {
+            let order = self
+                .sort
+                .filter(|(sorted, _)| *sorted == column)
+                .map(|(_, is_backwards)| is_backwards);
+            let text = format!(
+                "{} {}",
+                sheet.column_title(column),
+                order.map_or("", |it| if it { icons::CARET_DOWN } else { icons::CARET_UP })
+            );
+            let is_selected = layout.is_active && selection.columns.contains(&column);
+            let response = heading(
+                ui,
+                Rect::from_x_y_ranges(edges[0]..=edges[1], rows.clone()),
+                layout.id.with(("column", column)),
+                text.trim_end(),
+                is_selected,
+            );
+            if response.clicked() && sheet.section().is_some() {
+                self.sort = (order != Some(true)).then_some((column, order.is_some()));
+            } else if response.clicked() || response.secondary_clicked() {
+                (self.anchor, self.cursor) =
+                    (Position { row: sheet.size().row - 1, column }, Position { row: 0, column });
+                view.send(Command::Focus(Some(sheet.id)));
+            }
+            response.context_menu(|ui| self.operations_menu(ui, view, sheet));
+        }
+        for (column, edges) in layout.edges.windows(2).enumerate() {
+            let grip = Rect::from_x_y_ranges(edges[1] - 4.0..=edges[1] + 4.0, rows.clone());
+            let grip = ui
+                .interact(grip, layout.id.with(("grip", column)), Sense::CLICK | Sense::DRAG)
+                .on_hover_cursor(CursorIcon::ResizeColumn);
+            if grip.double_clicked() {
+                self.dragged_widths.clear();
+            } else if let Some(pointer) = grip.interact_pointer_pos().filter(|_| grip.dragged()) {
+                self.dragged_widths.extend(
+                    layout.edges.windows(2).take(column).map(|it| it[1] - it[0]).enumerate(),
+                );
+                self.dragged_widths.insert(column, (pointer.x - edges[0]).max(40.0));
+            }
+        }
+    }
+}
+
+fn heading(ui: &Ui, rect: Rect, id: Id, text: &str, is_selected: bool) -> Response {
+    let palette = Palette::of(ui);
+    ui.painter().rect(
+        rect.expand(0.5),
+        0,
+        if is_selected { palette.tint(palette.accent) } else { palette.shade },
+        (1.0, palette.rule),
+        StrokeKind::Inside,
+    );
+    ui.painter().with_clip_rect(rect).text(
+        rect.left_top() + vec2(PADDING.x, 12.5),
+        Align2::LEFT_CENTER,
+        text,
+        FontId::proportional(12.0),
+        palette.quiet,
+    );
+    widgets::named(ui.interact(rect, id, Sense::CLICK), &format!("Heading {text}"))
+}

@@ -1,0 +1,309 @@
+//! Which place of the document stands at which row and column.
+
+use std::sync::Arc;
+
+use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec, TableKind};
+use crate::ui::tabs::Tab;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SheetId {
+    Header,
+    Dictionary(Section),
+    Table(EntryId),
+}
+
+impl SheetId {
+    pub fn of(tab: Tab) -> Option<SheetId> {
+        match tab {
+            Tab::Overview => Some(SheetId::Header),
+            Tab::Dictionary(section) => Some(SheetId::Dictionary(section)),
+            Tab::Table(id) => Some(SheetId::Table(id)),
+            _ => None,
+        }
+    }
+
+    pub fn holding(place: Place) -> SheetId {
+        SheetId::of(Tab::holding(place)).expect("every place is in a grid")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub row: usize,
+    pub column: usize,
+}
+
+/// What one column of an untransposed sheet holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Track {
+    /// Only labels.
+    Caption,
+    Field(Field),
+    Cells(usize),
+}
+
+const HEADER_FIELDS: [Field; 3] = [Field::Name, Field::Description, Field::TimeUnit];
+
+#[derive(Clone)]
+pub struct Sheet {
+    pub id: SheetId,
+    pub(super) spec: Spec,
+    order: Option<Arc<[EntryId]>>,
+    pub(super) tracks: Vec<Track>,
+    /// How many entries or rows there are. One more line follows: of values, or to add with.
+    pub(super) records: usize,
+    pub(super) has_values: bool,
+    pub(super) is_transposed: bool,
+    pub(super) is_plain_definition: bool,
+}
+
+impl Sheet {
+    pub(super) fn new(
+        spec: &Spec,
+        id: SheetId,
+        order: Option<Arc<[EntryId]>>,
+        is_transposed: bool,
+        shows_notes: bool,
+    ) -> Sheet {
+        let tracks = vec![Track::Caption, Track::Field(Field::Value)];
+        let mut sheet = Sheet {
+            id,
+            spec: spec.clone(),
+            order,
+            tracks,
+            records: HEADER_FIELDS.len(),
+            has_values: false,
+            is_transposed: false,
+            is_plain_definition: false,
+        };
+        match (id, sheet.table().and_then(|id| spec.table(id))) {
+            (SheetId::Dictionary(section), _) => {
+                sheet.tracks = section.fields().iter().copied().map(Track::Field).collect();
+                sheet.records =
+                    sheet.order.as_ref().map_or(spec.count(section), |order| order.len());
+            }
+            (_, Some(table)) if table.is_plain_definition() && !shows_notes => {
+                (sheet.tracks[1], sheet.records, sheet.has_values, sheet.is_plain_definition) =
+                    (Track::Cells(0), 0, true, true);
+            }
+            (_, Some(table)) => {
+                let is_mode = table.kind == TableKind::Mode;
+                let has_modes = is_mode
+                    || !table.mode_class.trim().is_empty()
+                    || table.rows.iter().any(|row| !row.modes.is_empty());
+                let fields = [
+                    is_mode.then_some(Field::To),
+                    shows_notes.then_some(Field::Description),
+                    shows_notes.then_some(Field::Requirements),
+                ];
+                let first = if has_modes { Track::Field(Field::Modes) } else { Track::Caption };
+                sheet.tracks = [first]
+                    .into_iter()
+                    .chain((0..table.width().max(1)).map(Track::Cells))
+                    .chain(fields.into_iter().flatten().map(Track::Field))
+                    .collect();
+                (sheet.records, sheet.has_values, sheet.is_transposed) =
+                    (table.rows.len(), !is_mode, is_transposed);
+            }
+            _ => {}
+        }
+        sheet
+    }
+
+    /// The same view of a document to which rows have been added.
+    pub(super) fn of(&self, spec: &Spec) -> Sheet {
+        let added =
+            |section| spec.entries(section).skip(self.spec.count(section)).map(|(id, _)| id);
+        let order = self
+            .order
+            .as_ref()
+            .zip(self.section())
+            .map(|(order, section)| order.iter().copied().chain(added(section)).collect());
+        Sheet::new(
+            spec,
+            self.id,
+            order,
+            self.is_transposed,
+            self.tracks.contains(&Track::Field(Field::Requirements)),
+        )
+    }
+
+    pub(super) fn section(&self) -> Option<Section> {
+        if let SheetId::Dictionary(section) = self.id { Some(section) } else { None }
+    }
+
+    pub(super) fn table(&self) -> Option<EntryId> {
+        if let SheetId::Table(id) = self.id { Some(id) } else { None }
+    }
+
+    /// Whether rows stand in the file's order, so that moving one means something.
+    pub(super) fn is_in_order(&self) -> bool {
+        self.order.is_none()
+    }
+
+    /// Swaps a position's row and column if the sheet is transposed, in either direction.
+    pub(super) fn turned(&self, Position { row, column }: Position) -> Position {
+        if self.is_transposed {
+            Position { row: column, column: row }
+        } else {
+            Position { row, column }
+        }
+    }
+
+    /// One past the last row and column.
+    pub(super) fn size(&self) -> Position {
+        self.turned(Position {
+            row: self.records + usize::from(self.id != SheetId::Header),
+            column: self.tracks.len(),
+        })
+    }
+
+    /// The nearest position that is in the sheet and is no caption.
+    pub(super) fn clamp(&self, position: Position) -> Position {
+        let size = self.size();
+        let plain = self.turned(Position {
+            row: position.row.min(size.row - 1),
+            column: position.column.min(size.column - 1),
+        });
+        let is_caption =
+            self.tracks[0] == Track::Caption || self.has_values && plain.row == self.records;
+        self.turned(Position { column: plain.column.max(is_caption.into()), ..plain })
+    }
+
+    pub(super) fn first_position(&self) -> Position {
+        self.clamp(self.turned(Position { row: 0, column: self.table().is_some().into() }))
+    }
+
+    pub(super) fn entry(&self, record: usize) -> Option<EntryId> {
+        match (&self.order, self.id) {
+            (_, SheetId::Table(id)) => Some(id),
+            (Some(order), _) => order.get(record).copied(),
+            _ => self.spec.id_at(self.section()?, record),
+        }
+    }
+
+    pub(super) fn place(&self, position: Position) -> Option<Place> {
+        let Position { row, column } = self.turned(position);
+        let part = match (self.id, *self.tracks.get(column)?) {
+            (_, Track::Caption) => return None,
+            (SheetId::Header, _) => return HEADER_FIELDS.get(row).copied().map(Place::Header),
+            (_, Track::Cells(column)) if row == self.records && self.has_values => {
+                Part::Value(column)
+            }
+            _ if row >= self.records => return None,
+            (_, Track::Cells(column)) => Part::Cell { row, column },
+            (SheetId::Table(_), Track::Field(field)) => Part::Row(row, field),
+            (_, Track::Field(field)) => Part::Field(field),
+        };
+        Some(self.entry(row)?.at(part))
+    }
+
+    pub(super) fn position(&self, place: Place) -> Option<Position> {
+        (SheetId::holding(place) == self.id).then_some(())?;
+        let (row, track) = match (place, place.part()) {
+            (Place::Header(field), _) => {
+                (HEADER_FIELDS.iter().position(|it| *it == field)?, self.tracks[1])
+            }
+            (Place::Entry(id, _), Part::Field(field)) => {
+                self.section()?;
+                (
+                    self.order.as_ref().map_or(self.spec.index_of(id), |order| {
+                        order.iter().position(|it| *it == id)
+                    })?,
+                    Track::Field(field),
+                )
+            }
+            (_, Part::Value(column)) => (self.records, Track::Cells(column)),
+            (_, Part::Row(row, field)) => (row, Track::Field(field)),
+            (_, Part::Cell { row, column }) => (row.min(self.records), Track::Cells(column)),
+        };
+        Some(self.turned(Position { row, column: self.tracks.iter().position(|it| *it == track)? }))
+    }
+
+    /// Whether typing here adds an entry or a row.
+    pub(super) fn is_spare(&self, position: Position) -> bool {
+        self.turned(position).row == self.records && !self.has_values
+    }
+
+    /// Adds an entry or a row before record `index`.
+    pub(super) fn add_record(&self, spec: &mut Spec, index: usize) -> Option<EntryId> {
+        let Some(section) = self.section() else {
+            let table = spec.table_mut(self.table()?)?;
+            table.rows.insert(index.min(table.rows.len()), table.blank_row());
+            return self.table();
+        };
+        let before = self.entry(index).and_then(|id| spec.index_of(id));
+        Some(spec.insert(before.unwrap_or(usize::MAX), Entry::blank(section)))
+    }
+
+    /// What stands where there is no place.
+    pub(super) fn caption(&self, position: Position) -> String {
+        let Position { row, column } = self.turned(position);
+        match self.id {
+            _ if column > 0 => String::new(),
+            SheetId::Header => HEADER_FIELDS[row].title().into(),
+            SheetId::Table(id) if row == self.records && self.has_values => {
+                let is_event =
+                    self.spec.table(id).is_some_and(|table| table.kind == TableKind::Event);
+                format!("{}{} =", self.spec.text(id.name()).trim(), if is_event { "′" } else { "" })
+            }
+            SheetId::Table(_) if row < self.records => "always".into(),
+            _ => "Type to add".into(),
+        }
+    }
+
+    pub(super) fn row_title(&self, row: usize) -> String {
+        if self.is_transposed { self.track_title(row) } else { self.record_title(row) }
+    }
+
+    pub(super) fn column_title(&self, column: usize) -> String {
+        if self.is_transposed { self.record_title(column) } else { self.track_title(column) }
+    }
+
+    fn record_title(&self, record: usize) -> String {
+        if record < self.records {
+            (record + 1).to_string()
+        } else {
+            if self.has_values { "" } else { "+" }.into()
+        }
+    }
+
+    fn track_title(&self, index: usize) -> String {
+        match (
+            self.tracks[index],
+            self.table().and_then(|id| self.spec.table(id)).map(|table| table.kind),
+        ) {
+            (Track::Caption, _) => String::new(),
+            (Track::Field(Field::Modes), Some(TableKind::Mode)) => "Old mode".into(),
+            (Track::Field(Field::Enabled), _) => "On".into(),
+            (Track::Field(field), _) => field.title().into(),
+            (Track::Cells(_), Some(TableKind::Mode)) => "Event".into(),
+            (Track::Cells(_), Some(TableKind::Event)) => format!("Event {index}"),
+            (Track::Cells(_), _) => format!("Condition {index}"),
+        }
+    }
+}
+
+/// The entries of a dictionary that have `filter` in them, sorted by a column.
+pub(super) fn ordered(
+    spec: &Spec,
+    section: Section,
+    filter: &str,
+    sort: super::Sort,
+) -> Arc<[EntryId]> {
+    let (filter, fields) = (filter.trim().to_lowercase(), section.fields());
+    let text = |entry: &Entry, field: &Field| entry.text(Part::Field(*field)).to_lowercase();
+    let is_shown = |entry: &Entry| {
+        entry.name.is_empty() || fields.iter().any(|field| text(entry, field).contains(&filter))
+    };
+    let mut rows: Vec<_> = spec.entries(section).filter(|(_, entry)| is_shown(entry)).collect();
+    if let Some((column, is_backwards)) = sort {
+        rows.sort_by_cached_key(|(_, entry)| {
+            (entry.name.is_empty() != is_backwards, text(entry, &fields[column]))
+        });
+        if is_backwards {
+            rows.reverse();
+        }
+    }
+    rows.into_iter().map(|(id, _)| id).collect()
+}

@@ -1,0 +1,207 @@
+//! Starts and stops analyses.
+
+use std::sync::Arc;
+
+use crate::analysis::compare::{behaviour, changes};
+use crate::analysis::testing::{self, Coverage, conform};
+use crate::analysis::{Analyst, invariants, mutation, verify};
+use crate::engines::{Control, Engine, Options};
+use crate::exchange::runs;
+use crate::samples::SAMPLES;
+use crate::sim::{Machine, scenario};
+use crate::ui::Workbench;
+use crate::ui::command::AnalyseCommand;
+use crate::ui::jobs::{Job, Outbox, Task};
+use crate::ui::results::{Comparison, Painted, ScenarioResult, VerifierNews};
+use crate::ui::tabs::Tab;
+
+impl Workbench {
+    /// Makes an analyst that shares what this document's earlier analyses have learnt.
+    pub(super) fn analyst(&self) -> impl Fn(&Control) -> Analyst + Send + use<> {
+        let memory = self.state.document.memory.clone();
+        move |control| Analyst {
+            options: Options::default(),
+            control: control.clone(),
+            memory: Some(memory.clone()),
+        }
+    }
+
+    fn task<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Arc<Machine>, Analyst, &Outbox<T>) -> Result<T, String> + Send + 'static,
+    ) -> Task<T> {
+        let (version, analyst) = (self.state.document.version(), self.analyst());
+        let revision = version.revision;
+        let job = Job::start(&self.context, None, move |outbox| {
+            work(version.runnable()?, analyst(&outbox.control), outbox)
+        });
+        Task { job: Some(job), result: None, revision }
+    }
+
+    pub(super) fn analyse(&mut self, command: AnalyseCommand) {
+        match command {
+            AnalyseCommand::Verify(request, engine) => self.verify(request, engine),
+            AnalyseCommand::Invariants => {
+                self.state.results.invariants =
+                    self.task(|machine, analyst, _| Ok(invariants::generate(machine, &analyst)))
+            }
+            AnalyseCommand::Scenarios => {
+                let folder = self
+                    .state
+                    .document
+                    .path
+                    .as_ref()
+                    .and_then(|path| path.parent())
+                    .map(|it| it.to_path_buf());
+                let tour = self.state.sample.map(|index| {
+                    ("tour.scenario".to_string(), SAMPLES[index].scenario.to_string())
+                });
+                self.state.results.scenarios = self.task(move |machine, _, outbox| {
+                    let texts = match folder {
+                        Some(folder) => {
+                            runs::read_all(&folder).map_err(|cause| cause.to_string())?
+                        }
+                        None => vec![tour.ok_or(
+                            "Save the specification first: its scenarios are the files beside it.",
+                        )?],
+                    };
+                    Ok(run_scenarios(machine, texts, outbox))
+                });
+            }
+            AnalyseCommand::Tests(criteria) => {
+                self.state.results.tests = self.task(move |machine, analyst, outbox| {
+                    let suite = testing::generate(machine, &criteria, &analyst, |done, total| {
+                        outbox.advance(done, total)
+                    });
+                    let mut cells = rustc_hash::FxHashMap::default();
+                    for (obligation, coverage) in &suite.obligations {
+                        *cells.entry(obligation.place).or_default() |=
+                            matches!(coverage, Coverage::Covered(_));
+                    }
+                    Ok(Painted { value: Arc::new(suite), cells })
+                });
+            }
+            AnalyseCommand::Mutate(request) => {
+                self.state.results.mutation = self.task(move |machine, analyst, outbox| {
+                    mutation::analyse(machine, &request, &analyst, |done, total| {
+                        outbox.advance(done, total)
+                    })
+                });
+            }
+            AnalyseCommand::Compare(other, old) => {
+                self.state.results.diff = self.task(move |machine, analyst, outbox| {
+                    outbox.send(Comparison {
+                        other: other.clone(),
+                        changes: changes(&old, &machine.spec),
+                        behaviour: None,
+                    });
+                    Ok(Comparison {
+                        other,
+                        changes: changes(&old, &machine.spec),
+                        behaviour: Some(behaviour(&Machine::new(&old), machine, &analyst)),
+                    })
+                });
+            }
+            AnalyseCommand::Conform(request) => {
+                self.state.results.conform = self.task(move |machine, analyst, outbox| {
+                    conform::conform(machine, &request, &analyst, |done, total| {
+                        outbox.advance(done, total)
+                    })
+                });
+            }
+            AnalyseCommand::Check(seconds) => {
+                self.state.settings.check_seconds = seconds.clamp(1, 86_400);
+                self.state.document.start_check(&self.context, self.state.settings.check_seconds);
+            }
+            AnalyseCommand::Stop(tab) => {
+                let results = &self.state.results;
+                match tab {
+                    Tab::Verify => results.verifier.job.iter().for_each(Job::stop),
+                    Tab::Invariants => results.invariants.job.iter().for_each(Job::stop),
+                    Tab::Scenarios => results.scenarios.job.iter().for_each(Job::stop),
+                    Tab::Tests => results.tests.job.iter().for_each(Job::stop),
+                    Tab::Mutation => results.mutation.job.iter().for_each(Job::stop),
+                    Tab::Diff => results.diff.job.iter().for_each(Job::stop),
+                    Tab::Conform => results.conform.job.iter().for_each(Job::stop),
+                    _ => self.state.simulation.search.iter().for_each(Job::stop),
+                }
+            }
+            AnalyseCommand::Paint(tab) => self.state.results.painted = tab,
+            AnalyseCommand::VerifyOnEdit(is_wanted) => {
+                self.state.settings.verify_on_edit = is_wanted
+            }
+        }
+    }
+
+    fn verify(&mut self, request: verify::Request, engine: Engine) {
+        let memory = self.state.document.memory.clone();
+        let Task { job, revision, .. } = self.task(move |machine, mut analyst, outbox| {
+            analyst.options.engine = engine;
+            let (keys, mut done) = (memory.verdict_keys(machine), 0);
+            let total =
+                if request.only.is_empty() { machine.assertions.len() } else { request.only.len() };
+            let send = |verdict: &verify::Verdict| {
+                keys.get(&verdict.entry).into_iter().for_each(|key| {
+                    outbox.send(VerifierNews::Verdict(verdict.clone().into(), *key))
+                })
+            };
+            let verification = verify::verify(machine, &request, &analyst, |verdict| {
+                done += 1;
+                outbox.advance(done.min(total), total);
+                send(verdict);
+            });
+            // Vacuity and caveats are settled after the verdict itself.
+            verification.verdicts.iter().for_each(send);
+            Ok(VerifierNews::Done(verification))
+        });
+        let verifier = &mut self.state.results.verifier;
+        (verifier.job, verifier.last, verifier.revision) = (job, None, Some(revision));
+    }
+
+    pub(in crate::ui) fn follow_analyses(&mut self) {
+        match self.state.results.poll() {
+            Some(Ok(notice)) => self.state.notice = Some(notice),
+            Some(Err(cause)) => {
+                self.state.notice = None;
+                self.complain("The export failed", cause);
+            }
+            None => {}
+        }
+        let (checked, revision) =
+            (&self.state.document.checked, self.state.document.history.revision());
+        let is_due = checked.can_run
+            && checked.revision == revision
+            && self.state.results.verifier.revision != Some(revision);
+        if self.state.settings.verify_on_edit && is_due {
+            self.verify(Default::default(), Engine::Auto);
+        }
+    }
+}
+
+fn run_scenarios<T>(
+    machine: &Arc<Machine>,
+    texts: Vec<(String, String)>,
+    outbox: &Outbox<T>,
+) -> Painted<Vec<ScenarioResult>> {
+    let all_cells = machine
+        .tables()
+        .flat_map(|(_, table)| (0..table.rules.len()).map(|rule| (table.cell(rule), false)));
+    let (mut painted, covered, total) = (
+        Painted { value: Vec::new(), cells: all_cells.collect() },
+        testing::cells_covered(machine),
+        texts.len(),
+    );
+    for (name, text) in texts.into_iter().take_while(|_| !outbox.control.is_over()) {
+        let run = scenario::run(machine, &text);
+        painted.cells.extend(covered(&run.trace).into_iter().map(|cell| (cell, true)));
+        let failure = run.trace.first_failure().map(|(step, what)| format!("step {step}: {what}"));
+        painted.value.push(ScenarioResult {
+            name,
+            steps: run.trace.last(),
+            problem: failure.or(run.error.map(|it| it.to_string())),
+            text,
+        });
+        outbox.advance(painted.value.len(), total);
+    }
+    painted
+}

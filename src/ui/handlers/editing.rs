@@ -1,0 +1,129 @@
+//! Typing, editing, deleting and undoing.
+
+use crate::model::Role;
+use crate::model::references::Name;
+use crate::spec::{Entry, EntryId, Section};
+use crate::ui::Workbench;
+use crate::ui::command::{Change, Command, DraftCommand};
+use crate::ui::dialogs::Dialog;
+use crate::ui::document::Draft;
+use crate::ui::edits::{self, Choice};
+use crate::ui::grid::SheetId;
+use crate::ui::widgets::place_title;
+
+impl Workbench {
+    pub(super) fn draft(&mut self, command: DraftCommand) {
+        let (place, text, is_in_new_row) = match command {
+            DraftCommand::Type(text) => return self.state.document.type_text(text),
+            DraftCommand::Commit => return self.commit_draft(),
+            DraftCommand::Cancel => {
+                if self.state.document.draft.take().is_some_and(|draft| draft.is_in_new_row) {
+                    self.state.document.history.retract();
+                }
+                return;
+            }
+            DraftCommand::Begin(place, text) => {
+                self.commit_draft();
+                (Some(place), text, false)
+            }
+            DraftCommand::BeginInNewRow(change, text) => {
+                self.commit_draft();
+                let mark = self.cursor_place();
+                (self.state.document.history.edit(mark, |spec| change(spec)), text, true)
+            }
+        };
+        let Some(place) = place else { return };
+        self.state.active_sheet = Some(SheetId::holding(place));
+        self.state.document.draft =
+            Some(Draft { place, text: String::new(), is_in_new_row, findings: Vec::new() });
+        self.state.document.type_text(text);
+    }
+
+    pub(super) fn commit_draft(&mut self) {
+        let document = &mut self.state.document;
+        let Some(Draft { place, text, is_in_new_row, .. }) = document.draft.take() else { return };
+        self.state.notice =
+            place.entry().and_then(|id| Entry::refusal(id.section, place.part(), &text));
+        match is_in_new_row {
+            true if text.trim().is_empty() => document.history.retract(),
+            true => document.history.amend(|spec| edits::store(spec, place, &text)),
+            false => document.history.edit(Some(place), |spec| edits::store(spec, place, &text)),
+        }
+    }
+
+    pub(super) fn edit(&mut self, change: &Change) {
+        let mark = self.cursor_place();
+        self.state.notice = None;
+        if let Some(place) = self.state.document.history.edit(mark, |spec| change(spec)) {
+            self.reveal(place);
+        }
+    }
+
+    pub(super) fn undo(&mut self, is_backwards: bool) {
+        let history = &mut self.state.document.history;
+        let mark = if is_backwards { history.undo() } else { history.redo() };
+        let exists = |place: &crate::spec::Place| {
+            place.entry().is_none_or(|id| history.spec().entry(id).is_some())
+        };
+        if let Some(place) = mark.flatten().filter(exists) {
+            self.reveal(place);
+        }
+    }
+
+    pub(super) fn delete(&mut self, entries: Vec<EntryId>) {
+        let spec = self.state.document.spec();
+        let uses = edits::remaining_uses(spec, &entries);
+        let delete = Command::edit(move |spec| {
+            spec.remove(&entries);
+            None
+        });
+        if uses.is_empty() {
+            return self.apply(delete);
+        }
+        let mut lines: Vec<_> = uses
+            .iter()
+            .take(10)
+            .map(|(name, place)| format!("{name} is used in {}", place_title(spec, *place)))
+            .collect();
+        lines.extend((uses.len() > 10).then(|| format!("and {} more", uses.len() - 10)));
+        self.dialog = Some(Dialog::ask(
+            "This is still in use",
+            lines.join("\n"),
+            vec![Choice::new("Delete anyway", delete)],
+        ));
+    }
+
+    /// For the variable at the cursor if it lacks a table, or else for any that does.
+    pub(super) fn offer_tables(&mut self, at_cursor: Option<Name>) {
+        let version = self.state.document.version();
+        let is_lacking = |it: &&crate::model::Variable| {
+            !matches!(it.role, Role::Monitored | Role::Clock)
+                && version.spec.find(Section::Tables, &it.name).is_none()
+        };
+        let lacking: Vec<_> = version
+            .machine()
+            .variables
+            .iter()
+            .filter(is_lacking)
+            .map(|it| it.name.clone())
+            .collect();
+        match lacking.iter().find(|name| {
+            lacking.len() == 1 || at_cursor.as_ref().is_some_and(|it| it.text == **name)
+        }) {
+            Some(name) => self.apply(Command::NewTable(name.clone())),
+            None if lacking.is_empty() => self.complain(
+                "No table is missing",
+                "Declare a term, a controlled variable or a mode class first.",
+            ),
+            None => {
+                self.dialog = Some(Dialog::pick(
+                    "A table for",
+                    lacking
+                        .into_iter()
+                        .map(|name| Choice::new(&name, Command::NewTable(name.clone())))
+                        .collect(),
+                ))
+            }
+        }
+    }
+}

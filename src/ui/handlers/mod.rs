@@ -1,0 +1,137 @@
+//! Applies commands. Nothing else changes the state.
+
+mod analyse;
+mod disk;
+mod editing;
+mod files;
+mod navigation;
+mod simulate;
+
+use eframe::egui::gui_zoom;
+
+pub use disk::Disk;
+pub use files::command_for_file;
+pub use navigation::Journey;
+
+use super::Workbench;
+use super::actions::Action;
+use super::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, SimulateCommand};
+use super::dialogs::{self, Dialog};
+use super::edits::{quick_fixes, table_offers};
+use super::tabs::{self, Bottom, Tab};
+use crate::engines::Engine;
+use crate::exchange::runs;
+
+impl Workbench {
+    pub(super) fn apply(&mut self, command: Command) {
+        if !matches!(
+            command,
+            Command::Draft(_) | Command::Action(_) | Command::Notify(_) | Command::Focus(_)
+        ) {
+            self.commit_draft();
+        }
+        match command {
+            Command::Action(action) => self.act(action),
+            Command::Draft(command) => self.draft(command),
+            Command::Edit(change) => self.edit(&change),
+            Command::Delete(entries) => self.delete(entries),
+            Command::Rename(name) => self.dialog = Some(Dialog::rename(name)),
+            Command::FindUses(name) => {
+                (self.state.uses_of, self.state.settings.bottom) = (name, Bottom::Search)
+            }
+            Command::QuickFix(finding) => {
+                self.dialog = Some(Dialog::pick(
+                    "Quick fix",
+                    quick_fixes(&finding, self.state.settings.check_seconds),
+                ))
+            }
+            Command::NewTable(name) => {
+                let offers = table_offers(self.state.document.version().machine(), &name);
+                self.dialog = Some(Dialog::pick(format!("A table for {name}"), offers));
+            }
+            Command::Reveal(place) => self.travel_to(place),
+            Command::Open(tab) => self.open(tab),
+            Command::Focus(sheet) => {
+                if sheet != self.state.active_sheet {
+                    self.commit_draft();
+                }
+                self.state.active_sheet = sheet;
+            }
+            Command::File(command) => self.file(command),
+            Command::Simulate(command) => self.simulate(command),
+            Command::Analyse(command) => self.analyse(command),
+            Command::Notify(text) => self.state.notice = Some(text),
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        // Taken first, since committing loses the text cursor.
+        let (place, name) = (self.cursor_place(), self.name_at_cursor());
+        self.commit_draft();
+        let (document, simulation) = (&self.state.document, &self.state.simulation);
+        let no_name = || Command::Notify("There is no name at the cursor.".into());
+        let command = match action {
+            Action::New => FileCommand::Leave(Next::Empty).into(),
+            Action::Open => FileCommand::AskPath(Purpose::Open).into(),
+            Action::OpenByPath => return self.ask_by_typing(Purpose::Open),
+            Action::Save => FileCommand::Save { overwrite: false, then: None }.into(),
+            Action::SaveAs => FileCommand::AskPath(Purpose::SaveAs(None)).into(),
+            Action::Import => FileCommand::AskPath(Purpose::Import).into(),
+            Action::Export(format) => FileCommand::AskPath(Purpose::Export(format)).into(),
+            Action::Quit => FileCommand::Leave(Next::Quit).into(),
+            Action::Undo | Action::Redo => return self.undo(action == Action::Undo),
+            Action::NewTable => return self.offer_tables(name),
+            Action::NewAssertion => return self.dialog = Some(Dialog::Pattern(Default::default())),
+            Action::Rename => name.map_or_else(no_name, Command::Rename),
+            Action::QuickFix => {
+                let here = document.checked.findings.iter().filter(|it| it.problem.fix.is_some());
+                let here =
+                    here.filter(|it| it.place.entry() == place.and_then(|place| place.entry()));
+                let nearest = here.min_by_key(|it| Some(it.place) != place);
+                nearest.map_or(Command::Notify("Nothing here has a quick fix.".into()), |it| {
+                    Command::QuickFix(it.clone().into())
+                })
+            }
+            Action::Palette => {
+                return self.dialog = Some(dialogs::palette(&self.context, document.spec()));
+            }
+            Action::Search => {
+                (self.panels.search.wants_focus, self.state.active_sheet) = (true, None);
+                Command::FindUses(None)
+            }
+            Action::GoToDefinition => name
+                .and_then(|it| document.machine().definition_of(&it))
+                .map_or_else(no_name, Command::Reveal),
+            Action::FindUses => name.map_or_else(no_name, |name| Command::FindUses(Some(name))),
+            Action::NextProblem => return self.go_to_next_problem(),
+            Action::Back | Action::Forward => return self.retrace(action == Action::Back),
+            Action::CloseTab => {
+                let focused = self.dock.find_active_focused().map(|(_, tab)| *tab);
+                return tabs::close(&mut self.dock, |tab| Some(*tab) == focused);
+            }
+            Action::Show(tab) => tab.into(),
+            Action::ShowBottom(bottom) => return self.state.settings.bottom = bottom,
+            Action::Theme(theme) => return self.context.set_theme(theme),
+            Action::ZoomIn => return gui_zoom::zoom_in(&self.context),
+            Action::ZoomOut => return gui_zoom::zoom_out(&self.context),
+            Action::ResetZoom => return self.context.set_zoom_factor(1.0),
+            Action::Verify => {
+                self.open(Tab::Verify);
+                AnalyseCommand::Verify(Default::default(), Engine::Auto).into()
+            }
+            Action::StepBack => SimulateCommand::GoTo(simulation.cursor.saturating_sub(1)).into(),
+            Action::StepForward => SimulateCommand::GoTo(simulation.cursor + 1).into(),
+            Action::OpenScenario => FileCommand::AskPath(Purpose::OpenScenario).into(),
+            Action::SaveScenario => Command::save_as("scenario", simulation.text()),
+            Action::ExportTrace => match &simulation.trace {
+                Some(trace) => Command::save_as("csv", runs::to_csv(trace)),
+                None => Command::Notify("There is no trace to export.".into()),
+            },
+        };
+        self.apply(command);
+    }
+
+    fn complain(&mut self, title: &str, cause: impl ToString) {
+        self.dialog = Some(Dialog::ask(title, cause.to_string(), Vec::new()));
+    }
+}

@@ -1,0 +1,81 @@
+//! Going to places, and back.
+
+use crate::model::references::{self, Name};
+use crate::spec::Place;
+use crate::ui::Workbench;
+use crate::ui::grid::SheetId;
+use crate::ui::tabs::{self, Bottom, Tab};
+
+#[derive(Default)]
+pub struct Journey {
+    behind: Vec<Place>,
+    ahead: Vec<Place>,
+    next_problem: usize,
+}
+
+impl Workbench {
+    pub(super) fn open(&mut self, tab: Tab) {
+        tabs::open(&mut self.dock, tab);
+        self.state.active_sheet = SheetId::of(tab);
+        self.context.memory_mut(|memory| memory.stop_text_input());
+        if tab == Tab::Simulator && self.state.settings.bottom != Bottom::Waveform {
+            self.state.settings.bottom = Bottom::Log;
+        }
+    }
+
+    pub(super) fn reveal(&mut self, place: Place) {
+        self.open(Tab::holding(place));
+        self.state.revealed =
+            Some((place, self.state.revealed.map_or(1, |(_, number)| number + 1)));
+    }
+
+    pub(super) fn travel_to(&mut self, place: Place) {
+        let here = self.cursor_place();
+        self.journey.behind.extend(here.filter(|here| *here != place));
+        self.journey.ahead.clear();
+        self.reveal(place);
+    }
+
+    pub(super) fn retrace(&mut self, is_backwards: bool) {
+        let (here, Journey { behind, ahead, .. }) = (self.cursor_place(), &mut self.journey);
+        let (from, to) = if is_backwards { (behind, ahead) } else { (ahead, behind) };
+        from.retain(|place| {
+            place.entry().is_none_or(|id| self.state.document.spec().entry(id).is_some())
+        });
+        let Some(place) = from.pop() else { return };
+        to.extend(here);
+        self.reveal(place);
+    }
+
+    pub(super) fn go_to_next_problem(&mut self) {
+        let findings = &self.state.document.checked.findings;
+        let Some(index) = self.journey.next_problem.checked_rem(findings.len()) else { return };
+        self.journey.next_problem = index + 1;
+        self.travel_to(findings[index].place);
+    }
+
+    fn caret(&mut self) -> Option<(Place, Option<usize>)> {
+        let sheet = self.state.active_sheet?;
+        self.panels.grid(sheet).caret(&self.state, sheet)
+    }
+
+    pub(super) fn cursor_place(&mut self) -> Option<Place> {
+        self.caret().map(|(place, _)| place)
+    }
+
+    /// The name at the text cursor or, in a cell that is not being typed into, its first.
+    pub(super) fn name_at_cursor(&mut self) -> Option<Name> {
+        let ((place, offset), document) = (self.caret()?, &self.state.document);
+        let text = document
+            .draft
+            .as_ref()
+            .map_or_else(|| document.spec().text(place), |draft| draft.text.clone());
+        let mut names = references::names_at(place, &text).into_iter();
+        names
+            .find(|(_, span)| {
+                offset
+                    .is_none_or(|offset| (span.range().start..=span.range().end).contains(&offset))
+            })
+            .map(|(name, _)| name)
+    }
+}

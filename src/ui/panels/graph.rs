@@ -1,0 +1,159 @@
+//! Which variables depend on which.
+
+use std::collections::BTreeSet;
+
+use eframe::egui::{self, Ui};
+
+use super::canvas::{Canvas, Look};
+use crate::analysis::extract::extract;
+use crate::exchange::pictures::{self, Scene, SceneNode};
+use crate::model::{Direction, Model, VariableId};
+use crate::spec;
+use crate::ui::command::Command;
+use crate::ui::state::View;
+use crate::ui::theme::{Palette, icons};
+use crate::ui::widgets::{advice, button, chip, status, text_box};
+
+#[derive(Default)]
+pub struct Graph {
+    canvas: Canvas,
+    scene: Scene,
+    /// The revision that the scene is of; `None` if the view has changed since.
+    drawn_at: Option<u64>,
+    only_new: bool,
+    /// By name, so that they outlast edits.
+    selected: BTreeSet<String>,
+    part: Option<(Direction, BTreeSet<String>)>,
+    sought: String,
+}
+
+impl Graph {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let (state, palette) = (view.state, Palette::of(ui));
+        let (model, revision) = (state.document.machine(), state.document.checked.revision);
+        ui.horizontal_wrapped(|ui| self.tools(ui, view, model));
+        if self.drawn_at != Some(revision) {
+            let wanted = pictures::View { only_new: self.only_new, shown: self.shown(model) };
+            self.scene = pictures::dependencies(model, &wanted, self.drawn_at.map(|_| &self.scene));
+            self.drawn_at = Some(revision);
+        }
+        for cycle in model.cycles.iter().take(3) {
+            let names: Vec<_> =
+                cycle.iter().chain(cycle.first()).map(|id| &*model[*id].name).collect();
+            ui.add(
+                egui::Label::new(status(
+                    icons::X_CIRCLE,
+                    &format!("Cycle: {}", names.join(" → ")),
+                    palette.bad,
+                ))
+                .truncate(),
+            );
+        }
+        ui.horizontal_wrapped(|ui| {
+            ui.weak("Solid: reads the new value. Dashed: only the old one.");
+            for node in self.scene.nodes.iter().filter(|node| node.remark.is_some()).take(6) {
+                if chip(
+                    ui,
+                    status(
+                        icons::WARNING,
+                        &format!("{} ({})", node.name, node.remark.unwrap_or_default()),
+                        palette.caution,
+                    ),
+                )
+                .clicked()
+                {
+                    self.canvas.centre_on(node);
+                }
+            }
+        });
+        if self.scene.nodes.is_empty() {
+            return advice(
+                ui,
+                "Declare variables and give them tables, and their dependencies are drawn here.",
+            );
+        }
+        let (trace, step) = (
+            state.simulation.current(&model.spec).filter(|trace| trace.last() > 0),
+            state.simulation.cursor,
+        );
+        let (selected, nodes) = (self.selected.clone(), &self.scene.nodes);
+        let look = |node: &SceneNode| Look {
+            is_selected: selected.contains(&node.name),
+            is_lit: trace.is_some_and(|trace| trace.steps()[step].change(node.variable).is_some()),
+            caption: trace
+                .map(|trace| model[node.variable].spell(trace.value(node.variable, step))),
+        };
+        let is_lit = |line: &pictures::Line| {
+            !selected.is_empty()
+                && [Some(line.from), line.to]
+                    .into_iter()
+                    .flatten()
+                    .any(|end| selected.contains(&nodes[end].name))
+        };
+        self.canvas.show(ui, &self.scene, look, is_lit, |node, response| {
+            if response.clicked() && !self.selected.remove(&node.name) {
+                self.selected.insert(node.name.clone());
+            }
+            model[node.variable]
+                .home()
+                .into_iter()
+                .for_each(|home| view.send_if(response.double_clicked(), Command::Reveal(home)));
+        });
+    }
+
+    fn shown(&self, model: &Model) -> Vec<bool> {
+        match &self.part {
+            Some((direction, names)) => {
+                model.related(names.iter().filter_map(|name| model.variable(name)), *direction)
+            }
+            None => vec![true; model.variables.len()],
+        }
+    }
+
+    fn tools(&mut self, ui: &mut Ui, view: &mut View, model: &Model) {
+        if text_box(ui, &mut self.sought, "Find a variable", 120.0).changed() {
+            let wanted = self.sought.to_lowercase();
+            let found = self
+                .scene
+                .nodes
+                .iter()
+                .filter(|node| !wanted.is_empty() && node.name.to_lowercase().contains(&wanted))
+                .min_by_key(|node| node.name.len());
+            self.selected = found.iter().map(|node| node.name.clone()).collect();
+            found.into_iter().for_each(|node| self.canvas.centre_on(node));
+        }
+        let mut has_changed = ui.checkbox(&mut self.only_new, "New values only").changed();
+        for (direction, label) in [
+            (Direction::Sources, "What they depend on"),
+            (Direction::Users, "What depends on them"),
+        ] {
+            if ui
+                .add_enabled(!self.selected.is_empty(), egui::Button::new(label))
+                .on_disabled_hover_text("Click variables to select them")
+                .clicked()
+            {
+                (self.part, has_changed) = (Some((direction, self.selected.clone())), true);
+            }
+        }
+        if self.part.is_some() && ui.button("Save this part…").clicked() {
+            let shown = self.shown(model);
+            view.send(Command::save_as(
+                "ron",
+                spec::write(&extract(
+                    model,
+                    model.declared().filter(|id: &VariableId| shown[id.index()]),
+                )),
+            ));
+        }
+        if self.part.is_some() && ui.button("Show all").clicked() {
+            (self.part, self.selected, has_changed) = (None, BTreeSet::new(), true);
+        }
+        if button(ui, icons::CORNERS_OUT, "Fit").clicked() || has_changed {
+            self.canvas.fit();
+        }
+        if button(ui, icons::EXPORT, "SVG").clicked() {
+            view.send(Command::save_as("svg", pictures::svg(&self.scene).into_string()));
+        }
+        self.drawn_at.take_if(|_| has_changed);
+    }
+}

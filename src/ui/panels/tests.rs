@@ -1,0 +1,76 @@
+//! Generates tests, and lists what each covers.
+
+use eframe::egui::Ui;
+
+use crate::analysis::testing::{Coverage, Criterion};
+use crate::sim::scenario;
+use crate::ui::command::{AnalyseCommand, Command, FileCommand, Purpose};
+use crate::ui::state::View;
+use crate::ui::tabs::Tab;
+use crate::ui::theme::icons;
+use crate::ui::widgets::{button, formula, list, outcome, place_link, run_or_stop};
+
+#[derive(Default)]
+pub struct Tests {
+    is_left_out: [bool; Criterion::ALL.len()],
+}
+
+pub fn paint_switch(ui: &mut Ui, view: &mut View, tab: Tab) {
+    let mut is_painted = view.state.results.painted == Some(tab);
+    view.send_if(
+        ui.checkbox(&mut is_painted, "Coverage on the tables").changed(),
+        AnalyseCommand::Paint(is_painted.then_some(tab)),
+    );
+}
+
+impl Tests {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let task = &view.state.results.tests;
+        ui.horizontal_wrapped(|ui| {
+            let chosen =
+                Criterion::ALL.into_iter().filter(|it| !self.is_left_out[*it as usize]).collect();
+            let is_started = run_or_stop(ui, view, task.job.as_ref(), Tab::Tests, "Generate tests");
+            view.send_if(is_started, AnalyseCommand::Tests(chosen));
+            for criterion in Criterion::ALL {
+                let is_left_out = &mut self.is_left_out[criterion as usize];
+                *is_left_out ^= ui.checkbox(&mut !*is_left_out, criterion.name()).clicked();
+            }
+        });
+        let Some(suite) = outcome(
+            ui,
+            view,
+            task,
+            "Finds scenarios that exercise every cell, with the outputs to expect.",
+        )
+        .map(|it| &it.value) else {
+            return;
+        };
+        ui.label(suite.summary());
+        ui.horizontal(|ui| {
+            view.send_if(
+                button(ui, icons::FLOPPY_DISK, "Write to a folder…").clicked(),
+                FileCommand::AskPath(Purpose::WriteTests),
+            );
+            paint_switch(ui, view, Tab::Tests);
+        });
+        list(
+            ui,
+            &[("Result", 70.0), ("Cell", 170.0), ("Criterion", 80.0), ("Obligation", 0.0)],
+            suite.obligations.len(),
+            |ui, row, column| {
+                let (obligation, coverage) = &suite.obligations[row];
+                match (column, coverage) {
+                    (0, Coverage::Covered(test)) => {
+                        if ui.link(format!("test {}", test + 1)).clicked() {
+                            view.send(Command::replay(&scenario::write(&suite.trace(*test))));
+                        }
+                    }
+                    (0, _) => _ = ui.label(coverage.name()),
+                    (1, _) => place_link(ui, view, obligation.place),
+                    (2, _) => _ = ui.label(obligation.criterion.name()),
+                    _ => _ = ui.label(formula(ui, &obligation.formula, &suite.machine)),
+                }
+            },
+        );
+    }
+}

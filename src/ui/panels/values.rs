@@ -1,0 +1,211 @@
+//! The state at the selected step, with a control for each input.
+
+use eframe::egui::{self, RichText, Ui};
+
+use crate::analysis::search::Destination;
+use crate::model::{Role, Type, VariableId};
+use crate::sim::explain::Moment;
+use crate::sim::{Input, Trace};
+use crate::ui::command::{Command, SimulateCommand};
+use crate::ui::simulation::Question;
+use crate::ui::state::View;
+use crate::ui::theme::{Palette, icons};
+use crate::ui::widgets::{chip, icon_button, list, named, text_box, variable_name, was_entered};
+
+/// A longer list of values is typed into, like a number.
+const MOST_LISTED: i64 = 100;
+
+#[derive(Default)]
+pub struct Values {
+    filter: String,
+    /// The input being typed into, and its text.
+    typed: Option<(VariableId, String)>,
+    rows: Vec<VariableId>,
+    rows_for: Option<(String, u64, usize)>,
+}
+
+impl Values {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, trace: &Trace) {
+        let (model, simulation, palette) =
+            (trace.machine(), &view.state.simulation, Palette::of(ui));
+        if model.variables.len() > 12 {
+            text_box(ui, &mut self.filter, "Filter variables", f32::INFINITY);
+        }
+        let key = (self.filter.to_lowercase(), simulation.revision, simulation.pins.len());
+        if self.rows_for.as_ref() != Some(&key) {
+            let is_pinned = |id: &VariableId| simulation.pins.contains(&model[*id].name);
+            self.rows = model
+                .ids()
+                .filter(|id| {
+                    key.0.is_empty()
+                        || is_pinned(id)
+                        || model[*id].name.to_lowercase().contains(&key.0)
+                })
+                .collect();
+            self.rows.sort_by_cached_key(|id| (!is_pinned(id), model[*id].role as u8));
+            self.rows_for = Some(key);
+        }
+        let Values { rows, typed, .. } = self;
+        list(
+            ui,
+            &[("Variable", 150.0), ("Value", 125.0), ("", 0.0)],
+            rows.len(),
+            |ui, row, column| {
+                let (id, step) = (rows[row], simulation.cursor);
+                let (variable, value, change) =
+                    (&model[id], trace.value(id, step), trace.steps()[step].change(id));
+                if change.is_some() {
+                    ui.painter().rect_filled(
+                        ui.max_rect().expand2([4.0, 0.0].into()),
+                        0.0,
+                        palette.tint(palette.accent),
+                    );
+                }
+                match column {
+                    0 => {
+                        let is_clicked = chip(ui, variable_name(ui, variable))
+                            .on_hover_text(variable.role.noun())
+                            .clicked();
+                        variable
+                            .home()
+                            .into_iter()
+                            .for_each(|home| view.send_if(is_clicked, Command::Reveal(home)));
+                    }
+                    1 if variable.role == Role::Monitored => {
+                        _ = ui.push_id(id, |ui| control(ui, view, trace, id, typed))
+                    }
+                    1 => {
+                        let text =
+                            RichText::new(format!("{} {}", variable.spell(value), variable.unit))
+                                .monospace();
+                        named(
+                            chip(ui, text),
+                            &format!("{} is {}", variable.name, variable.spell(value)),
+                        )
+                        .context_menu(|ui| value_menu(ui, view, trace, id));
+                    }
+                    _ => {
+                        ui.spacing_mut().item_spacing.x = 0.0;
+                        let why = SimulateCommand::Ask(Some(Question::Why(Moment {
+                            variable: id,
+                            step,
+                        })));
+                        view.send_if(
+                            icon_button(ui, icons::QUESTION, &format!("Why {}?", variable.name))
+                                .clicked(),
+                            why,
+                        );
+                        egui::Popup::menu(&icon_button(
+                            ui,
+                            icons::DOTS_THREE,
+                            &format!("More for {}", variable.name),
+                        ))
+                        .show(|ui| value_menu(ui, view, trace, id));
+                        if simulation.pins.contains(&variable.name) {
+                            ui.weak(icons::PUSH_PIN);
+                        }
+                        change.into_iter().for_each(|change| {
+                            _ = ui.weak(format!("was {}", variable.spell(change.old)))
+                        });
+                    }
+                }
+            },
+        );
+    }
+}
+
+fn control(
+    ui: &mut Ui,
+    view: &mut View,
+    trace: &Trace,
+    id: VariableId,
+    typed: &mut Option<(VariableId, String)>,
+) {
+    let (variable, value) = (&trace.machine()[id], trace.value(id, view.state.simulation.cursor));
+    let (set, name, bounds) = (
+        |value| SimulateCommand::Input(Input::Set(id, value)),
+        format!("Set {}", variable.name),
+        variable.bounds(),
+    );
+    match &variable.value_type {
+        Type::Boolean => view.send_if(
+            named(ui.checkbox(&mut (value != 0), variable.spell(value)), &name).clicked(),
+            set(1 - value),
+        ),
+        Type::Enumeration(_) if bounds.high < MOST_LISTED => {
+            let list = egui::ComboBox::from_id_salt("choice")
+                .selected_text(variable.spell(value))
+                .show_ui(ui, |ui| {
+                    for other in bounds.low..=bounds.high {
+                        view.send_if(
+                            ui.selectable_label(other == value, variable.spell(other)).clicked()
+                                && other != value,
+                            set(other),
+                        );
+                    }
+                });
+            named(list.response, &name);
+        }
+        value_type => {
+            let mut text = typed
+                .clone()
+                .filter(|(other, _)| *other == id)
+                .map_or_else(|| variable.spell(value), |(_, text)| text);
+            let field = text_box(ui, &mut text, &name, 56.0)
+                .on_hover_text(format!("{value_type} {}. Enter sets it.", variable.unit));
+            ui.weak(if variable.unit.is_empty() {
+                value_type.to_string()
+            } else {
+                variable.unit.clone()
+            });
+            if was_entered(&field) {
+                let refusal = || {
+                    Command::Notify(format!(
+                        "{text} is not a value of {}, which is {value_type}.",
+                        variable.name
+                    ))
+                };
+                view.send(
+                    value_type.read(text.trim()).map_or_else(refusal, |value| set(value).into()),
+                );
+            }
+            if field.has_focus() {
+                *typed = Some((id, text));
+            } else {
+                typed.take_if(|(other, _)| *other == id);
+            }
+        }
+    }
+}
+
+fn value_menu(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId) {
+    let (variable, step) = (&trace.machine()[id], view.state.simulation.cursor);
+    if variable.definition().is_some() && step > 0 && trace.steps()[step].change(id).is_none() {
+        view.send_if(
+            ui.button("Why did it not change?").clicked(),
+            SimulateCommand::Ask(Some(Question::WhyNot(Moment { variable: id, step }))),
+        );
+    }
+    let is_pinned = view.state.simulation.pins.contains(&variable.name);
+    view.send_if(
+        ui.button(if is_pinned { "Unpin" } else { "Pin, and show in the waveform" }).clicked(),
+        SimulateCommand::TogglePin(variable.name.clone()),
+    );
+    if variable.role == Role::Clock {
+        return;
+    }
+    view.send_if(ui.button("Expect this").clicked(), SimulateCommand::Expect(id));
+    for other in variable
+        .value_type
+        .choices()
+        .into_iter()
+        .take(12)
+        .filter(|other| *other != variable.spell(trace.value(id, step)))
+    {
+        let goal = Destination::Formula(format!("{} = {other}", variable.name));
+        view.send_if(
+            ui.button(format!("Take me to {other}")).clicked(),
+            SimulateCommand::TakeMeThere(goal),
+        );
+    }
+}

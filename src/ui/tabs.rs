@@ -1,0 +1,141 @@
+//! The dockable tabs, and where a new one goes.
+
+use egui_dock::{DockState, NodeIndex};
+use serde::{Deserialize, Serialize};
+
+use super::theme::icons;
+use crate::spec::{EntryId, Place, Section};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Tab {
+    Start,
+    Overview,
+    Dictionary(Section),
+    Table(EntryId),
+    /// The state diagram of the mode class with this table.
+    Modes(EntryId),
+    Graph,
+    Reference,
+    Simulator,
+    Scenarios,
+    Verify,
+    Invariants,
+    Tests,
+    Mutation,
+    Diff,
+    Conform,
+}
+
+impl Tab {
+    pub fn holding(place: Place) -> Tab {
+        match place.entry() {
+            None => Tab::Overview,
+            Some(id) if id.section == Section::Tables => Tab::Table(id),
+            Some(id) => Tab::Dictionary(id.section),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.look().1
+    }
+
+    pub fn icon(self) -> &'static str {
+        self.look().0
+    }
+
+    pub fn entry(self) -> Option<EntryId> {
+        if let Tab::Table(id) | Tab::Modes(id) = self { Some(id) } else { None }
+    }
+
+    /// Tools stand to the right, beside what they are used on.
+    fn is_tool(self) -> bool {
+        !matches!(
+            self,
+            Tab::Start
+                | Tab::Overview
+                | Tab::Dictionary(_)
+                | Tab::Table(_)
+                | Tab::Modes(_)
+                | Tab::Graph
+        )
+    }
+
+    fn look(self) -> (&'static str, &'static str) {
+        let of_sections = [
+            icons::HASH,
+            icons::SHAPES,
+            icons::CIRCLES_THREE,
+            icons::LIST,
+            icons::GLOBE_SIMPLE,
+            icons::LIST_CHECKS,
+            icons::TABLE,
+        ];
+        match self {
+            Tab::Start => (icons::HOUSE, "Start"),
+            Tab::Overview => (icons::FILE_TEXT, "Specification"),
+            Tab::Dictionary(section) => (of_sections[section as usize], section.title()),
+            Tab::Table(_) => (icons::TABLE, "Table"),
+            Tab::Modes(_) => (icons::FLOW_ARROW, "Mode diagram"),
+            Tab::Graph => (icons::TREE_STRUCTURE, "Dependency graph"),
+            Tab::Reference => (icons::BOOK_OPEN, "Language reference"),
+            Tab::Simulator => (icons::PLAY, "Simulator"),
+            Tab::Scenarios => (icons::FILES, "Scenarios"),
+            Tab::Verify => (icons::SEAL_CHECK, "Verdicts"),
+            Tab::Invariants => (icons::LIGHTBULB, "Mode invariants"),
+            Tab::Tests => (icons::FLASK, "Test generation"),
+            Tab::Mutation => (icons::BUG, "Mutation analysis"),
+            Tab::Diff => (icons::GIT_DIFF, "Compare versions"),
+            Tab::Conform => (icons::PLUGS_CONNECTED, "Conformance"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Bottom {
+    Problems,
+    Log,
+    Waveform,
+    Search,
+}
+
+impl Bottom {
+    pub const ALL: [Bottom; 4] = [Bottom::Problems, Bottom::Log, Bottom::Waveform, Bottom::Search];
+
+    pub fn name(self) -> &'static str {
+        ["Problems", "Log", "Waveform", "Search"][self as usize]
+    }
+}
+
+/// Brings a tab to the front, opening it among its own sort if need be.
+pub fn open(dock: &mut DockState<Tab>, tab: Tab) {
+    if dock.find_tab(&tab).is_none() {
+        let focused = dock
+            .find_active_focused()
+            .map(|(_, tab)| *tab)
+            .filter(|other| other.is_tool() == tab.is_tool());
+        match focused
+            .and_then(|it| dock.find_tab(&it))
+            .or_else(|| dock.find_tab_from(|other| other.is_tool() == tab.is_tool()))
+        {
+            Some(path) => {
+                dock.leaf_mut(path.node_path()).into_iter().for_each(|leaf| leaf.append_tab(tab))
+            }
+            None if dock.main_surface().num_tabs() == 0 => dock.push_to_first_leaf(tab),
+            None if tab.is_tool() => {
+                _ = dock.main_surface_mut().split_right(NodeIndex::root(), 0.61, vec![tab])
+            }
+            None => _ = dock.main_surface_mut().split_left(NodeIndex::root(), 0.61, vec![tab]),
+        }
+    }
+    if let Some(path) = dock.find_tab(&tab) {
+        let _ = dock.set_active_tab(path);
+        dock.set_focused_node_and_surface(path.node_path());
+    }
+}
+
+/// One at a time, which leaves each pane showing a tab that is still there.
+pub fn close(dock: &mut DockState<Tab>, is_unwanted: impl Fn(&Tab) -> bool) {
+    while let Some(path) = dock.find_tab_from(&is_unwanted) {
+        dock.remove_tab(path);
+    }
+}
