@@ -181,6 +181,18 @@ impl Trace {
         grounds.readings.iter().map(cause).collect()
     }
 
+    /// The values that decided, at a step, which cells of the current mode's rows held.
+    pub fn why_not(&self, Moment { variable, step }: Moment) -> Vec<(Moment, String)> {
+        let Some(table) = self.machine()[variable].table.as_deref() else { return Vec::new() };
+        let rules = table.rules.iter().zip(self.cell_verdicts(variable, step));
+        let terms: Vec<_> =
+            rules.filter(|(_, cell)| cell.in_mode).map(|(rule, _)| rule.holds).collect();
+        let Some((first, rest)) = terms.split_first() else { return Vec::new() };
+        let mut causes = self.causes(table.predicate(*first), rest, step);
+        causes.retain(|(cause, _)| cause.variable != variable);
+        causes
+    }
+
     /// How each cell of a variable's table fared at a step, in the order of its rules.
     pub fn cell_verdicts(&self, variable: VariableId, step: usize) -> Vec<CellVerdict> {
         let Some(table) = self.machine()[variable].table.as_deref() else { return Vec::new() };

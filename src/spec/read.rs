@@ -335,6 +335,9 @@ fn malformed(text: &str, cause: &ron2::Error) -> ReadError {
     if at >= text.trim_end().len() || is_on_last_line && is_unclosed && !is_too_deep {
         return error(text, text.trim_end().len(), "the file ends too early; was it cut short?");
     }
+    if is_too_deep {
+        return error(text, at, "the brackets here are nested too deeply");
+    }
     let cause: String = cause.kind().to_string().chars().take(200).collect();
     error(text, at, format!("this is not valid RON: {cause}"))
 }

@@ -37,6 +37,7 @@ pub enum Action {
     ZoomOut,
     ResetZoom,
     Verify,
+    ReplayViolation,
     StepBack,
     StepForward,
     OpenScenario,
@@ -95,7 +96,7 @@ impl Action {
                     vec![OpenScenario, SaveScenario, ExportTrace],
                 ],
             ),
-            ("Analyse", vec![vec![Verify, Show(Tab::Verify)], analyses]),
+            ("Analyse", vec![vec![Verify, ReplayViolation, Show(Tab::Verify)], analyses]),
             ("Help", vec![vec![Show(Tab::Reference), Show(Tab::Start)]]),
         ]
     }
@@ -155,6 +156,9 @@ impl Action {
             Action::ZoomOut => ("Zoom out", command(Key::Minus)),
             Action::ResetZoom => ("Actual size", command(Key::Num0)),
             Action::Verify => ("Verify every assertion", plain(Key::F5)),
+            Action::ReplayViolation => {
+                ("Replay the first violation", with(Modifiers::SHIFT)(Key::F5))
+            }
             Action::StepBack => ("Step back", plain(Key::F9)),
             Action::StepForward => ("Step forward", plain(Key::F10)),
             Action::OpenScenario => ("Open scenario or recorded run…", None),

@@ -1,12 +1,12 @@
 //! The language, coloured.
 
 use eframe::egui::text::{LayoutJob, TextFormat};
-use eframe::egui::{Color32, FontId, Stroke};
+use eframe::egui::{Align, Color32, FontId, Stroke};
 
 use super::theme::{Palette, code_font};
 use crate::model::Model;
 use crate::spec::Span;
-use crate::syntax::{self, TokenKind};
+use crate::syntax::{self, Keyword, TokenKind};
 
 #[derive(Clone, Copy)]
 pub enum Mark {
@@ -20,6 +20,21 @@ const LONGEST_COLOURED: usize = 20_000;
 
 pub fn prose(text: &str, colour: Color32) -> LayoutJob {
     LayoutJob::single_section(text.into(), TextFormat::simple(FontId::proportional(13.0), colour))
+}
+
+/// A sentence in which backticks mark the author's own words, which are then set as code.
+pub fn sentence(text: &str, colour: Color32) -> LayoutJob {
+    let (mut job, mut text) = (LayoutJob::default(), format!("{text}."));
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    let fonts = [FontId::proportional(13.5), code_font()].into_iter().cycle();
+    for (piece, font) in text.split('`').zip(fonts) {
+        job.append(
+            piece,
+            0.0,
+            TextFormat { valign: Align::Center, ..TextFormat::simple(font, colour) },
+        );
+    }
+    job
 }
 
 pub fn coloured(text: &str, model: &Model, palette: &Palette, marks: &[(Span, Mark)]) -> LayoutJob {
@@ -46,10 +61,16 @@ pub fn coloured(text: &str, model: &Model, palette: &Palette, marks: &[(Span, Ma
             Some((TokenKind::Operator(_), word)) if word.starts_with(char::is_alphabetic) => {
                 palette.quiet
             }
+            Some((TokenKind::Keyword(keyword), _))
+                if !matches!(keyword, Keyword::True | Keyword::False) =>
+            {
+                palette.quiet
+            }
             Some((TokenKind::Event(_) | TokenKind::Function(_), _)) => palette.quiet,
             _ => palette.text,
         };
-        let mut format = TextFormat::simple(code_font(), colour);
+        let mut format =
+            TextFormat { valign: Align::Center, ..TextFormat::simple(code_font(), colour) };
         for (_, mark) in marks.iter().filter(|(span, _)| covers(*span)) {
             match mark {
                 Mark::Underline(colour) => format.underline = Stroke::new(1.5, *colour),

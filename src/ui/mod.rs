@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod canvas;
 mod code;
 mod command;
 mod dialogs;

@@ -42,8 +42,8 @@ fn is_decisive(event: &Event) -> bool {
         Event::Key { pressed: true, key, modifiers, .. } => {
             let is_arrow =
                 matches!(key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
-            let is_control =
-                matches!(key, Key::Enter | Key::Tab | Key::Escape | Key::Delete | Key::F2);
+            let is_named = key.symbol_or_name().chars().count() > 1;
+            let is_control = is_named && !matches!(key, Key::Space | Key::Backspace);
             modifiers.command || modifiers.alt || is_arrow || is_control
         }
         Event::Key { .. } | Event::Text(_) => false,

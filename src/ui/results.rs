@@ -10,9 +10,9 @@ use super::tabs::Tab;
 use crate::analysis::compare::{Behaviour, Change};
 use crate::analysis::invariants::Invariants;
 use crate::analysis::testing::{Suite, conform};
-use crate::analysis::verify::{Verdict, Verification};
+use crate::analysis::verify::{Status, Verdict, Verification};
 use crate::analysis::{Fingerprint, mutation};
-use crate::spec::{EntryId, Place};
+use crate::spec::{EntryId, Place, Section};
 
 #[derive(Default)]
 pub struct Results {
@@ -65,6 +65,16 @@ pub enum VerifierNews {
 }
 
 impl Verifier {
+    pub fn first_violation(&self, document: &Document) -> Option<&str> {
+        let verdicts = document
+            .spec()
+            .entries(Section::Assertions)
+            .filter_map(|(id, _)| self.verdicts.get(&id));
+        verdicts
+            .filter(|(it, _)| it.status == Status::Violated)
+            .find_map(|(it, _)| it.scenario.as_deref())
+    }
+
     /// An assertion's verdict, and whether an edit since may have changed it.
     pub fn verdict(&self, id: EntryId, document: &Document) -> Option<(&Verdict, bool)> {
         let ((verdict, key), checked) = (self.verdicts.get(&id)?, &document.checked);

@@ -80,8 +80,12 @@ pub fn advice(ui: &mut Ui, text: &str) {
 }
 
 pub fn text_box(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
-    let response =
-        ui.add(egui::TextEdit::singleline(text).hint_text(hint.to_string()).desired_width(width));
+    hinted(ui, egui::TextEdit::singleline(text).desired_width(width), hint)
+}
+
+/// The hint is also what a screen reader calls the field.
+pub fn hinted(ui: &mut Ui, field: egui::TextEdit, hint: &str) -> Response {
+    let response = ui.add(field.hint_text(hint.to_string()));
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(hint));
     response
 }
@@ -124,7 +128,7 @@ pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: boo
         if shows_place {
             place_link(ui, view, finding.place);
         }
-        ui.label(problem.message.replace('`', "") + ".");
+        ui.label(code::sentence(&problem.message, palette.text));
         if let Some(example) = &finding.example {
             ui.weak("For example:");
             ui.label(formula(ui, example, view.state.document.machine()));
@@ -134,7 +138,7 @@ pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: boo
         }
         let mut fixes = quick_fixes(finding, view.state.settings.check_seconds);
         if let Some(hint) = problem.hint.as_ref().filter(|_| fixes.is_empty()) {
-            ui.weak(format!("Hint: {}.", hint.replace('`', "")));
+            ui.label(code::sentence(hint, palette.quiet));
         }
         if let Some(scenario) = &finding.scenario
             && button(ui, icons::PLAY, "Show me").clicked()

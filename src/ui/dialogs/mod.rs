@@ -58,7 +58,10 @@ impl Dialog {
 
     /// Says whether it is still open.
     pub fn show(&mut self, context: &Context, view: &mut View) -> bool {
-        let modal = egui::Modal::new("dialog".into()).show(context, |ui| {
+        // From the top, so that it stays put while a list in it narrows.
+        let area = egui::Modal::default_area("dialog".into())
+            .anchor(egui::Align2::CENTER_TOP, [0.0, 110.0]);
+        let modal = egui::Modal::new("dialog".into()).area(area).show(context, |ui| {
             ui.set_width(500.0);
             let is_entered = !matches!(self, Dialog::Ask { .. })
                 && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));

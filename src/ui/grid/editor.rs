@@ -56,10 +56,12 @@ impl Editor {
     fn accept(&mut self, view: &mut View, draft: &Draft, index: usize) -> bool {
         let (choice, mut text, typed) =
             (&self.completion.choices[index], draft.text.clone(), self.completion.typed.range());
+        let was_whole = text[typed.clone()].eq_ignore_ascii_case(choice);
         text.replace_range(typed.clone(), choice);
         (self.cursor_wish, self.is_dismissed) = (Some(typed.start + choice.len()), true);
         view.send(DraftCommand::Type(text));
         self.shows_picks
+            || was_whole
             || matches!(
                 draft.place.part(),
                 Part::Field(Field::Kind | Field::Type | Field::Initial) | Part::Row(_, Field::To)

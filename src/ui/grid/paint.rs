@@ -19,6 +19,7 @@ use crate::ui::widgets;
 pub const PADDING: Vec2 = vec2(7.0, 5.0);
 const ROW_HEIGHT: f32 = 26.0;
 const CHARACTER_WIDTH: f32 = 7.55;
+const HEADING_CHARACTER_WIDTH: f32 = 6.4;
 /// Room for an icon at the right of a cell.
 const BADGE_WIDTH: f32 = 11.0;
 /// Widths are judged from this many rows.
@@ -118,12 +119,12 @@ impl Grid {
             let texts = rows.map(|at| {
                 sheet.place(at).map_or_else(|| sheet.caption(at), |place| sheet.spec.text(place))
             });
-            let texts: Vec<_> = texts.chain([sheet.column_title(column)]).collect();
+            let texts: Vec<_> = texts.collect();
+            let title =
+                sheet.column_title(column).len() as f32 * HEADING_CHARACTER_WIDTH + 2.0 * PADDING.x;
             let width = |characters: Option<usize>| {
-                characters.unwrap_or(0) as f32 * CHARACTER_WIDTH
-                    + 2.0 * PADDING.x
-                    + BADGE_WIDTH
-                    + 1.0
+                let text = characters.unwrap_or(0) as f32 * CHARACTER_WIDTH;
+                title.max(text + 2.0 * PADDING.x + BADGE_WIDTH + 1.0)
             };
             let longest_word = width(
                 texts
@@ -137,7 +138,7 @@ impl Grid {
                 .place(Position { row: 0, column })
                 .is_some_and(|it| matches!(it.part(), Part::Field(Field::Description)));
             self.dragged_widths.get(&column).map_or(
-                (longest_word.max(whole.min(if is_prose { 200.0 } else { 110.0 })), whole),
+                (longest_word.max(whole.min(if is_prose { 150.0 } else { 110.0 })), whole),
                 |it| (*it, *it),
             )
         });

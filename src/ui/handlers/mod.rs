@@ -46,8 +46,12 @@ impl Workbench {
                 ))
             }
             Command::NewTable(name) => {
-                let offers = table_offers(self.state.document.version().machine(), &name);
-                self.dialog = Some(Dialog::pick(format!("A table for {name}"), offers));
+                match table_offers(self.state.document.version().machine(), &name) {
+                    offers if offers.len() == 1 => self.apply(offers[0].command.clone()),
+                    offers => {
+                        self.dialog = Some(Dialog::pick(format!("A table for {name}"), offers))
+                    }
+                }
             }
             Command::Reveal(place) => self.travel_to(place),
             Command::Open(tab) => self.open(tab),
@@ -118,6 +122,12 @@ impl Workbench {
             Action::Verify => {
                 self.open(Tab::Verify);
                 AnalyseCommand::Verify(Default::default(), Engine::Auto).into()
+            }
+            Action::ReplayViolation => {
+                match self.state.results.verifier.first_violation(document) {
+                    Some(scenario) => Command::replay(scenario),
+                    None => Command::Notify("There is no violation to replay.".into()),
+                }
             }
             Action::StepBack => SimulateCommand::GoTo(simulation.cursor.saturating_sub(1)).into(),
             Action::StepForward => SimulateCommand::GoTo(simulation.cursor + 1).into(),

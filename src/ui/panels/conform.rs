@@ -9,7 +9,7 @@ use crate::ui::command::{AnalyseCommand, Command, SimulateCommand};
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::{button, outcome, run_or_stop, status, text_box};
+use crate::ui::widgets::{button, hinted, outcome, run_or_stop, status, text_box};
 
 pub struct Conform {
     program: String,
@@ -33,12 +33,8 @@ impl Conform {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let (task, palette) = (&view.state.results.conform, Palette::of(ui));
         text_box(ui, &mut self.program, "Program", f32::INFINITY);
-        ui.add(
-            egui::TextEdit::multiline(&mut self.arguments)
-                .hint_text("Arguments, one to a line")
-                .desired_rows(2)
-                .desired_width(f32::INFINITY),
-        );
+        let arguments = egui::TextEdit::multiline(&mut self.arguments).desired_rows(2);
+        hinted(ui, arguments.desired_width(f32::INFINITY), "Arguments, one to a line");
         ui.horizontal_wrapped(|ui| {
             if ui
                 .add_enabled_ui(!self.program.trim().is_empty(), |ui| {

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use eframe::egui::{self, Ui};
 
-use super::canvas::{Canvas, Look};
 use crate::analysis::extract::extract;
 use crate::exchange::pictures::{self, Scene, SceneNode};
 use crate::model::{Direction, Model, VariableId};
 use crate::spec;
+use crate::ui::canvas::{Canvas, Look};
 use crate::ui::command::Command;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
@@ -35,6 +35,7 @@ impl Graph {
         if self.drawn_at != Some(revision) {
             let wanted = pictures::View { only_new: self.only_new, shown: self.shown(model) };
             self.scene = pictures::dependencies(model, &wanted, self.drawn_at.map(|_| &self.scene));
+            self.canvas.load(&self.scene);
             self.drawn_at = Some(revision);
         }
         for cycle in model.cycles.iter().take(3) {
@@ -50,7 +51,7 @@ impl Graph {
             );
         }
         ui.horizontal_wrapped(|ui| {
-            ui.weak("Solid: reads the new value. Dashed: only the old one.");
+            ui.weak("Solid: reads the new value. Dashed: only the old one. Click to select, drag to move.");
             for node in self.scene.nodes.iter().filter(|node| node.remark.is_some()).take(6) {
                 if chip(
                     ui,
@@ -127,11 +128,7 @@ impl Graph {
             (Direction::Sources, "What they depend on"),
             (Direction::Users, "What depends on them"),
         ] {
-            if ui
-                .add_enabled(!self.selected.is_empty(), egui::Button::new(label))
-                .on_disabled_hover_text("Click variables to select them")
-                .clicked()
-            {
+            if !self.selected.is_empty() && ui.button(label).clicked() {
                 (self.part, has_changed) = (Some((direction, self.selected.clone())), true);
             }
         }
@@ -148,8 +145,10 @@ impl Graph {
         if self.part.is_some() && ui.button("Show all").clicked() {
             (self.part, self.selected, has_changed) = (None, BTreeSet::new(), true);
         }
-        if button(ui, icons::CORNERS_OUT, "Fit").clicked() || has_changed {
+        if button(ui, icons::CORNERS_OUT, "Fit").clicked() {
             self.canvas.fit();
+        } else if has_changed {
+            self.canvas.start_over();
         }
         if button(ui, icons::EXPORT, "SVG").clicked() {
             view.send(Command::save_as("svg", pictures::svg(&self.scene).into_string()));

@@ -1,6 +1,5 @@
 //! Panels. Each keeps only how it is being looked at, reads the state, and sends commands.
 
-mod canvas;
 mod conform;
 mod diff;
 mod graph;

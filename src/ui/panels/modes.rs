@@ -2,11 +2,11 @@
 
 use eframe::egui::Ui;
 
-use super::canvas::{Canvas, Look};
 use crate::analysis::search::Destination;
 use crate::exchange::pictures::{self, Line, Scene, SceneNode};
 use crate::model::{Kind, Role};
 use crate::spec::EntryId;
+use crate::ui::canvas::{Canvas, Look};
 use crate::ui::command::{Command, SimulateCommand};
 use crate::ui::state::View;
 use crate::ui::theme::icons;
@@ -30,6 +30,7 @@ impl Diagram {
         };
         if self.drawn_at.replace(checked.revision) != Some(checked.revision) {
             self.scene = pictures::mode_diagram(model, id);
+            self.canvas.load(&self.scene);
         }
         let findings =
             model[id].entry.into_iter().chain([entry]).flat_map(|entry| checked.findings_in(entry));

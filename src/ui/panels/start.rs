@@ -1,13 +1,13 @@
 //! The first thing seen: ways to begin, and any work that a crash has left.
 
-use eframe::egui::Ui;
+use eframe::egui::{Grid, Ui};
 
 use crate::samples::SAMPLES;
 use crate::ui::actions::Action;
 use crate::ui::command::{FileCommand, Next};
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::{advice, bold, button, chip, primary_button, status};
+use crate::ui::widgets::{advice, bold, button, chip, named, primary_button, status};
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let palette = Palette::of(ui);
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
                 palette.caution,
             ));
             view.send_if(
-                ui.button("Recover").clicked(),
+                named(ui.button("Recover"), &format!("Recover {}", abandoned.work.title)).clicked(),
                 FileCommand::Leave(Next::Abandoned(index)),
             );
             view.send_if(ui.button("Discard").clicked(), FileCommand::Discard(index));
@@ -47,10 +47,11 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     }
     ui.add_space(8.0);
     ui.label(bold("Samples"));
-    for (index, sample) in SAMPLES.iter().enumerate() {
-        ui.horizontal_wrapped(|ui| {
+    Grid::new("samples").num_columns(2).spacing([18.0, 3.0]).show(ui, |ui| {
+        for (index, sample) in SAMPLES.iter().enumerate() {
             view.send_if(ui.link(sample.title).clicked(), FileCommand::Leave(Next::Sample(index)));
-            ui.weak(sample.summary);
-        });
-    }
+            advice(ui, sample.summary);
+            ui.end_row();
+        }
+    });
 }

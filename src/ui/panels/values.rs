@@ -48,7 +48,7 @@ impl Values {
         let Values { rows, typed, .. } = self;
         list(
             ui,
-            &[("Variable", 150.0), ("Value", 125.0), ("", 0.0)],
+            &[("Variable", 140.0), ("Value", 110.0), ("", 0.0)],
             rows.len(),
             |ui, row, column| {
                 let (id, step) = (rows[row], simulation.cursor);

@@ -123,7 +123,10 @@ fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) 
     };
     ui.horizontal_wrapped(|ui| {
         view.send_if(chip(ui, bold(name)).clicked(), Command::Reveal(id.field(Field::Formula)));
-        named(ui.label(status(icon, &word, colour)), &format!("{name}: {word}"));
+        let label = named(ui.label(status(icon, &word, colour)), &format!("{name}: {word}"));
+        if let Some((verdict, _)) = verdict {
+            label.on_hover_text(verdict.detail());
+        }
         view.send_if(
             icon_button(ui, icons::ARROW_CLOCKWISE, &format!("Verify {name}")).clicked(),
             verify,
@@ -141,10 +144,10 @@ fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) 
     });
     ui.add(egui::Label::new(formula(ui, &statement.formula, document.machine())).wrap());
     if let Some((verdict, false)) = verdict {
-        [verdict.detail()]
+        let detail = Some(verdict.detail()).filter(|_| verdict.status != Status::Proved);
+        detail
             .into_iter()
             .chain(verdict.remarks())
-            .filter(|it| !it.is_empty())
             .for_each(|text| advice(ui, &text.replace('`', "")));
     }
 }

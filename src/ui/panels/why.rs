@@ -117,9 +117,12 @@ fn why_not(ui: &mut Ui, view: &mut View, trace: &Trace, Moment { variable, step 
         if cells.is_empty() {
             "No row of its table is for this mode."
         } else {
-            "These cells could apply. The parts struck through were false."
+            "These values decided the cells below. The parts struck through were false."
         },
     );
+    for (moment, text) in trace.why_not(Moment { variable, step }) {
+        cause(ui, view, trace, moment, &text, false);
+    }
     for cell in cells {
         let (text, marks): (_, Vec<_>) = (
             model.spec.text(cell.cell),

@@ -1,0 +1,126 @@
+//! Nothing is lost, whatever happens to the file or the window.
+
+use std::fs;
+
+use scr::spec::Section;
+
+use crate::folder::Folder;
+use crate::user::User;
+
+fn set_low(user: &mut User, value: &str) {
+    user.click("Open Constants").click("Low, value").types(value).press("Enter");
+}
+
+#[test]
+fn bad_files_name_the_cause_and_leave_the_document_alone() {
+    let folder = Folder::with_sample("safety_injection");
+    let (mut user, good) = (folder.open(), folder.read("spec.ron"));
+    fs::create_dir(folder.path("folder.ron")).unwrap();
+    let deep = format!("Spec(format: 1, tables: {}{})", "[".repeat(5000), "]".repeat(5000));
+    for (name, text, cause) in [
+        ("prose.ron", Some("Dear reader,"), "prose.ron:1:"),
+        ("short.ron", Some(&good[..good.len() / 2]), "cut short"),
+        ("newer.ron", Some(&good.replace("format: 1", "format: 2")), "newer"),
+        ("field.ron", Some(&good.replace("unit:", "colour:")), "colour"),
+        ("deep.ron", Some(&deep), "nested too deeply"),
+        ("folder.ron", None, "folder"),
+        ("missing.ron", None, "missing.ron"),
+    ] {
+        text.into_iter().for_each(|text| folder.write(name, text));
+        user.press("Ctrl+O").types(name).press("Enter").sees(name).sees(cause).press("Escape");
+        assert_eq!(scr::spec::write(user.spec()), good);
+    }
+    folder.write("book.xlsx", "not a workbook");
+    user.run_command("Import").types("book.xlsx\n").sees("book.xlsx").sees("That did not work");
+    assert_eq!(scr::spec::write(user.spec()), good);
+}
+
+#[test]
+fn one_edited_cell_changes_one_line() {
+    let folder = Folder::with_sample("safety_injection");
+    let (mut user, before) = (folder.open(), folder.read("spec.ron"));
+    set_low(&mut user, "950");
+    user.press("Ctrl+S").sees("Saved.");
+    assert_eq!(folder.read("spec.ron"), before.replace("value: \"900\"", "value: \"950\""));
+}
+
+#[test]
+fn new_and_open_ask_before_dropping_edits() {
+    let folder = Folder::with_sample("safety_injection");
+    let mut user = folder.open();
+    set_low(&mut user, "950");
+    user.press("Ctrl+O")
+        .types("spec.ron\n")
+        .sees("Unsaved changes")
+        .click("Cancel")
+        .sees("Low, value: 950");
+    user.press("Ctrl+N").click("Save changes");
+    assert_eq!(user.spec().count(Section::Variables), 0);
+    assert!(folder.read("spec.ron").contains("950"));
+}
+
+#[test]
+fn a_save_that_fails_says_why_and_keeps_the_work() {
+    let folder = Folder::with_sample("safety_injection");
+    let mut user = folder.open();
+    set_low(&mut user, "950");
+    user.press("Ctrl+Shift+S")
+        .types("nowhere/other.ron\n")
+        .sees("That did not work")
+        .sees("other.ron");
+    user.press("Escape Ctrl+N").sees("Unsaved changes");
+}
+
+#[test]
+fn a_file_changed_on_disk_reloads_or_asks() {
+    let folder = Folder::with_sample("safety_injection");
+    let (mut user, text) = (folder.open(), folder.read("spec.ron"));
+    folder.write("spec.ron", text.replace("\"4000\"", "\"41000\""));
+    user.click("Open Constants").waits_for("Permit, value: 41000");
+
+    set_low(&mut user, "950");
+    folder.write("spec.ron", text.replace("\"4000\"", "\"420000\""));
+    user.waits_for("The file has changed on disk").click("Cancel");
+    user.press("Ctrl+S").sees("Saving would overwrite");
+    assert!(folder.read("spec.ron").contains("420000"));
+    user.click("Reload").sees("Permit, value: 420000").press("Ctrl+Z").sees("Low, value: 950");
+}
+
+#[test]
+fn unsaved_work_of_two_windows_is_offered_back_after_a_crash() {
+    let folder = Folder::with_sample("safety_injection");
+    let start = |file: Option<&std::path::Path>| User::start(file, Some(folder.path("recovery")));
+    let (mut named, mut untitled) = (start(Some(&folder.path("spec.ron"))), start(None));
+    set_low(&mut named, "950");
+    untitled.press("Ctrl+N").types("StillTyping");
+    let kept = || -> String {
+        let files =
+            fs::read_dir(folder.path("recovery")).unwrap().flatten().map(|entry| entry.path());
+        let files = files.filter(|path| path.extension().is_some_and(|it| it == "ron"));
+        files.filter_map(|path| fs::read_to_string(path).ok()).collect()
+    };
+    named.wait_until("the copies", |_| kept().contains("950") && kept().contains("StillTyping"));
+    start(None).does_not_see("left behind");
+
+    // What a crash leaves is the files as they are, with nobody holding their locks.
+    fs::create_dir(folder.path("crashed")).unwrap();
+    for entry in fs::read_dir(folder.path("recovery")).unwrap().flatten() {
+        fs::copy(entry.path(), folder.path("crashed").join(entry.file_name())).unwrap();
+    }
+    let mut user = User::start(None, Some(folder.path("crashed")));
+    user.sees("Unsaved work on spec.ron").click("Recover Untitled").sees("StillTyping, kind");
+    user.run_command("Start").click("Recover spec.ron").click("Discard changes").press("Ctrl+S");
+    assert!(folder.read("spec.ron").contains("950"));
+}
+
+#[test]
+fn a_workbook_and_a_report_are_exported_and_the_workbook_comes_back() {
+    let folder = Folder::with_sample("safety_injection");
+    let mut user = folder.open();
+    let original = user.spec().clone();
+    user.run_command("Export HTML").types("report\n").settle().sees("Wrote ");
+    assert!(folder.read("report.html").contains("ResetClearsOverride"));
+    user.run_command("Export workbook").types("book\n").settle().press("Ctrl+N");
+    user.run_command("Import").types(&format!("{}\n", folder.path("book.xlsx").display()));
+    assert_eq!(user.spec(), &original);
+}

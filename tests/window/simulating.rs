@@ -1,0 +1,145 @@
+//! Stepping by hand, and asking why.
+
+use crate::folder::Folder;
+use crate::user::User;
+
+fn simulating(title: &str) -> User {
+    let mut user = User::with_sample(title);
+    user.click("Simulate");
+    user
+}
+
+fn cruising(title: &str) -> User {
+    let mut user = simulating(title);
+    user.click("Set IgnOn").click("Set EngRunning").click("Set Lever").click("const");
+    user.sees("Step 3: CruiseControl = Cruise");
+    user
+}
+
+#[test]
+fn why_leads_from_the_violation_to_the_cell_that_lacks_the_brake() {
+    let mut user = cruising("Cruise control with a brake fault");
+    user.click("Set Brake").click("Step 4: aBrakeOverride violated");
+    user.sees("aBrakeOverride is violated at step 4").sees("input at step 4");
+    user.click("Explain Throttle = maintain").sees("Throttle, row 1, column 2");
+    user.click("Why did Throttle not change?").sees("holds, and gives the same value");
+    user.click("Why did CruiseControl not change?").sees("does not hold");
+    user.click("CruiseControl, row 6, column 1").sees("row 6, column 1: @T(Lever = off)");
+}
+
+#[test]
+fn after_a_fix_the_scenario_reruns_and_shows_the_first_difference() {
+    let mut user = cruising("Cruise control with a brake fault");
+    user.click("Set Brake").click("Set SvcReset").sees("aBrakeOverride violated");
+    user.double_click("CruiseControl, row 6, column 1").types(" OR @T(Brake)\n");
+    user.sees("first differs at step 4")
+        .sees("Step 4 of 5")
+        .sees("Step 4: CruiseControl = Override");
+    user.does_not_see("violated");
+}
+
+#[test]
+fn a_new_input_in_the_past_keeps_the_old_future() {
+    let mut user = cruising("Cruise control");
+    user.press("F9 F9").sees("Step 1 of 3").click("Set Brake").sees("Step 2 of 2");
+    user.click("Other branches (1)").click("3 steps, ending in Lever = const");
+    user.sees("Step 3 of 3").sees("CruiseControl is Cruise").sees("Other branches (1)");
+}
+
+#[test]
+fn take_me_there_raises_the_pressure_or_proves_that_it_cannot() {
+    let mut user = simulating("Safety injection");
+    user.click("A condition to reach").types("mcPressure = High\n").settle();
+    user.sees("mcPressure is High").sees("steps like this");
+    user.click("A condition to reach").press("End").types(" AND tOverridden\n").settle();
+    user.sees("Proved: no scenario gets there");
+}
+
+#[test]
+fn a_forbidden_input_names_its_assumption() {
+    let mut user = simulating("Safety injection");
+    user.click("Set mWaterPres")
+        .press("Ctrl+A")
+        .types("1000\n")
+        .sees("SlowPressure")
+        .sees("Step 0 of 0");
+    user.click("Get there in several steps").settle().sees("mcPressure is Permitted");
+}
+
+#[test]
+fn either_cell_of_an_overlap_can_be_taken() {
+    let mut user = Folder::with_case("second_choice").open();
+    user.press("F6").click("Set mReset").click("Set mFault").sees("cDisplay is SeeOfficer");
+    user.click("Take Blank").sees("cDisplay is Blank").sees("FailsShown violated");
+}
+
+#[test]
+fn time_goes_to_the_next_timeout() {
+    let mut user = cruising("Cruise control");
+    user.click("To the next timeout").sees("Time 501 ms").sees("Throttle is accel");
+}
+
+#[test]
+fn random_steps_repeat_with_their_seed_and_stop_at_a_breakpoint() {
+    let run = || {
+        let mut user = simulating("Cruise control");
+        user.click("More")
+            .click("Random steps")
+            .sees("with the seed 1")
+            .sees("Step 20 of 20")
+            .labels()
+    };
+    assert_eq!(run(), run());
+    let mut user = simulating("Cruise control");
+    user.click("A condition to reach")
+        .types("CruiseControl = Override")
+        .click("More")
+        .click("Run until");
+    user.sees("CruiseControl is Override");
+}
+
+#[test]
+fn a_bad_scenario_line_keeps_the_steps_before_it() {
+    let folder = Folder::with_sample("cruise_control");
+    folder.write("run.scenario", "IgnOn = true\nBrake = true\nBreak = false\nIgnOn = false\n");
+    let mut user = folder.open();
+    user.run_command("Open scenario").types("run.scenario\n");
+    user.sees("line 3").sees("Break").sees("Step 2 of 2");
+}
+
+#[test]
+fn a_recorded_run_opens_at_its_first_disagreement() {
+    let folder = Folder::with_sample("cruise_control");
+    folder.write(
+        "rig.csv",
+        "time,IgnOn,Brake,Throttle\n0,true,false,off\n0,true,true,accel\n0,false,true,off\n",
+    );
+    let mut user = folder.open();
+    user.run_command("Open scenario")
+        .types("rig.csv\n")
+        .sees("Why this value of Throttle at step 2?");
+}
+
+#[test]
+fn an_expectation_is_saved_and_the_scenarios_paint_their_coverage() {
+    let folder = Folder::with_sample("cruise_control");
+    folder.write("wrong.scenario", "Brake = true\nexpect Throttle = accel\n");
+    let mut user = folder.open();
+    user.press("F6")
+        .click("Set IgnOn")
+        .right_click("CruiseControl is Inactive")
+        .click("Expect this");
+    user.click("Save scenario").types("start\n").click("Start again");
+    assert_eq!(folder.read("start.scenario"), "IgnOn = true\nexpect CruiseControl = Inactive\n");
+    user.run_command("Scenarios")
+        .click("Run all scenarios")
+        .settle()
+        .sees("1 of 2 scenarios passed");
+    user.sees("@T(IgnOn) [covered]").sees("@F(EngRunning) [not covered]");
+}
+
+#[test]
+fn a_click_on_the_waveform_moves_the_cursor() {
+    let mut user = cruising("Cruise control");
+    user.click("Waveform").click("Waveform of CruiseControl").sees("Step 1 of 3");
+}

@@ -1,0 +1,197 @@
+//! Someone at the window, with a mouse and a keyboard, who reads it as a screen reader would.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use eframe::App;
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect};
+use egui_kittest::Harness;
+use egui_kittest::kittest::NodeT;
+use scr::spec::Spec;
+use scr::ui::{Environment, Workbench};
+
+/// Only a test that is about to fail waits this long.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct User {
+    pub window: Harness<'static, Workbench>,
+    pub clipboard: String,
+}
+
+impl User {
+    pub fn start(file: Option<&Path>, recovery_folder: Option<PathBuf>) -> User {
+        let environment = Environment { recovery_folder, has_file_dialogs: false };
+        let file = file.map(Path::to_path_buf);
+        let window = Harness::builder()
+            .with_size([1600.0, 1200.0])
+            .with_step_dt(0.05)
+            .build_eframe(|creation| Workbench::new(creation, environment, file));
+        let mut user = User { window, clipboard: String::new() };
+        user.settle();
+        user
+    }
+
+    pub fn with_file(file: &Path) -> User {
+        User::start(Some(file), None)
+    }
+
+    pub fn with_sample(title: &str) -> User {
+        let mut user = User::start(None, None);
+        user.click(title).settle();
+        user
+    }
+
+    pub fn spec(&self) -> &Spec {
+        self.window.state().spec()
+    }
+
+    /// One frame, in which all the events arrive together.
+    pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
+        let (context, mut input) = (self.window.ctx.clone(), self.window.input_mut().take());
+        input.events.extend(events);
+        self.window.state_mut().raw_input_hook(&context, &mut input);
+        *self.window.input_mut() = input;
+        self.window.step();
+        for command in &self.window.output().platform_output.commands {
+            if let OutputCommand::CopyText(text) = command {
+                self.clipboard.clone_from(text);
+            }
+        }
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.window.output().viewport_output.values().all(|it| !it.repaint_delay.is_zero())
+    }
+
+    /// Hands over the events, and draws until the window stops asking for frames.
+    pub fn send(&mut self, events: impl IntoIterator<Item = Event>) -> &mut User {
+        self.frame(events);
+        let started = Instant::now();
+        while !self.is_at_rest() {
+            assert!(started.elapsed() < PATIENCE, "the window never comes to rest");
+            self.frame([]);
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, is_so: impl Fn(&User) -> bool) -> &mut User {
+        let started = Instant::now();
+        while !is_so(self.send([])) {
+            let is_late = started.elapsed() > PATIENCE;
+            assert!(!is_late, "waited in vain for {what}; on screen: {:#?}", self.labels());
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self
+    }
+
+    pub fn settle(&mut self) -> &mut User {
+        self.wait_until("the workers", |user| !user.window.state().is_busy())
+    }
+
+    /// A tab or a line end in the text is that key.
+    pub fn types(&mut self, text: &str) -> &mut User {
+        self.send(text.chars().flat_map(|character| match character {
+            '\t' => keystroke("Tab"),
+            '\n' => keystroke("Enter"),
+            other => vec![Event::Text(other.into())],
+        }))
+    }
+
+    /// Keys such as `Ctrl+Shift+S`, separated by spaces.
+    pub fn press(&mut self, keys: &str) -> &mut User {
+        self.send(keys.split(' ').flat_map(keystroke))
+    }
+
+    pub fn paste(&mut self, text: &str) -> &mut User {
+        self.send([Event::Paste(text.into())])
+    }
+
+    pub fn run_command(&mut self, title: &str) -> &mut User {
+        self.press("Ctrl+P").types(title).press("Enter")
+    }
+
+    fn widgets(&self) -> Vec<(String, Rect)> {
+        let widgets = self.window.root().children_recursive().filter_map(|widget| {
+            let node = widget.accesskit_node();
+            let is_piece = node.role() == eframe::egui::accesskit::Role::TextRun;
+            node.bounding_box().filter(|_| !is_piece)?;
+            Some((node.label().or(node.value())?, widget.rect()))
+        });
+        widgets.collect()
+    }
+
+    pub fn labels(&self) -> Vec<String> {
+        self.widgets().into_iter().map(|(label, _)| label).collect()
+    }
+
+    pub fn can_see(&self, text: &str) -> bool {
+        self.labels().iter().any(|label| label.contains(text))
+    }
+
+    #[track_caller]
+    pub fn sees(&mut self, text: &str) -> &mut User {
+        assert!(self.can_see(text), "`{text}` is not among {:#?}", self.labels());
+        self
+    }
+
+    #[track_caller]
+    pub fn does_not_see(&mut self, text: &str) -> &mut User {
+        assert!(!self.can_see(text), "`{text}` is among {:#?}", self.labels());
+        self
+    }
+
+    #[track_caller]
+    pub fn waits_for(&mut self, text: &str) -> &mut User {
+        self.wait_until(text, |user| user.can_see(text))
+    }
+
+    /// The first widget with just this label, or else the first whose label has it.
+    #[track_caller]
+    pub fn find(&self, label: &str) -> Pos2 {
+        let widgets = self.widgets();
+        let exact = widgets.iter().find(|(other, _)| other == label);
+        let Some((_, rect)) = exact.or(widgets.iter().find(|(other, _)| other.contains(label)))
+        else {
+            panic!("`{label}` is not among {:#?}", self.labels());
+        };
+        rect.center()
+    }
+
+    #[track_caller]
+    fn use_mouse(&mut self, label: &str, button: PointerButton, clicks: usize) -> &mut User {
+        let pos = self.find(label);
+        // Long enough after the last click not to double it.
+        for _ in 0..14 {
+            self.frame([Event::PointerMoved(pos)]);
+        }
+        for pressed in [true, false].repeat(clicks) {
+            self.frame([Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE }]);
+        }
+        self.send([]).send([Event::PointerGone])
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, label: &str) -> &mut User {
+        self.use_mouse(label, PointerButton::Primary, 1)
+    }
+
+    #[track_caller]
+    pub fn double_click(&mut self, label: &str) -> &mut User {
+        self.use_mouse(label, PointerButton::Primary, 2)
+    }
+
+    #[track_caller]
+    pub fn right_click(&mut self, label: &str) -> &mut User {
+        self.use_mouse(label, PointerButton::Secondary, 1)
+    }
+}
+
+pub fn keystroke(keys: &str) -> Vec<Event> {
+    let name = keys.rsplit('+').next().unwrap();
+    let key = Key::from_name(name).unwrap_or_else(|| panic!("no key is called `{name}`"));
+    let [ctrl, shift, alt] = ["Ctrl+", "Shift+", "Alt+"].map(|held| keys.contains(held));
+    let modifiers = Modifiers { ctrl, shift, alt, command: ctrl, mac_cmd: false };
+    let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+    vec![event(true), event(false)]
+}

@@ -1,0 +1,110 @@
+//! Findings, verdicts and their traces.
+
+use crate::folder::Folder;
+use crate::user::User;
+
+/// Section 3.4 of Heitmeyer, Kirby and Labaw's 1997 paper on the SCR toolset.
+#[test]
+fn the_brake_fault_is_found_replayed_mended_and_saved() {
+    let folder = Folder::with_sample("cruise_control");
+    let path = folder.path("mended.ron");
+    let mut user = User::with_sample("Cruise control with a brake fault");
+    user.click("Verify").settle().sees("aBrakeOverride: violated");
+    user.click("Replay aBrakeOverride").sees("Step 4 of 4").sees("Step 4: aBrakeOverride violated");
+
+    user.click(": Throttle = maintain").sees("Throttle, row 1, modes: Cruise [current mode]");
+    let lit = |user: &User| {
+        user.labels().into_iter().filter(|it| it.ends_with("[holds]")).collect::<Vec<_>>()
+    };
+    assert!(matches!(&lit(&user)[..], [cell] if cell.starts_with("Throttle, row 1, column 2")));
+    let entering = user.labels().into_iter().find(|it| it.ends_with(": CruiseControl = Cruise"));
+    user.click(&entering.unwrap());
+    assert!(matches!(&lit(&user)[..], [cell] if cell.starts_with("CruiseControl, row 3")));
+
+    user.double_click("CruiseControl, row 6, column 1").types(" OR @T(Brake)\n");
+    user.click("Verify").settle().sees("aBrakeOverride: proved").does_not_see(": violated");
+    user.press("Ctrl+S").types(&format!("{}\n", path.display()));
+    User::with_file(&path).sees("@T(Lever = off) OR @T(Brake)");
+}
+
+#[test]
+fn an_overlap_lights_both_rows_and_its_example_can_be_replayed() {
+    let mut user = Folder::with_case("cruise_overlap").open();
+    let lit = user.labels().into_iter().filter(|label| label.ends_with("[overlap]"));
+    assert_eq!(lit.count(), 2);
+    user.sees("For example:").click("Show me").sees("The table of CruiseControl overlaps here");
+}
+
+#[test]
+fn a_gap_a_cycle_and_an_orphan_are_each_shown() {
+    Folder::with_case("cruise_gap")
+        .open()
+        .click("Open Throttle")
+        .sees("[gap]")
+        .sees("For example:");
+    Folder::with_case("cruise_cycle").open().click("Graph").sees("Cycle: ").sees("Node Throttle");
+    Folder::with_case("cruise_orphan").open().click("Graph").sees("right-orphan").sees("orphan)");
+}
+
+#[test]
+fn only_the_verdicts_that_an_edit_can_affect_go_stale() {
+    let mut user = User::with_sample("Cruise control");
+    user.press("F5").settle().click("Open SvcLight").click("SvcLight, row 1, column 1");
+    user.types("@T(SvcMiles = ServiceSoon)\n").settle();
+    user.sees("aServiceDue: stale, was proved").sees("aBrakeOverride: proved");
+    user.press("Ctrl+Z").settle().sees("aServiceDue: proved");
+}
+
+#[test]
+fn verifying_on_every_edit_needs_no_click() {
+    let mut user = User::with_sample("Cruise control");
+    user.run_command("Verdicts").click("On every edit").settle().sees("aOff: proved");
+    user.click("CruiseControl, row 4, column 1").types("never\n").settle().sees("aOff: violated");
+}
+
+#[test]
+fn stop_ends_a_search_that_would_not_finish() {
+    let mut user = User::with_sample("Cruise control");
+    user.run_command("Verdicts").click("Options").click("explicit").click("Verify all");
+    user.click("Stop").settle().sees("aServiceDue: unknown").sees("Verify all");
+}
+
+#[test]
+fn a_trace_is_saved_as_a_scenario() {
+    let folder = Folder::with_case("second_choice");
+    folder.open().press("F5").settle().click("Save as scenario").types("trace\n");
+    assert!(folder.read("trace.scenario").contains("mFault = true"));
+}
+
+#[test]
+fn every_pattern_writes_an_assertion_with_the_right_verdict() {
+    let mut user = User::with_sample("Pacemaker");
+    user.press("Ctrl+N Ctrl+P").types("Specification\n").press("Down Down").types("s\n");
+    user.press("Ctrl+4").types("Key\tMonitored\tBoolean\tfalse\nLamp\tControlled\tBoolean\n");
+    user.press("Ctrl+T").types("Plain\nKey\n");
+    for (pattern, blanks, verdict) in [
+        ("Never", "Lamp AND NOT Key", "proved"),
+        ("Always", "Lamp", "violated"),
+        ("Only when", "Lamp\tKey", "proved"),
+        ("Responds", "Key\tNOT Lamp", "violated"),
+        ("Responds within a time", "Key\tLamp\t5", "proved"),
+        ("Responds within a time", "Key\tNOT Lamp\t5", "violated"),
+        ("Can reach", "Lamp", "proved"),
+        ("Can always return to", "NOT Lamp", "proved"),
+    ] {
+        user.run_command("New assertion").click(pattern).click("First condition");
+        user.types(&format!("{blanks}\tClaim\n")).press("F5").settle();
+        user.sees(&format!("Claim: {verdict}")).press("Ctrl+Z");
+    }
+}
+
+#[test]
+fn a_response_that_fails_replays_as_a_loop() {
+    let mut user = User::with_sample("Flash memory block");
+    user.click("Open Assumptions");
+    let fair = user.labels().into_iter().filter(|label| label.ends_with(", kind: Fairness"));
+    for label in fair.collect::<Vec<_>>() {
+        user.click(&label.replace("kind: Fairness", "enabled"));
+    }
+    user.press("F5").settle().press("Shift+F5").sees("the loop starts here");
+}
