@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod conformance;
 mod documents;
+mod manual;
 mod peers;
 mod recorded_runs;
 mod report;

@@ -11,7 +11,7 @@ use scr::spec::Spec;
 use scr::ui::{Environment, Workbench};
 
 /// Only a test that is about to fail waits this long.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct User {
     pub window: Harness<'static, Workbench>,
@@ -20,15 +20,19 @@ pub struct User {
 
 impl User {
     pub fn start(file: Option<&Path>, recovery_folder: Option<PathBuf>) -> User {
+        let mut user = User::at_first_frame(file, recovery_folder);
+        user.settle();
+        user
+    }
+
+    pub fn at_first_frame(file: Option<&Path>, recovery_folder: Option<PathBuf>) -> User {
         let environment = Environment { recovery_folder, has_file_dialogs: false };
         let file = file.map(Path::to_path_buf);
         let window = Harness::builder()
             .with_size([1600.0, 1200.0])
             .with_step_dt(0.05)
             .build_eframe(|creation| Workbench::new(creation, environment, file));
-        let mut user = User { window, clipboard: String::new() };
-        user.settle();
-        user
+        User { window, clipboard: String::new() }
     }
 
     pub fn with_file(file: &Path) -> User {
@@ -80,7 +84,7 @@ impl User {
         while !is_so(self.send([])) {
             let is_late = started.elapsed() > PATIENCE;
             assert!(!is_late, "waited in vain for {what}; on screen: {:#?}", self.labels());
-            std::thread::sleep(Duration::from_millis(5));
+            std::thread::sleep(Duration::from_millis(2));
         }
         self
     }

@@ -1,12 +1,12 @@
-//! The run, a line to a step. Runs of like steps fold into one line.
+//! The run, step by step. Runs of like steps fold into one line, and so does a very long step.
 
 use std::ops::Range;
 
 use eframe::egui::{self, RichText, Ui};
 use rustc_hash::FxHashSet;
 
-use crate::model::{Model, Role};
-use crate::sim::{Step, Trace};
+use crate::model::{Model, Role, VariableId};
+use crate::sim::{Change, Expectation, Fault, Step, Trace};
 use crate::spec::{Field, counted};
 use crate::ui::actions::Action;
 use crate::ui::command::{Command, SimulateCommand};
@@ -17,13 +17,13 @@ use crate::ui::widgets::{ROW_HEIGHT, advice, chip, named, status};
 
 /// Fewer like steps than this are not worth folding.
 const SHORTEST_FOLD: usize = 4;
-/// A line shows this many changes. The simulator's list has the rest.
-const MOST_CHANGES: usize = 200;
+const ITEMS_PER_LINE: usize = 4;
+/// A step that would take more lines than this takes one, until it is opened.
+const MOST_LINES: usize = 4;
 
 #[derive(Default)]
 pub struct Log {
-    /// The steps of each line.
-    lines: Vec<Range<usize>>,
+    lines: Vec<Line>,
     lines_for: Option<u64>,
     /// The first steps of the folds that have been opened.
     opened: FxHashSet<usize>,
@@ -31,10 +31,27 @@ pub struct Log {
     visible: Range<usize>,
 }
 
+#[derive(Clone)]
+struct Line {
+    /// Of several, it shows the last.
+    steps: Range<usize>,
+    first_item: usize,
+    hidden_items: usize,
+}
+
+/// One thing to say about a step.
+enum Item<'a> {
+    LoopStart,
+    Violation(usize),
+    Fault(&'a Fault),
+    Expectation(&'a Expectation),
+    Value { variable: VariableId, value: i64, rule: Option<usize> },
+}
+
 impl Log {
     pub fn tools(&mut self, ui: &mut Ui, view: &mut View) {
         view.send_if(ui.button("Export as CSV…").clicked(), Action::ExportTrace);
-        if !self.opened.is_empty() && ui.button("Fold like steps").clicked() {
+        if !self.opened.is_empty() && ui.button("Fold again").clicked() {
             (self.opened, self.lines_for) = Default::default();
         }
     }
@@ -49,86 +66,87 @@ impl Log {
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut area = egui::ScrollArea::both().auto_shrink(false);
-        let (position, current) = (
-            Some((simulation.revision, simulation.cursor)),
-            self.lines.partition_point(|line| line.end <= simulation.cursor),
-        );
-        if std::mem::replace(&mut self.followed, position) != position
-            && !(self.visible.start + 1..self.visible.end.saturating_sub(2)).contains(&current)
-        {
-            area = area.vertical_scroll_offset(
-                ((current as f32 + 2.0) * ROW_HEIGHT - ui.available_height()).max(0.0),
-            );
+        let position = Some((simulation.revision, simulation.cursor));
+        let current = self.lines.partition_point(|line| line.steps.end <= simulation.cursor);
+        let is_in_view =
+            (self.visible.start + 1..self.visible.end.saturating_sub(2)).contains(&current);
+        if std::mem::replace(&mut self.followed, position) != position && !is_in_view {
+            let offset = (current as f32 + 2.0) * ROW_HEIGHT - ui.available_height();
+            area = area.vertical_scroll_offset(offset.max(0.0));
         }
         area.show_rows(ui, ROW_HEIGHT, self.lines.len(), |ui, rows| {
             self.visible = rows.clone();
-            for index in rows {
-                let (steps, area) = (
-                    self.lines[index].clone(),
-                    egui::Rect::from_min_size(
-                        ui.cursor().min,
-                        [ui.clip_rect().right() - ui.cursor().left(), ROW_HEIGHT].into(),
-                    ),
-                );
-                if index == current {
-                    ui.painter().rect_filled(
-                        area,
-                        2.0,
-                        Palette::of(ui).tint(Palette::of(ui).accent),
-                    );
-                }
-                view.send_if(
-                    ui.interact(area, ui.id().with(index), egui::Sense::CLICK).clicked(),
-                    SimulateCommand::GoTo(steps.end - 1),
-                );
-                ui.horizontal(|ui| {
-                    ui.set_height(ROW_HEIGHT);
-                    ui.spacing_mut().item_spacing.x = 14.0;
-                    if steps.len() > 1
-                        && chip(
-                            ui,
-                            format!(
-                                "{} {} like this",
-                                icons::CARET_RIGHT,
-                                counted(steps.len(), "step")
-                            ),
-                        )
-                        .clicked()
-                    {
-                        self.opened.insert(steps.start);
-                        self.lines_for = None;
-                    }
-                    line(ui, view, trace, steps.end - 1);
-                });
+            rows.for_each(|index| self.line(ui, view, trace, index));
+        });
+    }
+
+    fn line(&mut self, ui: &mut Ui, view: &mut View, trace: &Trace, index: usize) {
+        let Line { steps, first_item, hidden_items } = self.lines[index].clone();
+        let (step, palette) = (steps.end - 1, Palette::of(ui));
+        let size = [ui.clip_rect().right() - ui.cursor().left(), ROW_HEIGHT];
+        let area = egui::Rect::from_min_size(ui.cursor().min, size.into());
+        if steps.contains(&view.state.simulation.cursor) {
+            ui.painter().rect_filled(area, 0.0, palette.tint(palette.accent));
+        }
+        let is_clicked = ui.interact(area, ui.id().with(index), egui::Sense::CLICK).clicked();
+        view.send_if(is_clicked, SimulateCommand::GoTo(step));
+        ui.horizontal(|ui| {
+            ui.set_height(ROW_HEIGHT);
+            ui.spacing_mut().item_spacing.x = 14.0;
+            let input = trace.steps()[step]
+                .input
+                .map_or("initial state".into(), |it| it.spell(trace.machine()));
+            let heading = RichText::new(format!("{step:>4}  {input:<22}")).monospace();
+            if first_item == 0 {
+                link(ui, view, step, heading.color(palette.role(Role::Monitored)), &input, []);
+            } else {
+                ui.add_visible(false, egui::Label::new(heading));
+            }
+            for item in items(trace, step).skip(first_item).take(ITEMS_PER_LINE) {
+                item.show(ui, view, trace.machine(), step);
+            }
+            let folded = match (steps.len(), hidden_items) {
+                (1, 0) => return,
+                (1, hidden) => format!("{hidden} more"),
+                (count, _) => format!("{} like this", counted(count, "step")),
+            };
+            if chip(ui, status(icons::CARET_RIGHT, &folded, palette.quiet)).clicked() {
+                self.opened.insert(steps.start);
+                self.lines_for = None;
             }
         });
     }
 
     fn fold(&mut self, trace: &Trace) {
         let (steps, model) = (trace.steps(), trace.machine());
-        let marked: FxHashSet<_> = trace
-            .expectations
-            .iter()
-            .map(|it| it.step)
-            .chain(trace.loop_start.map(|step| step + 1))
-            .collect();
+        let marked = trace.expectations.iter().map(|it| it.step);
+        let marked: FxHashSet<_> = marked.chain(trace.loop_start.map(|step| step + 1)).collect();
         let mut start = 0;
         self.lines.clear();
         for end in 1..=steps.len() {
-            if end < steps.len()
+            let goes_on = end < steps.len()
                 && are_alike(model, &steps[end - 1], &steps[end])
                 && !marked.contains(&end)
-                && !marked.contains(&(end - 1))
-            {
+                && !marked.contains(&(end - 1));
+            if goes_on {
                 continue;
             }
             if end - start < SHORTEST_FOLD || self.opened.contains(&start) {
-                self.lines.extend((start..end).map(|step| step..step + 1));
+                (start..end).for_each(|step| self.add_step(step, items(trace, step).count()));
             } else {
-                self.lines.push(start..end);
+                self.lines.push(Line { steps: start..end, first_item: 0, hidden_items: 0 });
             }
             start = end;
         }
+    }
+
+    fn add_step(&mut self, step: usize, items: usize) {
+        let line = Line { steps: step..step + 1, first_item: 0, hidden_items: 0 };
+        if items > MOST_LINES * ITEMS_PER_LINE && !self.opened.contains(&step) {
+            return self.lines.push(Line { hidden_items: items - ITEMS_PER_LINE, ..line });
+        }
+        let firsts = (0..items.max(1)).step_by(ITEMS_PER_LINE);
+        self.lines.extend(firsts.map(|first_item| Line { first_item, ..line.clone() }));
     }
 }
 
@@ -136,7 +154,7 @@ impl Log {
 fn are_alike(model: &Model, a: &Step, b: &Step) -> bool {
     let is_plain =
         |step: &Step| step.input.is_some() && step.faults.is_empty() && step.violations.is_empty();
-    let is_same = |(a, b): (&crate::sim::Change, &crate::sim::Change)| {
+    let is_same = |(a, b): (&Change, &Change)| {
         a.variable == b.variable && model[a.variable].value_type.is_number()
     };
     is_plain(a)
@@ -145,83 +163,91 @@ fn are_alike(model: &Model, a: &Step, b: &Step) -> bool {
         && a.changes.iter().zip(&b.changes).all(is_same)
 }
 
-fn line(ui: &mut Ui, view: &mut View, trace: &Trace, index: usize) {
-    let (model, step, palette) = (trace.machine(), &trace.steps()[index], Palette::of(ui));
-    let mut item = |ui: &mut Ui, text: RichText, name: &str, commands: &[Option<Command>]| {
-        if named(chip(ui, text), &format!("Step {index}: {name}")).clicked() {
-            view.send(SimulateCommand::GoTo(index));
-            view.commands.extend(commands.iter().flatten().cloned());
-        }
-    };
-    let input = step.input.map_or("initial state".into(), |input| input.spell(model));
-    item(
-        ui,
-        RichText::new(format!("{index:>4}  {input:<22}"))
-            .monospace()
-            .color(palette.role(Role::Monitored)),
-        &input,
-        &[],
-    );
-    if trace.loop_start.is_some_and(|start| index == start + 1) {
-        item(
-            ui,
-            status(icons::REPEAT, "the loop starts here", palette.caution),
-            "the loop starts here",
-            &[],
-        );
-    }
-    for assertion in step.violations.iter().copied().take(MOST_CHANGES) {
-        let (statement, question) =
-            (&model.assertions[assertion], Question::Violation { assertion, step: index });
-        let text = format!("{} violated", statement.name);
-        let commands = [
-            Some(Command::Reveal(statement.entry.field(Field::Formula))),
-            Some(SimulateCommand::Ask(Some(question)).into()),
-        ];
-        item(ui, status(icons::X_CIRCLE, &text, palette.bad), &text, &commands);
-    }
-    for fault in step.faults.iter().take(MOST_CHANGES) {
-        let (text, place) = (
-            format!("{} in {}", fault.kind.name(), model[fault.variable].name),
-            fault.cells(model).first().copied(),
-        );
-        item(
-            ui,
-            status(icons::WARNING, &text, palette.bad),
-            &text,
-            &[place.or(model[fault.variable].home()).map(Command::Reveal)],
-        );
-    }
-    let first = trace.expectations.partition_point(|it| it.step < index);
-    for expectation in
-        trace.expectations[first..].iter().take_while(|it| it.step == index).take(MOST_CHANGES)
-    {
-        let (icon, colour) = if expectation.holds {
-            (icons::CHECK, palette.good)
-        } else {
-            (icons::X_CIRCLE, palette.bad)
-        };
-        let text = format!("expect {}", expectation.text);
-        item(ui, status(icon, &text, colour), &text, &[]);
-    }
-    let initial = model
-        .declared()
-        .take(if index == 0 { MOST_CHANGES } else { 0 })
-        .map(|id| (id, trace.value(id, 0), None));
-    let changed = step
+/// What went wrong comes first, where it is always in view.
+fn items(trace: &Trace, index: usize) -> impl Iterator<Item = Item<'_>> {
+    let (model, step) = (trace.machine(), &trace.steps()[index]);
+    let expectations =
+        &trace.expectations[trace.expectations.partition_point(|it| it.step < index)..];
+    let initial = (index == 0).then(|| model.declared()).into_iter().flatten();
+    let initial = initial.map(|variable| Item::Value {
+        variable,
+        value: trace.value(variable, 0),
+        rule: None,
+    });
+    let changes = step
         .changes
         .iter()
         .filter(|it| !matches!(model[it.variable].role, Role::Monitored | Role::Clock));
-    for (id, value, rule) in
-        initial.chain(changed.take(MOST_CHANGES).map(|it| (it.variable, it.new, it.rule)))
-    {
-        let (variable, text) = (&model[id], model[id].equation(value));
-        let cell = variable.table.as_ref().zip(rule).map(|(table, rule)| table.cell(rule as usize));
-        item(
-            ui,
-            RichText::new(&text).monospace().color(palette.role(variable.role)),
-            &text,
-            &[cell.or(variable.home()).map(Command::Reveal)],
-        );
+    let changes = changes.map(|it| Item::Value {
+        variable: it.variable,
+        value: it.new,
+        rule: it.rule.map(|rule| rule as usize),
+    });
+    (trace.loop_start.filter(|start| index == start + 1).map(|_| Item::LoopStart).into_iter())
+        .chain(step.violations.iter().copied().map(Item::Violation))
+        .chain(step.faults.iter().map(Item::Fault))
+        .chain(expectations.iter().take_while(move |it| it.step == index).map(Item::Expectation))
+        .chain(initial)
+        .chain(changes)
+}
+
+impl Item<'_> {
+    fn show(&self, ui: &mut Ui, view: &mut View, model: &Model, step: usize) {
+        let palette = Palette::of(ui);
+        let (icon, colour, text, commands) = match *self {
+            Item::LoopStart => {
+                (icons::REPEAT, palette.caution, "the loop starts here".into(), vec![])
+            }
+            Item::Violation(assertion) => {
+                let (statement, question) =
+                    (&model.assertions[assertion], Question::Violation { assertion, step });
+                let reveal = Command::Reveal(statement.entry.field(Field::Formula));
+                let commands = vec![reveal, SimulateCommand::Ask(Some(question)).into()];
+                (icons::X_CIRCLE, palette.bad, format!("{} violated", statement.name), commands)
+            }
+            Item::Fault(fault) => {
+                let variable = &model[fault.variable];
+                let place = fault.cells(model).first().copied().or(variable.home());
+                let text = format!("{} in {}", fault.kind.name(), variable.name);
+                (icons::WARNING, palette.bad, text, Vec::from_iter(place.map(Command::Reveal)))
+            }
+            Item::Expectation(Expectation { text, holds, .. }) => {
+                let (icon, colour) = if *holds {
+                    (icons::CHECK, palette.good)
+                } else {
+                    (icons::X_CIRCLE, palette.bad)
+                };
+                (icon, colour, format!("expect {text}"), vec![])
+            }
+            Item::Value { variable, value, rule } => {
+                let (variable, text) = (&model[variable], model[variable].equation(value));
+                let cell = variable.table.as_ref().zip(rule).map(|(table, rule)| table.cell(rule));
+                let shown = RichText::new(&text).monospace().color(palette.role(variable.role));
+                return link(
+                    ui,
+                    view,
+                    step,
+                    shown,
+                    &text,
+                    cell.or(variable.home()).map(Command::Reveal),
+                );
+            }
+        };
+        link(ui, view, step, status(icon, &text, colour), &text, commands);
+    }
+}
+
+/// A click selects the step, and then sends the commands.
+fn link(
+    ui: &mut Ui,
+    view: &mut View,
+    step: usize,
+    shown: RichText,
+    name: &str,
+    commands: impl IntoIterator<Item = Command>,
+) {
+    if named(chip(ui, shown), &format!("Step {step}: {name}")).clicked() {
+        view.send(SimulateCommand::GoTo(step));
+        view.commands.extend(commands);
     }
 }

@@ -99,11 +99,9 @@ impl Waveform {
                             .interact_pointer_pos()
                             .filter(|it| it.x > plot.left())
                     {
-                        view.send(SimulateCommand::GoTo(
-                            first
-                                + ((pointer.x - plot.left()) / plot.width() * count as f32)
-                                    as usize,
-                        ));
+                        let step = first
+                            + ((pointer.x - plot.left()) / plot.width() * count as f32) as usize;
+                        view.send_if(step.min(total - 1) != cursor, SimulateCommand::GoTo(step));
                     }
                 }
             },
