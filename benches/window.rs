@@ -115,7 +115,10 @@ fn working_on(path: &Path, modes: &str, lamp: &str, input: &str) -> Vec<(&'stati
     rows.push(("a step in the simulator", slowest_frame(user, vec![click; 40])));
     user.sees("Step 40 of 40");
 
-    rows.push(("laying out the graph", slowest_frame(user, [keystroke("Ctrl+G")])));
+    rows.push((
+        "laying out the graph",
+        milliseconds(|| _ = user.press("Ctrl+G").waits_for("Solid")).0,
+    ));
     let over = user.click("Fit").find("Find a variable") + vec2(300.0, 400.0);
     let zoom = |factor| vec![Event::PointerMoved(over), Event::Zoom(factor)];
     let zooming =

@@ -36,6 +36,7 @@ pub struct Workbench {
     pub(super) may_close: bool,
     pacing: Pacing,
     title: String,
+    buttons_seen: Vec<(Tab, f32)>,
 }
 
 impl Workbench {
@@ -75,6 +76,7 @@ impl Workbench {
             may_close: false,
             pacing: Pacing::default(),
             title: String::new(),
+            buttons_seen: Vec::new(),
         };
         tabs::open(&mut workbench.dock, Tab::Start);
         file.into_iter()
@@ -179,16 +181,27 @@ impl eframe::App for Workbench {
         let mut style = egui_dock::Style::from_egui(ui.style());
         (style.tab.tab_body.inner_margin, style.tab_bar.bg_fill) =
             (egui::Margin::same(8), theme::Palette::of(ui).shade);
+        style.tab.tab_body.corner_radius = egui::CornerRadius::ZERO;
+        style.tab_bar.corner_radius = egui::CornerRadius::ZERO;
+        style.tab_bar.show_scroll_bar_on_overflow = false;
         let dock = DockArea::new(&mut self.dock)
             .style(style)
             .show_leaf_collapse_buttons(false)
             .show_leaf_close_all_buttons(false);
-        dock.show_inside(ui, &mut Viewer { panels: &mut self.panels, view: &mut view });
+        let mut viewer = Viewer { panels: &mut self.panels, view: &mut view, buttons: Vec::new() };
+        dock.show_inside(ui, &mut viewer);
+        if tabs::scroll_to_active(&mut self.dock, &viewer.buttons, &mut self.buttons_seen) {
+            self.context.request_repaint();
+        }
         self.dialog.take_if(|dialog| !dialog.show(&self.context, &mut view));
         if self.state.has_dialog != self.dialog.is_some() {
             self.context.request_repaint();
         }
         self.apply_all(&mut commands);
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
     }
 
     fn raw_input_hook(&mut self, context: &Context, input: &mut egui::RawInput) {

@@ -142,12 +142,15 @@ impl Simulation {
 
     /// A move that is refused changes nothing, and makes no branch.
     pub fn apply(&mut self, from: usize, wanted: &Move) {
-        let Some(mut interpreter) = self.interpreter_at(from) else { return };
-        let tried = match wanted.input {
+        let attempt = |interpreter: &mut Interpreter| match wanted.input {
             Input::Wait(amount) => interpreter.attempt_waiting(amount, &wanted.choices).map(drop),
             Input::Set(..) => interpreter.attempt_exactly(wanted),
         };
-        let machine = interpreter.machine();
+        let Some((tried, machine)) = self.at_step(from, |it| (attempt(it), it.machine().clone()))
+        else {
+            return;
+        };
+        let machine = &machine;
         let refused = |refusal: Refusal| {
             format!("{} is refused: {}.", wanted.input.spell(machine), refusal.describe(machine))
         };
@@ -163,11 +166,19 @@ impl Simulation {
         }
     }
 
-    pub fn interpreter_at(&self, step: usize) -> Option<Interpreter> {
-        let trace = self.trace.as_ref()?;
+    /// Lends an interpreter in the state after `step`, for trying things out.
+    pub fn at_step<T>(
+        &mut self,
+        step: usize,
+        work: impl FnOnce(&mut Interpreter) -> T,
+    ) -> Option<T> {
+        let trace = self.trace.as_mut()?;
+        if step == trace.last() {
+            return Some(work(trace.interpreter()));
+        }
         let mut interpreter = Interpreter::new(trace.machine());
         interpreter.jump_to(&trace.state(step), trace.steps()[step].time);
-        Some(interpreter)
+        Some(work(&mut interpreter))
     }
 
     pub fn wander(&mut self, seed: u64, steps: usize, mut is_enough: impl FnMut(&Trace) -> bool) {

@@ -1,5 +1,6 @@
 //! The dockable tabs, and where a new one goes.
 
+use eframe::egui::Rect;
 use egui_dock::{DockState, NodeIndex};
 use serde::{Deserialize, Serialize};
 
@@ -138,4 +139,25 @@ pub fn close(dock: &mut DockState<Tab>, is_unwanted: impl Fn(&Tab) -> bool) {
     while let Some(path) = dock.find_tab_from(&is_unwanted) {
         dock.remove_tab(path);
     }
+}
+
+/// Brings each pane's active tab into view when it, or the pane's width, differs from `seen`.
+/// Otherwise the user is left to scroll the tabs. Says whether anything has moved.
+pub fn scroll_to_active(
+    dock: &mut DockState<Tab>,
+    buttons: &[(Tab, Rect)],
+    seen: &mut Vec<(Tab, f32)>,
+) -> bool {
+    let (before, mut has_moved) = (std::mem::take(seen), false);
+    for (_, leaf) in dock.iter_leaves_mut() {
+        let active = buttons.iter().find(|(tab, _)| leaf.tabs.get(leaf.active.0) == Some(tab));
+        let Some((tab, button)) = active else { continue };
+        seen.push((*tab, leaf.rect.width()));
+        let shift = (leaf.rect.right() - button.right()).min(0.0)
+            + (leaf.rect.left() - button.left()).max(0.0);
+        if shift != 0.0 && !before.contains(&(*tab, leaf.rect.width())) {
+            (leaf.scroll, has_moved) = (leaf.scroll + shift, true);
+        }
+    }
+    has_moved
 }

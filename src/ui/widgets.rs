@@ -131,7 +131,7 @@ pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: boo
         ui.label(code::sentence(&problem.message, palette.text));
         if let Some(example) = &finding.example {
             ui.weak("For example:");
-            ui.label(formula(ui, example, view.state.document.machine()));
+            ui.label(formula(ui, &format!("{example}."), view.state.document.machine()));
         }
         if finding.reachable == Some(false) {
             ui.weak("Only in states that cannot be reached.");
@@ -233,12 +233,9 @@ pub fn list(
 }
 
 /// Rows whose heights differ and are learnt as they are seen. Only the visible ones are drawn.
-pub fn flowing_rows(
-    ui: &mut Ui,
-    heights: &mut Vec<f32>,
-    count: usize,
-    mut row: impl FnMut(&mut Ui, usize),
-) {
+pub fn flowing_rows(ui: &mut Ui, count: usize, mut row: impl FnMut(&mut Ui, usize)) {
+    let id = ui.id().with("row heights");
+    let mut heights: Vec<f32> = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
     heights.resize(count, 2.0 * ROW_HEIGHT);
     egui::ScrollArea::vertical().auto_shrink(false).show_viewport(ui, |ui, viewport| {
         let (mut index, mut top) = (0, 0.0);
@@ -254,4 +251,5 @@ pub fn flowing_rows(
         }
         ui.add_space(heights[index..].iter().sum());
     });
+    ui.data_mut(|data| data.insert_temp(id, heights));
 }

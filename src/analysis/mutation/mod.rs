@@ -95,7 +95,7 @@ impl Mutant {
         let one = |it: &Mutation| {
             let (name, before) = (&original[it.subject].name, original.spec.text(it.place));
             format!(
-                "{name}, {}: `{}` becomes `{}`",
+                "`{name}`, {}: `{}` becomes `{}`",
                 it.place.part(),
                 it.span.of(&before),
                 it.replacement

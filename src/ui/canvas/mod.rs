@@ -6,7 +6,7 @@ mod shapes;
 use eframe::egui::emath::TSTransform;
 use eframe::egui::{Align2, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, vec2};
 
-use super::theme::Palette;
+use super::theme::{Palette, role_icon};
 use super::widgets::named;
 use crate::exchange::pictures::{FONT_SIZE, Line, LineStyle, NODE_HEIGHT, Scene, SceneNode};
 use figure::Figure;
@@ -169,7 +169,17 @@ fn label_node(
     // Far out, the name takes up the box's margins, to stay legible for longer.
     let filling = (rect.width() - 4.0) / (node.name.chars().count() as f32 * 0.61 * FONT_SIZE);
     let scale = zoom.max((filling - 0.5 / FONT_SIZE).min(1.4 * zoom).min(0.92));
-    painter.text(rect.center(), Align2::CENTER_CENTER, &node.name, font(scale), palette.text);
+    let has_icon = node.mode.is_none() && zoom > 0.75;
+    let (centre, scale) = if has_icon {
+        (rect.center() + vec2(8.0 * zoom, 0.0), zoom)
+    } else {
+        (rect.center(), scale)
+    };
+    painter.text(centre, Align2::CENTER_CENTER, &node.name, font(scale), palette.text);
+    if has_icon {
+        let (at, colour) = (rect.left_center() + vec2(13.0 * zoom, 0.0), palette.role(node.role));
+        painter.text(at, Align2::CENTER_CENTER, role_icon(node.role), font(zoom), colour);
+    }
     let remark = node.remark.map(|remark| (remark.to_string(), palette.caution));
     if let Some((text, colour)) = remark.or(caption.map(|caption| (caption, palette.quiet))) {
         painter.text(rect.center_bottom(), Align2::CENTER_TOP, text, font(zoom.min(0.85)), colour);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::analysis::search::{self, Route};
 use crate::exchange::runs;
 use crate::sim::scenario::{self, Run};
-use crate::sim::{Input, Move};
+use crate::sim::{Input, Interpreter, Move};
 use crate::ui::Workbench;
 use crate::ui::command::SimulateCommand;
 use crate::ui::jobs::Job;
@@ -33,7 +33,7 @@ impl Workbench {
                 simulation.apply(cursor, &Move { input, choices: Vec::new() })
             }
             SimulateCommand::ToNextTimeout => {
-                match simulation.interpreter_at(cursor).and_then(|mut it| it.time_to_deadline()) {
+                match simulation.at_step(cursor, Interpreter::time_to_deadline).flatten() {
                     Some(amount) => simulation
                         .apply(cursor, &Move { input: Input::Wait(amount), choices: Vec::new() }),
                     None => simulation.say("No timeout lies ahead.", false),

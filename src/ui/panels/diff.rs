@@ -3,11 +3,13 @@
 use eframe::egui::Ui;
 
 use crate::analysis::compare::Behaviour;
+use crate::spec::counted;
+use crate::ui::code;
 use crate::ui::command::{AnalyseCommand, Command, FileCommand, Purpose};
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::{button, chip, list, outcome, run_or_stop, status};
+use crate::ui::widgets::{bold, button, chip, flowing_rows, outcome, run_or_stop, status};
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let (task, palette) = (&view.state.results.diff, Palette::of(ui));
@@ -46,9 +48,10 @@ pub fn show(ui: &mut Ui, view: &mut View) {
             );
         }
     }
-    list(ui, &[("Changes", 0.0)], comparison.changes.len(), |ui, row, _| {
+    ui.label(bold(counted(comparison.changes.len(), "change")));
+    flowing_rows(ui, comparison.changes.len(), |ui, row| {
         let change = &comparison.changes[row];
-        let is_clicked = chip(ui, change.text.replace('`', "")).clicked();
+        let is_clicked = chip(ui, code::sentence(&change.text, palette.text)).clicked();
         change.place.into_iter().for_each(|place| view.send_if(is_clicked, Command::Reveal(place)));
     });
 }

@@ -1,24 +1,33 @@
 //! Which variables depend on which.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use eframe::egui::{self, Ui};
 
 use crate::analysis::extract::extract;
 use crate::exchange::pictures::{self, Scene, SceneNode};
 use crate::model::{Direction, Model, VariableId};
+use crate::sim::Machine;
 use crate::spec;
 use crate::ui::canvas::{Canvas, Look};
 use crate::ui::command::Command;
+use crate::ui::jobs::Job;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{advice, button, chip, status, text_box};
 
+/// With more variables than this, a worker lays the graph out.
+const LAID_OUT_AT_ONCE: usize = 300;
+
 #[derive(Default)]
 pub struct Graph {
     canvas: Canvas,
-    scene: Scene,
-    /// The revision that the scene is of; `None` if the view has changed since.
+    scene: Arc<Scene>,
+    /// The one that the scene is of.
+    machine: Option<Arc<Machine>>,
+    layout: Option<Job<(Scene, Arc<Machine>)>>,
+    /// The revision that was last laid out; `None` if the view has changed since.
     drawn_at: Option<u64>,
     only_new: bool,
     /// By name, so that they outlast edits.
@@ -33,11 +42,17 @@ impl Graph {
         let (model, revision) = (state.document.machine(), state.document.checked.revision);
         ui.horizontal_wrapped(|ui| self.tools(ui, view, model));
         if self.drawn_at != Some(revision) {
-            let wanted = pictures::View { only_new: self.only_new, shown: self.shown(model) };
-            self.scene = pictures::dependencies(model, &wanted, self.drawn_at.map(|_| &self.scene));
-            self.canvas.load(&self.scene);
+            self.lay_out(ui.ctx(), model);
             self.drawn_at = Some(revision);
         }
+        match Job::drain(&mut self.layout).pop() {
+            Some(Ok((scene, machine))) => self.take(scene, machine),
+            Some(Err(cause)) => view.send(Command::Notify(cause)),
+            None => {}
+        }
+        let Some(model) = &self.machine.clone() else {
+            return advice(ui, "Laying out the graph…");
+        };
         for cycle in model.cycles.iter().take(3) {
             let names: Vec<_> =
                 cycle.iter().chain(cycle.first()).map(|id| &*model[*id].name).collect();
@@ -100,6 +115,26 @@ impl Graph {
                 .into_iter()
                 .for_each(|home| view.send_if(response.double_clicked(), Command::Reveal(home)));
         });
+    }
+
+    /// Starts from the last layout unless the view has changed, so that nodes stay put on an edit.
+    fn lay_out(&mut self, context: &egui::Context, machine: &Arc<Machine>) {
+        let wanted = pictures::View { only_new: self.only_new, shown: self.shown(machine) };
+        let (earlier, machine) = (self.drawn_at.map(|_| self.scene.clone()), machine.clone());
+        let is_small = machine.variables.len() <= LAID_OUT_AT_ONCE;
+        let work = move || (pictures::dependencies(&machine, &wanted, earlier.as_deref()), machine);
+        if is_small {
+            let (scene, machine) = work();
+            self.layout = None;
+            self.take(scene, machine);
+        } else {
+            self.layout = Some(Job::start(context, None, move |_| Ok(work())));
+        }
+    }
+
+    fn take(&mut self, scene: Scene, machine: Arc<Machine>) {
+        self.canvas.load(&scene);
+        (self.scene, self.machine) = (Arc::new(scene), Some(machine));
     }
 
     fn shown(&self, model: &Model) -> Vec<bool> {

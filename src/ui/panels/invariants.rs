@@ -1,6 +1,6 @@
 //! What always holds in each mode.
 
-use eframe::egui::Ui;
+use eframe::egui::{Label, Ui};
 
 use crate::spec::{StatementKind, counted};
 use crate::ui::command::AnalyseCommand;
@@ -8,7 +8,7 @@ use crate::ui::dialogs::add_assertion;
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::icons;
-use crate::ui::widgets::{formula, icon_button, list, outcome, run_or_stop};
+use crate::ui::widgets::{flowing_rows, formula, icon_button, outcome, run_or_stop};
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let (task, model) = (&view.state.results.invariants, view.state.document.machine());
@@ -27,21 +27,21 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         return;
     };
     ui.label(format!(
-        "{} proved, {} undecided",
+        "{} proved, {} undecided. Click + to keep one as an assertion.",
         counted(found.proved.len(), "invariant"),
         found.undecided
     ));
-    list(ui, &[("Keep", 36.0), ("Invariant", 0.0)], found.proved.len(), |ui, row, column| {
-        let invariant = &found.proved[row];
-        if column == 1 {
-            ui.label(formula(ui, &invariant.formula(), model));
-        } else if icon_button(ui, icons::PLUS, &format!("Assert {}", invariant.formula())).clicked()
-        {
-            view.send(add_assertion(
-                format!("aIn{}", invariant.mode),
-                StatementKind::Invariant,
-                invariant.formula(),
-            ));
-        }
+    flowing_rows(ui, found.proved.len(), |ui, row| {
+        let (mode, text) = (&found.proved[row].mode, found.proved[row].formula());
+        ui.horizontal_top(|ui| {
+            if icon_button(ui, icons::PLUS, &format!("Assert {text}")).clicked() {
+                view.send(add_assertion(
+                    format!("aIn{mode}"),
+                    StatementKind::Invariant,
+                    text.clone(),
+                ));
+            }
+            ui.add(Label::new(formula(ui, &text, model)).wrap());
+        });
     });
 }

@@ -21,7 +21,7 @@ mod verify;
 mod waveform;
 mod why;
 
-use eframe::egui::{Id, Ui, WidgetText};
+use eframe::egui::{Id, Rect, Response, Ui, WidgetText};
 use rustc_hash::FxHashMap;
 
 use super::actions::Action;
@@ -36,7 +36,6 @@ pub struct Panels {
     pub search: search::Search,
     grids: FxHashMap<SheetId, Grid>,
     diagrams: FxHashMap<EntryId, modes::Diagram>,
-    problems: problems::Problems,
     log: log::Log,
     waveform: waveform::Waveform,
     graph: graph::Graph,
@@ -71,7 +70,7 @@ impl Panels {
             }
         });
         ui.push_id(shown.name(), |ui| match shown {
-            Bottom::Problems => self.problems.show(ui, view),
+            Bottom::Problems => problems::show(ui, view),
             Bottom::Log => self.log.show(ui, view),
             Bottom::Waveform => self.waveform.show(ui, view),
             Bottom::Search => self.search.show(ui, view),
@@ -83,6 +82,8 @@ impl Panels {
 pub struct Viewer<'a, 'b> {
     pub panels: &'a mut Panels,
     pub view: &'a mut View<'b>,
+    /// Where each tab's button has been drawn.
+    pub buttons: Vec<(Tab, Rect)>,
 }
 
 impl egui_dock::TabViewer for Viewer<'_, '_> {
@@ -97,6 +98,10 @@ impl egui_dock::TabViewer for Viewer<'_, '_> {
             .entry()
             .map_or(tab.name().into(), |id| self.view.state.document.spec().text(id.name()));
         format!("{} {name}", tab.icon()).into()
+    }
+
+    fn on_tab_button(&mut self, tab: &mut Tab, response: &Response) {
+        self.buttons.push((*tab, response.rect));
     }
 
     fn scroll_bars(&self, tab: &Tab) -> [bool; 2] {

@@ -3,10 +3,12 @@
 use eframe::egui::{self, Ui};
 
 use crate::analysis::mutation::{Request, Status};
+use crate::ui::code;
 use crate::ui::command::{AnalyseCommand, Command, FileCommand, Purpose};
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
-use crate::ui::widgets::{chip, list, outcome, run_or_stop};
+use crate::ui::theme::{Palette, icons};
+use crate::ui::widgets::{bold, button, chip, flowing_rows, outcome, run_or_stop};
 
 #[derive(Default)]
 pub struct Mutation {
@@ -34,8 +36,12 @@ impl Mutation {
                 FileCommand::AskPath(Purpose::ScoreScenarios(request)),
             );
             ui.checkbox(&mut self.pairs, "Pairs");
-            ui.add(egui::DragValue::new(&mut self.sample).prefix("Sample: "))
-                .on_hover_text("How many mutants to try; 0 for all");
+            ui.add(
+                egui::DragValue::new(&mut self.sample)
+                    .prefix("Mutants: ")
+                    .custom_formatter(all_if_zero),
+            )
+            .on_hover_text("How many mutants to try; 0 for all");
         });
         let Some(report) = outcome(
             ui,
@@ -62,28 +68,30 @@ impl Mutation {
             .iter()
             .filter(|it| self.shows_all || matches!(it.status, Status::Survived | Status::Unknown))
             .collect();
-        list(
-            ui,
-            &[("Status", 80.0), ("Trace", 50.0), ("Fault", 0.0)],
-            mutants.len(),
-            |ui, row, column| {
-                let mutant = mutants[row];
-                match (column, &mutant.scenario) {
-                    (0, _) => {
-                        _ = ui.label(mutant.status.name()).on_hover_text(
-                            mutant.reason.clone().unwrap_or_else(|| mutant.killers.join(", ")),
-                        )
-                    }
-                    (1, Some(scenario)) => {
-                        view.send_if(ui.link("Show").clicked(), Command::replay(scenario))
-                    }
-                    (1, None) => {}
-                    _ => view.send_if(
-                        chip(ui, mutant.describe(&report.machine).replace('`', "")).clicked(),
-                        Command::Reveal(mutant.mutations[0].place),
-                    ),
+        flowing_rows(ui, mutants.len(), |ui, row| {
+            let (mutant, palette) = (mutants[row], Palette::of(ui));
+            ui.separator();
+            ui.horizontal_wrapped(|ui| {
+                ui.label(bold(mutant.status.name()));
+                if let Some(scenario) = &mutant.scenario
+                    && button(ui, icons::PLAY, "Show").clicked()
+                {
+                    view.send(Command::replay(scenario));
                 }
-            },
-        );
+                ui.weak(
+                    mutant
+                        .reason
+                        .clone()
+                        .unwrap_or_else(|| mutant.killers.join(", "))
+                        .replace('`', ""),
+                );
+            });
+            let change = code::sentence(&mutant.describe(&report.machine), palette.text);
+            view.send_if(chip(ui, change).clicked(), Command::Reveal(mutant.mutations[0].place));
+        });
     }
+}
+
+fn all_if_zero(count: f64, _: std::ops::RangeInclusive<usize>) -> String {
+    if count == 0.0 { "all".into() } else { format!("{count:.0}") }
 }

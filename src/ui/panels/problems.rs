@@ -8,11 +8,6 @@ use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{advice, finding, flowing_rows, status};
 
-#[derive(Default)]
-pub struct Problems {
-    heights: Vec<f32>,
-}
-
 pub fn tools(ui: &mut Ui, view: &mut View) {
     let (document, mut seconds) = (&view.state.document, view.state.settings.check_seconds);
     ui.weak("Time limit");
@@ -34,17 +29,13 @@ pub fn tools(ui: &mut Ui, view: &mut View) {
     }
 }
 
-impl Problems {
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let findings = &view.state.document.checked.findings;
-        if findings.is_empty() {
-            return advice(
-                ui,
-                "Nothing to report. Tables are checked for gaps, overlaps and values out of range as you type.",
-            );
-        }
-        flowing_rows(ui, &mut self.heights, findings.len(), |ui, index| {
-            finding(ui, view, &findings[index], true)
-        });
+pub fn show(ui: &mut Ui, view: &mut View) {
+    let findings = &view.state.document.checked.findings;
+    if findings.is_empty() {
+        advice(
+            ui,
+            "Nothing to report. Tables are checked for gaps, overlaps and values out of range as you type.",
+        );
     }
+    flowing_rows(ui, findings.len(), |ui, index| finding(ui, view, &findings[index], true));
 }

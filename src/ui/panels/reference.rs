@@ -5,7 +5,7 @@ use eframe::egui::Ui;
 use crate::ui::state::View;
 use crate::ui::widgets::{bold, formula};
 
-const PAGE: [(&str, &[(&str, &str)]); 6] = [
+const PAGE: [(&str, &[(&str, &str)]); 7] = [
     (
         "Types",
         &[
@@ -18,13 +18,16 @@ const PAGE: [(&str, &[(&str, &str)]); 6] = [
     (
         "Conditions",
         &[
-            ("NOT a   a AND b   a OR b   a => b", "from the tightest to the loosest"),
-            ("=  !=  <  <=  >  >=  +  -  *", "compare and calculate"),
-            ("x'", "the value after the step; in an event, a plain x is the value before it"),
+            ("NOT  AND  OR  =>  <=>", "from the tightest to the loosest"),
+            ("=  !=  <  <=  >  >=", "compare; 0 < x <= 9 is a chain"),
+            ("x IN {A, B}", "x is one of these"),
+            ("+  -  *  /  MOD", "/ and MOD are for whole numbers"),
             (
-                "DURATION(c) >= 500",
-                "c has held for that long without a break; the specification needs a time unit",
+                "abs(a)  min(a, b)  max(a, b)  round(a, places)",
+                "nothing overflows or is rounded silently",
             ),
+            ("IF c THEN a ELSE b", "a value that depends on a condition"),
+            ("x'", "the value after the step; in an event, a plain x is the value before it"),
         ],
     ),
     (
@@ -33,8 +36,18 @@ const PAGE: [(&str, &[(&str, &str)]); 6] = [
             ("@T(c)", "c was false and becomes true"),
             ("@F(c)", "c was true and becomes false"),
             ("@C(x)", "x changes"),
-            ("@T(c) WHEN d", "and d held before the step"),
-            ("never", "a cell that cannot hold"),
+            ("e WHEN d", "e occurs, and d held before the step"),
+            ("e WHILE c", "e occurs, and c holds before and after"),
+            ("@T(Inmode)", "the row's modes are entered"),
+            ("NEVER", "a cell that cannot hold, as is an empty one"),
+        ],
+    ),
+    (
+        "Time, once the specification has a time unit",
+        &[
+            ("DURATION(c)", "how long c has held without a break"),
+            ("SINCE(e)", "the time since e last occurred"),
+            ("@T(DURATION(c) >= 500)", "a timeout; time stops there, so no reaction is late"),
         ],
     ),
     (
@@ -59,6 +72,7 @@ const PAGE: [(&str, &[(&str, &str)]); 6] = [
                 "One input",
                 "one monitored variable changes, or time passes; then every table is worked out",
             ),
+            ("Fairness", "an assumption that its formula holds again and again"),
             ("Assumptions", "rule out the steps that the environment cannot take"),
         ],
     ),

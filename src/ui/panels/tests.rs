@@ -8,7 +8,7 @@ use crate::ui::command::{AnalyseCommand, Command, FileCommand, Purpose};
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::icons;
-use crate::ui::widgets::{button, formula, list, outcome, place_link, run_or_stop};
+use crate::ui::widgets::{button, flowing_rows, formula, outcome, place_link, run_or_stop};
 
 #[derive(Default)]
 pub struct Tests {
@@ -53,24 +53,21 @@ impl Tests {
             );
             paint_switch(ui, view, Tab::Tests);
         });
-        list(
-            ui,
-            &[("Result", 70.0), ("Cell", 170.0), ("Criterion", 80.0), ("Obligation", 0.0)],
-            suite.obligations.len(),
-            |ui, row, column| {
-                let (obligation, coverage) = &suite.obligations[row];
-                match (column, coverage) {
-                    (0, Coverage::Covered(test)) => {
-                        if ui.link(format!("test {}", test + 1)).clicked() {
-                            view.send(Command::replay(&scenario::write(&suite.trace(*test))));
-                        }
-                    }
-                    (0, _) => _ = ui.label(coverage.name()),
-                    (1, _) => place_link(ui, view, obligation.place),
-                    (2, _) => _ = ui.label(obligation.criterion.name()),
-                    _ => _ = ui.label(formula(ui, &obligation.formula, &suite.machine)),
+        flowing_rows(ui, suite.obligations.len(), |ui, row| {
+            let (obligation, coverage) = &suite.obligations[row];
+            ui.separator();
+            ui.horizontal_wrapped(|ui| {
+                place_link(ui, view, obligation.place);
+                ui.weak(obligation.criterion.name());
+                let Coverage::Covered(test) = coverage else {
+                    ui.label(coverage.name());
+                    return;
+                };
+                if button(ui, icons::PLAY, &format!("test {}", test + 1)).clicked() {
+                    view.send(Command::replay(&scenario::write(&suite.trace(*test))));
                 }
-            },
-        );
+            });
+            ui.label(formula(ui, &obligation.formula, &suite.machine));
+        });
     }
 }

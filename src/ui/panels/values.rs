@@ -5,7 +5,7 @@ use eframe::egui::{self, RichText, Ui};
 use crate::analysis::search::Destination;
 use crate::model::{Role, Type, VariableId};
 use crate::sim::explain::Moment;
-use crate::sim::{Input, Trace};
+use crate::sim::{Input, Origin, Trace};
 use crate::ui::command::{Command, SimulateCommand};
 use crate::ui::simulation::Question;
 use crate::ui::state::View;
@@ -21,7 +21,7 @@ pub struct Values {
     /// The input being typed into, and its text.
     typed: Option<(VariableId, String)>,
     rows: Vec<VariableId>,
-    rows_for: Option<(String, u64, usize)>,
+    rows_for: Option<(String, Origin, usize)>,
 }
 
 impl Values {
@@ -31,7 +31,7 @@ impl Values {
         if model.variables.len() > 12 {
             text_box(ui, &mut self.filter, "Filter variables", f32::INFINITY);
         }
-        let key = (self.filter.to_lowercase(), simulation.revision, simulation.pins.len());
+        let key = (self.filter.to_lowercase(), model.origin(), simulation.pins.len());
         if self.rows_for.as_ref() != Some(&key) {
             let is_pinned = |id: &VariableId| simulation.pins.contains(&model[*id].name);
             self.rows = model

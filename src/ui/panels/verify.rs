@@ -29,7 +29,6 @@ pub struct Verify {
     /// A position among the engines.
     engine: usize,
     request: Request,
-    heights: Vec<f32>,
 }
 
 impl Verify {
@@ -84,7 +83,7 @@ impl Verify {
                 ENGINES[self.engine],
             )
         };
-        flowing_rows(ui, &mut self.heights, spec.count(Section::Assertions), |ui, index| {
+        flowing_rows(ui, spec.count(Section::Assertions), |ui, index| {
             let Some(id) = spec.id_at(Section::Assertions, index) else { return };
             ui.separator();
             assertion(ui, view, id, one(id));

@@ -81,7 +81,10 @@ fn cause(ui: &mut Ui, view: &mut View, trace: &Trace, moment: Moment, text: &str
             step if reason.is_input => format!("input at step {step}"),
             step => format!("since step {step}"),
         };
-        view.send_if(ui.link(when).clicked(), SimulateCommand::GoTo(reason.step));
+        view.send_if(
+            chip(ui, egui::RichText::new(when).weak()).clicked(),
+            SimulateCommand::GoTo(reason.step),
+        );
         if is_kept
             && named(
                 ui.link("why no change?"),
