@@ -49,8 +49,8 @@ impl Analyst {
         let memory = self.memory.as_ref().filter(|_| question.start == machine.initial());
         let recall = memory.map(|memory| (memory, memory.fingerprints(machine)));
         let mut outcomes = vec![None; goals.len()];
+        let mut replayer = Replayer::new(machine, &question.start);
         if let Some((memory, prints)) = &recall {
-            let mut replayer = Replayer::new(machine, &question.start);
             for (index, goal) in goals.iter().enumerate().take_while(|_| !self.control.is_over()) {
                 outcomes[index] = memory.recall(
                     machine,
@@ -75,7 +75,7 @@ impl Analyst {
             if let (Outcome::Reached { moves, .. }, true) =
                 (&mut *outcome, is_shown && !self.options.shortest)
             {
-                *moves = engines::shrink(question, goal, std::mem::take(moves), &self.control);
+                *moves = replayer.shrink(std::mem::take(moves), goal, &self.control);
             }
             if let Some((memory, prints)) = &recall {
                 memory.keep(machine, prints, goal, is_shown, outcome);

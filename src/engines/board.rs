@@ -81,11 +81,12 @@ impl Board {
         self.relaxed.get_or_init(|| if self.options.shortest { None } else { relax() }).as_ref()
     }
 
-    pub fn settle(&self, goal: usize, outcome: Outcome) {
+    /// Says whether the goal was still open.
+    pub fn settle(&self, goal: usize, outcome: Outcome) -> bool {
         let is_proof = matches!(outcome, Outcome::Unreachable { .. });
-        if self.is_open[goal].swap(false, Ordering::SeqCst) {
+        let was_open = self.is_open[goal].swap(false, Ordering::SeqCst);
+        if was_open {
             self.is_proved[goal].store(is_proof, Ordering::SeqCst);
-
             let _ = self.results.send(Some((goal, outcome)));
         } else {
             let was_proved = self.is_proved[goal].load(Ordering::SeqCst);
@@ -94,6 +95,7 @@ impl Board {
                 "one engine reached a goal that another proved unreachable"
             );
         }
+        was_open
     }
 
     pub fn excuse(&self, goal: usize, engine: Engine, reason: &str) {

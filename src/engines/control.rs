@@ -1,7 +1,7 @@
 //! Stopping, time limits, and sharing cores.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -12,6 +12,8 @@ pub(super) const POLL: Duration = Duration::from_millis(20);
 
 /// Terms and decision diagrams are walked by recursion. Pages that are never touched cost nothing.
 const STACK_SIZE: usize = 64 << 20;
+
+const MOST_FAVOUR: u32 = 12;
 
 /// Tells work when to end. Clones share the decision.
 #[derive(Clone)]
@@ -73,8 +75,24 @@ impl Control {
     /// Waits for a core, and gives a control that hands it on after each `slice` of time.
     pub(super) fn taking_turns(&self, cores: &Arc<Cores>, slice: Duration) -> Control {
         cores.acquire();
-        let turn = Turn { cores: cores.clone(), slice, started: Mutex::new(Instant::now()) };
+        let turn = Turn {
+            cores: cores.clone(),
+            slice,
+            favour: AtomicU32::new(0),
+            started: Mutex::new(Instant::now()),
+        };
         Control { turn: Some(Arc::new(turn)), ..self.clone() }
+    }
+
+    /// The parts of one specification are much alike, so an engine that has settled some gets
+    /// longer turns for the next.
+    pub(super) fn note_job(&self, has_settled: bool) {
+        if let Some(Turn { favour, .. }) = self.turn.as_deref() {
+            let last = favour.load(Ordering::Relaxed);
+            let next =
+                if has_settled { (last + 2).min(MOST_FAVOUR) } else { last.saturating_sub(1) };
+            favour.store(next, Ordering::Relaxed);
+        }
     }
 }
 
@@ -112,13 +130,15 @@ impl Cores {
 struct Turn {
     cores: Arc<Cores>,
     slice: Duration,
+    /// How many further slices a turn lasts.
+    favour: AtomicU32,
     started: Mutex<Instant>,
 }
 
 impl Turn {
     fn pass_if_spent(&self) {
         let mut started = lock(&self.started);
-        if started.elapsed() >= self.slice {
+        if started.elapsed() >= self.slice * (1 + self.favour.load(Ordering::Relaxed)) {
             self.cores.release();
             self.cores.acquire();
             *started = Instant::now();

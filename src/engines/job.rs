@@ -45,6 +45,8 @@ pub(super) struct Job<'a> {
     pub goals: Vec<usize>,
     /// For each goal, whether a trace to it has failed to replay.
     pub is_spurious: Vec<bool>,
+    /// Whether it was the first to settle any goal.
+    pub has_settled: bool,
     replayers: [Option<Replayer>; 2],
 }
 
@@ -72,6 +74,7 @@ impl<'a> Job<'a> {
             system,
             goals,
             is_spurious,
+            has_settled: false,
             replayers: [None, None],
         }
     }
@@ -98,7 +101,8 @@ impl<'a> Job<'a> {
             let invariant = self.system.terms.not(state);
             self.board.learn(&self.system, [invariant]);
         }
-        self.board.settle(self.goals[goal], Outcome::Unreachable { engine: self.engine });
+        self.has_settled |=
+            self.board.settle(self.goals[goal], Outcome::Unreachable { engine: self.engine });
     }
 
     /// Offers a run of the system that ends by meeting `goal`. It counts only if it replays.
@@ -120,7 +124,8 @@ impl<'a> Job<'a> {
         }
         match real.follow(&plan, &outside, predicate, control) {
             Some(moves) if !board.options.shortest || moves.len() <= frames.len() => {
-                board.settle(self.goals[goal], Outcome::Reached { moves, engine: self.engine });
+                self.has_settled |=
+                    board.settle(self.goals[goal], Outcome::Reached { moves, engine: self.engine });
             }
             _ => self.is_spurious[goal] = !control.is_over(),
         }

@@ -19,7 +19,7 @@ mod sat;
 use std::sync::{Arc, mpsc};
 
 pub use control::{Control, panic_message, parallel_map, spawn};
-pub use replay::{Replayer, shrink};
+pub use replay::Replayer;
 
 use crate::model::Predicate;
 use crate::sim::{Machine, Move};

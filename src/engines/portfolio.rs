@@ -215,7 +215,7 @@ fn drive(board: &Board, engine: Engine, control: &Control, threads: usize) {
             let mut job = Job::new(board, engine, level, goals, control.clone());
             (job.control, job.threads) = (control.within(allowance), threads);
             let result = search.search(&mut job);
-
+            control.note_job(job.has_settled);
             for (index, &goal) in
                 job.goals.iter().enumerate().filter(|(_, goal)| board.is_open(**goal))
             {

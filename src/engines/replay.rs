@@ -5,22 +5,10 @@ use std::sync::Arc;
 use super::Control;
 use crate::model::{Predicate, Role, VariableId};
 use crate::sim::{Input, Interpreter, MOST_STEPS, Machine, Move, Snapshot};
-use crate::system::{LiftedMove, Slice};
+use crate::system::{LiftedMove, Slice, Slicing};
 
 /// The steps that one round of shrinking may attempt. Work, unlike time, gives repeatable traces.
 const SHRINKING_BUDGET: usize = 60_000;
-
-/// Drops steps from a run that ends by meeting `goal`, until none can go or the budget is spent.
-pub fn shrink(
-    question: &super::Question,
-    goal: Predicate,
-    moves: Vec<Move>,
-    control: &Control,
-) -> Vec<Move> {
-    let mut replayer = Replayer::new(&question.machine, &question.start);
-    let moves = replayer.shrink_runs(moves, goal, control);
-    replayer.shrink_steps(moves, goal, control)
-}
 
 pub(super) fn as_plan(moves: &[Move]) -> Vec<LiftedMove> {
     moves.iter().map(|it| (Some(it.input), it.choices.clone())).collect()
@@ -109,8 +97,36 @@ impl Replayer {
         self.interpreter.values()
     }
 
+    /// Drops steps from a run that ends by meeting `goal`, until none can go or the budget is spent.
+    pub fn shrink(
+        &mut self,
+        mut moves: Vec<Move>,
+        goal: Predicate,
+        control: &Control,
+    ) -> Vec<Move> {
+        let machine = self.interpreter.machine().clone();
+        let slice = Slice::new(&machine, [goal.term], Slicing::Loose);
+        // On the slice, a step costs the same however large the specification is. The slice only
+        // adds runs, so one that cannot be shortened there cannot be shortened at all.
+        if 2 * slice.variables.len() < machine.variables.len() {
+            self.interpreter.focus(&slice.variables, &slice.assumptions);
+            let guess = self.follow(&as_plan(&moves), &[], goal, control).map(|moves| {
+                let moves = self.shrink_runs(moves, goal, control);
+                self.shrink_steps(moves, goal, control)
+            });
+            self.interpreter.unfocus();
+            let taken = guess.as_ref().and_then(|it| self.follow(&as_plan(it), &[], goal, control));
+            match taken.filter(|taken| taken.len() <= moves.len()) {
+                Some(taken) if Some(&taken) == guess.as_ref() => return taken,
+                taken => moves = taken.unwrap_or(moves),
+            }
+        }
+        let moves = self.shrink_runs(moves, goal, control);
+        self.shrink_steps(moves, goal, control)
+    }
+
     /// Drops whole runs of moves of one input, so that a ramp of any length is one decision.
-    pub fn shrink_runs(
+    pub(super) fn shrink_runs(
         &mut self,
         mut best: Vec<Move>,
         goal: Predicate,

@@ -48,13 +48,21 @@ impl Snapshot {
 #[derive(Clone, Default)]
 struct Agenda {
     heap: BinaryHeap<Reverse<u32>>,
-    is_queued: Vec<bool>,
+    standing: Vec<Standing>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Idle,
+    Queued,
+    OutOfFocus,
 }
 
 impl Agenda {
     fn add(&mut self, jobs: &[u32]) {
         for &job in jobs {
-            if !std::mem::replace(&mut self.is_queued[job as usize], true) {
+            if self.standing[job as usize] == Standing::Idle {
+                self.standing[job as usize] = Standing::Queued;
                 self.heap.push(Reverse(job));
             }
         }
@@ -62,7 +70,7 @@ impl Agenda {
 
     fn next(&mut self) -> Option<u32> {
         let Reverse(job) = self.heap.pop()?;
-        self.is_queued[job as usize] = false;
+        self.standing[job as usize] = Standing::Idle;
         Some(job)
     }
 }
@@ -78,15 +86,39 @@ impl Interpreter {
             touched_clocks: Vec::new(),
             agenda: Agenda {
                 heap: BinaryHeap::new(),
-                is_queued: vec![false; machine.schedule.jobs.len()],
+                standing: vec![Standing::Idle; machine.schedule.jobs.len()],
             },
             offers: Vec::new(),
             checks_assertions: true,
             step_evaluator: Evaluator::default(),
             state_evaluator: Evaluator::default(),
         };
-        interpreter.jump_to(machine.initial(), 0);
+        let (state, step) = machine.first_step.get_or_init(|| {
+            interpreter.jump_to(machine.initial(), 0);
+            (interpreter.snapshot(), interpreter.step.clone())
+        });
+        interpreter.restore(state);
+        interpreter.step.clone_from(step);
         interpreter
+    }
+
+    /// Evaluates only these variables and assumptions from now on. The rest keep their values, so
+    /// a run found this way is a guess until an interpreter without a focus has taken it.
+    pub fn focus(&mut self, variables: &[VariableId], assumptions: &[usize]) {
+        let schedule = &self.machine.schedule;
+        for (standing, job) in self.agenda.standing.iter_mut().zip(&schedule.jobs) {
+            *standing = match job {
+                Job::Assumption(it) if assumptions.binary_search(it).is_ok() => Standing::Idle,
+                _ => Standing::OutOfFocus,
+            };
+        }
+        for id in variables {
+            self.agenda.standing[schedule.job_of[id.index()] as usize] = Standing::Idle;
+        }
+    }
+
+    pub fn unfocus(&mut self) {
+        self.agenda.standing.fill(Standing::Idle);
     }
 
     /// Goes to any state. The last step then lists the conditions that the state violates.
@@ -171,7 +203,8 @@ impl Interpreter {
     pub fn time_to_deadline(&mut self) -> Option<i64> {
         let (values, terms) = (&self.state.values, &self.machine.terms);
         let mut nearest = None::<i64>;
-        for &id in &self.state.running {
+        let standing = |id: VariableId| self.agenda.standing[self.machine.rank(id) as usize];
+        for &id in self.state.running.iter().filter(|id| standing(**id) != Standing::OutOfFocus) {
             for &deadline in self.machine[id].clock.iter().flat_map(|clock| &clock.deadlines) {
                 let at = self.step_evaluator.value(terms, deadline, &leaves(values, values, 0));
                 if let wait @ 1.. = at.saturating_sub(values[id.index()]) {

@@ -1,11 +1,12 @@
 //! A model made ready to run: its order of evaluation and its initial state.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use petgraph::graph::DiGraph;
 
 use super::interpreter::{faults, offers};
+use super::{Snapshot, Step};
 use crate::model::{Evaluator, Finding, Kind, Model, Op, Predicate, Problem, Term, VariableId};
 use crate::spec::{Field, Spec, TableKind};
 
@@ -14,6 +15,8 @@ pub struct Machine {
     model: Model,
     initial: Vec<i64>,
     pub(super) schedule: Arc<Schedule>,
+    /// Where every interpreter starts. Finding it takes a pass over all the tables.
+    pub(super) first_step: OnceLock<(Snapshot, Step)>,
     origin: Origin,
 }
 
@@ -68,15 +71,20 @@ impl Machine {
     pub fn new(spec: &Spec) -> Arc<Machine> {
         let model = Model::new(spec);
         let schedule = Arc::new(Schedule::new(&model));
-        let mut machine =
-            Machine { origin: Origin::new(&model), model, initial: Vec::new(), schedule };
+        let mut machine = Machine {
+            origin: Origin::new(&model),
+            model,
+            initial: Vec::new(),
+            schedule,
+            first_step: OnceLock::new(),
+        };
         machine.find_initial_state();
         Arc::new(machine)
     }
 
     /// A copy with the further terms, clocks or assumptions that `extend` makes. Every id stays valid.
     pub fn extended<T>(&self, extend: impl FnOnce(&mut Model) -> T) -> (Arc<Machine>, T) {
-        let mut machine = self.clone();
+        let mut machine = Machine { first_step: OnceLock::new(), ..self.clone() };
         let result = extend(&mut machine.model);
         let limits =
             |model: &Model| model.assumptions.iter().map(|it| it.predicate).collect::<Vec<_>>();

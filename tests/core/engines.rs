@@ -104,8 +104,11 @@ fn shrinking_keeps_the_goal_and_drops_most_of_a_random_walk() {
             |trace: &Trace, goal| trace.holds(&mut Evaluator::default(), goal, trace.last());
         for &goal in yardstick.goals.iter().filter(|goal| ends_at(&walk, **goal)) {
             let control = analyst(Engine::Auto, &[]).control;
-            let moves =
-                engines::shrink(&Question::new(machine, vec![goal]), goal, walk.moves(), &control);
+            let moves = engines::Replayer::new(machine, machine.initial()).shrink(
+                walk.moves(),
+                goal,
+                &control,
+            );
             assert!(moves.len() <= walk.last());
             assert!(ends_at(&Trace::of(machine, &moves).unwrap(), goal));
             (before, after) = (before + walk.last(), after + moves.len());

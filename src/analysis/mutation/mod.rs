@@ -13,7 +13,7 @@ use super::compare::{self, Behaviour};
 use super::verify::{self, goals_of};
 use super::{Analyst, Memory};
 use crate::engines::future::{self, Answer};
-use crate::engines::{Outcome, Question, parallel_map};
+use crate::engines::{Outcome, Question, Replayer, parallel_map};
 use crate::model::Kind;
 use crate::sim::{Machine, scenario};
 use crate::spec::{Spec, StatementKind};
@@ -342,10 +342,9 @@ impl Judge<'_> {
         );
         let text = |goal: usize| {
             let moves = outcomes[goal].moves()?.to_vec();
-            Some(scenario::write_moves(
-                machine,
-                &crate::engines::shrink(&question, question.goals[goal], moves, &analyst.control),
-            ))
+            let mut replayer = Replayer::new(&extended, &question.start);
+            let moves = replayer.shrink(moves, question.goals[goal], &analyst.control);
+            Some(scenario::write_moves(machine, &moves))
         };
         let (of_faults, of_assertions) = outcomes.split_at(suspects.len());
         if let Some(goal) = of_faults.iter().position(|outcome| outcome.moves().is_some()) {

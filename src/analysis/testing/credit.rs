@@ -45,6 +45,13 @@ impl Credit {
 
     /// Each goal that the run meets, with the first step that does.
     pub fn of(&self, trace: &Trace) -> Vec<(usize, usize)> {
+        let mut met = Vec::new();
+        self.add(trace, 0, &mut met);
+        met
+    }
+
+    /// Adds to `met` what the steps from `first` on meet.
+    pub fn add(&self, trace: &Trace, first: usize, met: &mut Vec<(usize, usize)>) {
         let touched = |step: usize| {
             let step = &trace.steps()[step];
             let time = matches!(step.input, Some(Input::Wait(_))).then_some(self.readers.len() - 1);
@@ -55,11 +62,11 @@ impl Credit {
                 .flat_map(|it| &self.readers[it])
                 .copied()
         };
-        let (mut is_met, mut met, mut evaluator) =
-            (vec![false; self.goals.len()], Vec::new(), Evaluator::default());
+        let (mut is_met, mut evaluator) = (vec![false; self.goals.len()], Evaluator::default());
+        met.iter().for_each(|(goal, _)| is_met[*goal] = true);
         let mut tried_at = vec![usize::MAX; self.goals.len()];
         let terms = &trace.machine().terms;
-        for step in 0..=trace.last() {
+        for step in first..=trace.last() {
             // A goal's truth can differ from the last step's only if this step or that one touches it.
             let resting = self.met_at_rest.iter().copied().filter(|_| step <= 1);
             let mut suspects: Vec<_> =
@@ -78,6 +85,5 @@ impl Credit {
                 }
             }
         }
-        met
     }
 }

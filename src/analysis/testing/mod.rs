@@ -12,10 +12,11 @@ use rustc_hash::FxHashSet;
 pub use criteria::{Criterion, Obligation};
 
 use super::Analyst;
-use crate::engines::{Outcome, Question};
+use crate::engines::{Outcome, Question, Replayer};
 use crate::model::{Predicate, Role, VariableId};
-use crate::sim::{Expectation, Machine, Move, Repertoire, Trace};
+use crate::sim::{Expectation, Interpreter, Machine, Move, Repertoire, Trace};
 use crate::spec::Place;
+use crate::system::{Slice, Slicing};
 use credit::Credit;
 
 /// A test goes on to other obligations while one is this close, which saves making its way there
@@ -24,6 +25,9 @@ const FURTHEST_DETOUR: usize = 3;
 const LONGEST_EXTENSION: usize = 40;
 /// The steps that all such searches may try, which keeps them a small part of a large job.
 const DETOUR_BUDGET: usize = 400_000;
+const DETOUR_BUDGET_PER_GOAL: usize = 200;
+/// A variable that more obligations read than this does not make them neighbours.
+const MOST_NEARBY: usize = 300;
 const MOST_FINAL_EXPECTATIONS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,11 +139,13 @@ pub fn generate(
         analyst,
         credit: Credit::new(&machine, &goals),
         repertoire: Repertoire::new(&machine),
+        replayer: Replayer::new(&machine, &question.start),
+        scout: Interpreter::new(&machine),
         is_wanted: outcomes
             .iter()
             .map(|outcome| !matches!(outcome, Outcome::Unreachable { .. }))
             .collect(),
-        budget: DETOUR_BUDGET,
+        budget: DETOUR_BUDGET.max(DETOUR_BUDGET_PER_GOAL * goals.len()),
     };
     let runs = without_redundancy(planner.runs(&outcomes), goals.len());
 
@@ -191,6 +197,9 @@ struct Planner<'a> {
     analyst: &'a Analyst,
     credit: Credit,
     repertoire: Repertoire,
+    replayer: Replayer,
+    /// Tries detours, on the part of the specification that they are about.
+    scout: Interpreter,
     /// For each goal, whether it may be feasible and no run meets it yet.
     is_wanted: Vec<bool>,
     budget: usize,
@@ -211,31 +220,26 @@ impl Planner<'_> {
                 continue;
             }
             let predicate = self.question.goals[goal];
-            let moves = crate::engines::shrink(
-                self.question,
-                predicate,
-                moves.to_vec(),
-                &self.analyst.control,
-            );
+            let moves = self.replayer.shrink(moves.to_vec(), predicate, &self.analyst.control);
             let mut trace = Trace::of(&self.question.machine, &moves).expect("a replayed trace");
-            let (mut met, length) = (self.claim(&trace), trace.last());
-            while trace.last() < length + LONGEST_EXTENSION
-                && let Some(detour) = self.detour(&mut trace, predicate)
-            {
-                detour
-                    .iter()
-                    .for_each(|step| trace.apply(step).expect("a step that has been tried"));
-                met = self.claim(&trace);
+            let (mut met, length) = (Vec::new(), trace.last());
+            let mut credited = 0;
+            loop {
+                self.credit.add(&trace, credited, &mut met);
+                met.iter().for_each(|(goal, _)| self.is_wanted[*goal] = false);
+                credited = trace.last() + 1;
+                let detour = (trace.last() < length + LONGEST_EXTENSION)
+                    .then(|| self.detour(&mut trace, predicate))
+                    .flatten();
+                // What the scout left out may refuse a step, and the detour then ends there.
+                let _ = detour.iter().flatten().try_for_each(|step| trace.apply(step));
+                if trace.last() < credited {
+                    break;
+                }
             }
             runs.push(Run { moves: trace.moves(), met, needed_for: Vec::new() });
         }
         runs
-    }
-
-    fn claim(&mut self, trace: &Trace) -> Vec<(usize, usize)> {
-        let met = self.credit.of(trace);
-        met.iter().for_each(|(goal, _)| self.is_wanted[*goal] = false);
-        met
     }
 
     /// The fewest steps from the end of a run to a wanted goal on the same variables as `topic`.
@@ -245,27 +249,31 @@ impl Planner<'_> {
         let (variables, _) = machine.influence([topic.term]);
         let nearby = variables
             .iter()
-            .flat_map(|id| self.credit.readers(*id))
+            .map(|id| self.credit.readers(*id))
+            .filter(|readers| readers.len() <= MOST_NEARBY)
+            .flatten()
             .copied()
             .filter(|goal| self.is_wanted[*goal]);
         let nearby: Vec<_> =
-            nearby.collect::<indexmap::IndexSet<_>>().into_iter().take(300).collect();
+            nearby.collect::<indexmap::IndexSet<_>>().into_iter().take(MOST_NEARBY).collect();
         let inputs =
             variables.iter().copied().filter(|id| machine[*id].role == Role::Monitored).map(Some);
         let inputs: Vec<_> = inputs.chain(machine.is_timed().then_some(None)).collect();
-        let mut interpreter = trace.interpreter().clone();
-        let (mut queue, mut seen) =
-            (VecDeque::from([(interpreter.snapshot(), Vec::new())]), FxHashSet::default());
+        let watched = nearby.iter().map(|goal| goals[*goal].term).chain([topic.term]);
+        let (slice, interpreter) = (Slice::new(machine, watched, Slicing::Loose), &mut self.scout);
+        interpreter.focus(&slice.variables, &slice.assumptions);
+        let end = trace.interpreter().snapshot();
+        let (mut queue, mut seen) = (VecDeque::from([(end, Vec::new())]), FxHashSet::default());
         while let Some((state, path)) =
             queue.pop_front().filter(|_| !nearby.is_empty() && seen.len() < 400)
         {
             interpreter.restore(&state);
             for input in inputs
                 .iter()
-                .flat_map(|input| self.repertoire.moves(&mut interpreter, *input))
+                .flat_map(|input| self.repertoire.moves(interpreter, *input))
                 .collect::<Vec<_>>()
             {
-                self.budget = self.budget.saturating_sub(1 + machine.variables.len() / 50);
+                self.budget = self.budget.saturating_sub(1 + slice.variables.len() / 50);
                 if interpreter.attempt_part(&input.into(), &mut 0).is_err() {
                     continue;
                 }
