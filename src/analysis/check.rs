@@ -13,8 +13,8 @@ use crate::spec::{Field, Span};
 pub struct Report {
     /// Errors first.
     pub findings: Vec<Finding>,
-    /// How many questions were left open, for want of time or memory.
-    pub undecided: usize,
+    /// For each question that was left open, why.
+    pub undecided: Vec<String>,
 }
 
 /// Something that the author presumably expects to happen, and what to say if it never can.
@@ -37,7 +37,7 @@ pub fn check(
         .iter()
         .any(|finding| finding.stops_running() && finding.problem.kind == Kind::Limit)
     {
-        return Report { findings: sorted(machine.findings.clone()), undecided: 0 };
+        return Report { findings: sorted(machine.findings.clone()), undecided: Vec::new() };
     }
     let mut screening = analyst.screen(machine, |_| true);
     let machine = analyst.itemize(machine, &mut screening);
@@ -49,17 +49,26 @@ pub fn check(
         .chain(suspects.iter().map(|suspect| suspect.finding(&machine, None)));
     let early = sorted(early.collect());
     if !machine.can_run() {
-        return Report { findings: early, undecided: 0 };
+        return Report { findings: early, undecided: Vec::new() };
     }
     progress(early);
 
     let inputs = doubtful_inputs(&machine, machine.with_role(Role::Monitored));
-    let (machine, expectations) = machine.extended(|model| expectations(model, &inputs));
+    let (machine, mut expectations) = machine.extended(|model| expectations(model, &inputs));
+    let recall = analyst.memory.as_ref().map(|memory| (memory, memory.fingerprints(&machine)));
+    if let Some((memory, prints)) = &recall {
+        expectations.retain(|it| !memory.is_reachable(prints.reachability(&machine, it.goal)));
+    }
     let goals =
         suspects.iter().map(|it| it.goal).chain(expectations.iter().map(|it| it.goal)).collect();
     let question = Question { shapes: screening.shapes, ..Question::new(&machine, goals) };
     let outcomes = analyst.solve(&question, |goal| goal < suspects.len(), |_, _| {});
     let (fault_outcomes, other_outcomes) = outcomes.split_at(suspects.len());
+
+    if let Some((memory, prints)) = &recall {
+        let met = expectations.iter().zip(other_outcomes).filter(|it| it.1.moves().is_some());
+        met.for_each(|(it, _)| memory.keep_reachable(prints.reachability(&machine, it.goal)));
+    }
 
     let faults = suspects.iter().zip(fault_outcomes);
     let reached: Vec<_> = faults
@@ -78,12 +87,13 @@ pub fn check(
         .filter(|(_, it)| matches!(it, Outcome::Unreachable { .. }));
     findings.extend(failed.map(|(expectation, _)| expectation.finding(&machine)));
 
-    let mut undecided = outcomes.iter().filter(|outcome| outcome.is_reachable().is_none()).count();
+    let mut undecided: Vec<_> =
+        outcomes.iter().filter_map(Outcome::reason).map(String::from).collect();
     match future::decide(&machine, Property::NoDeadlock, &analyst.options, &analyst.control) {
         Answer::Fails { moves, .. } => {
             findings.extend(deadlock(&machine, scenario::write_moves(&machine, &moves)))
         }
-        Answer::Unknown(_) => undecided += 1,
+        Answer::Unknown(reason) => undecided.push(reason),
         Answer::Holds { .. } => {}
     }
     Report { findings: sorted(findings), undecided }

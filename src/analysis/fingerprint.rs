@@ -111,6 +111,11 @@ impl Fingerprints {
         self.environment == other.environment
     }
 
+    /// Whether an assumption, or a table behind one, can tell a long wait from several short ones.
+    pub fn environment_counts_ticks(&self) -> bool {
+        self.environment_counts_ticks
+    }
+
     pub fn same_deadlines(&self, other: &Fingerprints) -> bool {
         self.deadlines == other.deadlines
     }

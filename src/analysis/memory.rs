@@ -12,6 +12,8 @@ use crate::spec::EntryId;
 
 /// Past this many results or steps, all is forgotten and worked out again as needed.
 const MOST_KEPT: usize = 2_000_000;
+/// Mutants break one assertion in several ways, and each way serves for many of them.
+const MOST_TRACES_PER_GOAL: usize = 24;
 
 /// A proof is kept under a fingerprint of all that it rests on. A trace is kept under its goal
 /// alone, since it is replayed before it is used again.
@@ -22,8 +24,10 @@ pub struct Memory(Mutex<Kept>);
 struct Kept {
     latest: Option<(Origin, Arc<Fingerprints>)>,
     proofs: FxHashMap<Fingerprint, Engine>,
-    traces: FxHashMap<Fingerprint, Arc<KeptTrace>>,
+    /// The latest first.
+    traces: FxHashMap<Fingerprint, Vec<Arc<KeptTrace>>>,
     impossible: FxHashSet<Fingerprint>,
+    reachable: FxHashSet<Fingerprint>,
     steps: usize,
 }
 
@@ -32,7 +36,6 @@ struct KeptTrace {
     names: indexmap::IndexSet<String>,
     moves: Vec<KeptMove>,
     engine: Engine,
-    is_shrunk: bool,
 }
 
 /// An input, its value and the choices, with each variable as a position among the names.
@@ -65,12 +68,14 @@ impl Memory {
         machine: &Machine,
         prints: &Fingerprints,
         goal: Predicate,
-        must_be_shrunk: bool,
         replayer: &mut Replayer,
         control: &Control,
     ) -> Option<Outcome> {
-        let trace = self.kept().traces.get(&prints.formula(machine, goal)).cloned();
-        let replayed = trace.filter(|trace| trace.is_shrunk || !must_be_shrunk).and_then(|trace| {
+        if let Some(&engine) = self.kept().proofs.get(&prints.reachability(machine, goal)) {
+            return Some(Outcome::Unreachable { engine });
+        }
+        let traces = self.kept().traces.get(&prints.formula(machine, goal)).cloned()?;
+        traces.iter().find_map(|trace| {
             let ids: Vec<_> =
                 trace.names.iter().map(|name| machine.variable(name)).collect::<Option<_>>()?;
             let is_input = |id: &VariableId| machine[*id].role == crate::model::Role::Monitored;
@@ -83,10 +88,6 @@ impl Memory {
             });
             let moves = replayer.follow(&plan.collect::<Vec<_>>(), &[], goal, control)?;
             Some(Outcome::Reached { moves, engine: trace.engine })
-        });
-        replayed.or_else(|| {
-            let key = prints.reachability(machine, goal);
-            self.kept().proofs.get(&key).map(|engine| Outcome::Unreachable { engine: *engine })
         })
     }
 
@@ -95,7 +96,6 @@ impl Memory {
         machine: &Machine,
         prints: &Fingerprints,
         goal: Predicate,
-        is_shrunk: bool,
         outcome: &Outcome,
     ) {
         match outcome {
@@ -113,10 +113,12 @@ impl Memory {
                         Input::Wait(amount) => (None, amount, choices),
                     }
                 });
-                let trace = KeptTrace { moves: moves.collect(), names, engine: *engine, is_shrunk };
+                let trace = KeptTrace { moves: moves.collect(), names, engine: *engine };
                 let mut kept = self.kept();
                 kept.steps += trace.moves.len();
-                kept.traces.insert(prints.formula(machine, goal), Arc::new(trace));
+                let traces = kept.traces.entry(prints.formula(machine, goal)).or_default();
+                traces.insert(0, Arc::new(trace));
+                traces.truncate(MOST_TRACES_PER_GOAL);
             }
             _ => {}
         }
@@ -131,9 +133,19 @@ impl Memory {
         self.kept().impossible.insert(key);
     }
 
+    /// Whether the goal with this key has been reached, for a caller that needs no trace.
+    pub(super) fn is_reachable(&self, key: Fingerprint) -> bool {
+        self.kept().reachable.contains(&key)
+    }
+
+    pub(super) fn keep_reachable(&self, key: Fingerprint) {
+        self.kept().reachable.insert(key);
+    }
+
     fn kept(&self) -> MutexGuard<'_, Kept> {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.steps + kept.proofs.len() + kept.impossible.len() > MOST_KEPT {
+        if kept.steps + kept.proofs.len() + kept.impossible.len() + kept.reachable.len() > MOST_KEPT
+        {
             *kept = Kept::default();
         }
         kept

@@ -50,17 +50,21 @@ impl Analyst {
         let recall = memory.map(|memory| (memory, memory.fingerprints(machine)));
         let mut outcomes = vec![None; goals.len()];
         let mut replayer = Replayer::new(machine, &question.start);
+        let shrink = |replayer: &mut Replayer, goal, outcome: &mut Outcome| {
+            if let (Outcome::Reached { moves, .. }, false) = (outcome, self.options.shortest) {
+                *moves = replayer.shrink(std::mem::take(moves), goal, &self.control);
+            }
+        };
         if let Some((memory, prints)) = &recall {
-            for (index, goal) in goals.iter().enumerate().take_while(|_| !self.control.is_over()) {
-                outcomes[index] = memory.recall(
-                    machine,
-                    prints,
-                    *goal,
-                    is_shown(index),
-                    &mut replayer,
-                    &self.control,
-                );
-                outcomes[index].iter().for_each(|outcome| report(index, outcome));
+            for (index, &goal) in goals.iter().enumerate().take_while(|_| !self.control.is_over()) {
+                outcomes[index] =
+                    memory.recall(machine, prints, goal, &mut replayer, &self.control);
+                if let Some(outcome) = &mut outcomes[index] {
+                    if is_shown(index) {
+                        shrink(&mut replayer, goal, outcome);
+                    }
+                    report(index, outcome);
+                }
             }
         }
         // Equal goals are common: many cells and premises say the same thing.
@@ -71,14 +75,11 @@ impl Analyst {
         let rest = Question { goals: asked.keys().copied().collect(), ..question.clone() };
         engines::solve(rest, &self.options, &self.control, |index, outcome| {
             let (&goal, askers) = asked.get_index(index).expect("one entry for each goal asked");
-            let is_shown = askers.iter().any(|asker| is_shown(*asker));
-            if let (Outcome::Reached { moves, .. }, true) =
-                (&mut *outcome, is_shown && !self.options.shortest)
-            {
-                *moves = replayer.shrink(std::mem::take(moves), goal, &self.control);
+            if askers.iter().any(|asker| is_shown(*asker)) {
+                shrink(&mut replayer, goal, outcome);
             }
             if let Some((memory, prints)) = &recall {
-                memory.keep(machine, prints, goal, is_shown, outcome);
+                memory.keep(machine, prints, goal, outcome);
             }
             for &asker in askers {
                 report(asker, outcome);

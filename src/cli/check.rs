@@ -19,11 +19,10 @@ pub fn check(path: &Path, effort: &Effort) -> Result<Output, Failure> {
         finding.problem.kind.is_fault() && finding.reachable.is_none()
     };
     output.status = output.status.or(Status::Undecided, report.findings.iter().any(is_open));
-    output.json["undecided"] = report.undecided.into();
-    if report.undecided > 0 {
-        let reason = analyst.control.reason().unwrap_or("memory ran out");
+    output.json["undecided"] = report.undecided.len().into();
+    if let Some(reason) = report.undecided.first() {
         output.text +=
-            &format!("{} left undecided: {reason}\n", counted(report.undecided, "question"));
+            &format!("{} left undecided: {reason}\n", counted(report.undecided.len(), "question"));
     }
     Ok(output)
 }

@@ -12,6 +12,7 @@ use crate::spec::file;
 
 pub fn export(path: &Path, format: Format, out: &Path, effort: &Effort) -> Result<Output, Failure> {
     refuse_overwriting(path, out)?;
+    exchange::check_destination(out).map_err(Failure::Message)?;
     let (analyst, _progress) = (effort.analyst(), progress("exporting", 0));
     let source = if format.needs_meaning() { Source::runnable(path)? } else { Source::open(path)? };
     let export = exchange::export(&source.machine, &file::read_bytes(path)?, format, &analyst)

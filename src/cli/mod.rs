@@ -9,21 +9,37 @@ mod source;
 mod testing;
 mod verify;
 
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::engines::{panic_message, spawn};
 use arguments::{Arguments, Command};
 use output::{Failure, Output, Status};
 
 pub fn main() -> ExitCode {
-    let Arguments { file, command, json } = Arguments::parse();
-    let result = match command {
-        None => window(file),
+    let Arguments { file, command, json } = Arguments::try_parse().unwrap_or_else(|error| {
+        let mut own = std::env::args_os().take_while(|argument| argument != "--");
+        if error.use_stderr() && own.any(|argument| argument == "--json") {
+            let json = serde_json::json!({ "error": error.to_string() });
+            let _ = writeln!(std::io::stdout(), "{json:#}");
+        }
+        error.exit()
+    });
+    let result = match (file, command) {
+        (file, None) => window(file),
+        (Some(file), Some(_)) => Err(Failure::Message(format!(
+            "{} stands before the subcommand; put it after",
+            file.display()
+        ))),
         // Deep expressions need more stack than a main thread has on some systems.
-        Some(command) => crate::engines::spawn(move || run(command))
-            .join()
-            .unwrap_or_else(|panic| Err(Failure::Message(crate::engines::panic_message(&*panic)))),
+        (None, Some(command)) => {
+            catch_unwind(AssertUnwindSafe(|| spawn(move || run(command)).join()))
+                .flatten()
+                .unwrap_or_else(|panic| Err(Failure::Message(panic_message(&*panic))))
+        }
     };
     output::print(result, json)
 }

@@ -132,7 +132,11 @@ impl Source {
             .map(|note| Level::NOTE.message(note));
         group =
             group.elements(notes.chain(problem.hint.iter().map(|hint| Level::HELP.message(hint))));
-        Renderer::plain().render(&[group]) + "\n\n"
+        // An excerpt is a cell's text and not a line of the file, so its position is given apart.
+        // The renderer then leaves an empty line where the excerpt's own would go.
+        let rendered = Renderer::plain().render(&[group]);
+        let lines = rendered.lines().filter(|line| line.trim() != ":::");
+        lines.chain([""]).flat_map(|line| [line, "\n"]).collect()
     }
 
     fn locate(&self, finding: &Finding, place: Place) -> (usize, usize) {

@@ -12,7 +12,7 @@ use super::source::Source;
 use crate::analysis::compare::{self, Behaviour};
 use crate::analysis::mutation;
 use crate::analysis::testing::{self, Coverage, Criterion, conform};
-use crate::exchange::{runs, suite};
+use crate::exchange::{generated, runs, suite};
 use crate::spec::counted;
 
 fn advance(bar: ProgressBar) -> impl FnMut(usize, usize) + Send {
@@ -31,6 +31,7 @@ pub fn tests(
     effort: &Effort,
 ) -> Result<Output, Failure> {
     let (analyst, source) = (effort.analyst(), Source::runnable(path)?);
+    generated::prepare(out, path)?;
     let criteria: Vec<_> = Criterion::ALL
         .into_iter()
         .filter(|it| criteria.is_empty() || criteria.contains(it))
@@ -78,6 +79,7 @@ pub fn tests(
 
 pub fn mutate(arguments: &Mutate) -> Result<Output, Failure> {
     let (analyst, source) = (arguments.effort.analyst(), Source::runnable(&arguments.file)?);
+    arguments.out.iter().try_for_each(|out| generated::prepare(out, &arguments.file))?;
     let scenarios = arguments.scenarios.as_deref().map(runs::read_all).transpose()?;
     let request = mutation::Request {
         pairs: arguments.order == 2,
@@ -93,7 +95,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Output, Failure> {
     )
     .map_err(Failure::Message)?;
     if let Some(out) = &arguments.out {
-        suite::write_mutants(&report, out, request.shard.is_some())?;
+        suite::write_mutants(&report, out, request.shard)?;
     }
     let (machine, mut text) = (&report.machine, String::new());
     for mutant in report

@@ -11,7 +11,7 @@ use super::local::{self, Prover};
 use super::replay::{Replayer, outside_inputs};
 use super::{Control, Options, Question, Reduction};
 use crate::model::{Bounds, Evaluator, Op, Predicate, Rewrite, Term};
-use crate::sim::{Machine, Move, Trace};
+use crate::sim::{Input, Machine, Move, Trace};
 use crate::spec::StatementKind;
 use crate::system::{Frame, LiftedMove, Mover, Slice, Slicing, System};
 
@@ -237,7 +237,16 @@ impl Search<'_> {
                 None => part = &plan[loop_start..],
             }
         };
-        let mut trace = Trace::of(machine, &moves).ok()?;
+        let (stem, cycle) = moves.split_at(loop_start);
+        self.counterexample(&with_long_waits(stem), &with_long_waits(cycle))
+            .or_else(|| self.counterexample(stem, cycle))
+    }
+
+    /// The run, if the interpreter finds that it closes, is fair and leaves a trigger unanswered.
+    fn counterexample(&self, stem: &[Move], cycle: &[Move]) -> Option<Answer> {
+        let mut trace = Trace::of(self.machine, stem).ok()?;
+        let loop_start = trace.last();
+        cycle.iter().try_for_each(|step| trace.apply(step)).ok()?;
         trace.loop_start = Some(loop_start);
         let mut evaluator = Evaluator::default();
         let mut last_met = |goal: &Predicate| {
@@ -247,13 +256,27 @@ impl Search<'_> {
         let is_fair = self.goals[2..].iter().all(|duty| last_met(duty) > Some(loop_start));
         let is_starved = asked > answered && answered <= Some(loop_start);
         (trace.loop_closes() && is_fair && is_starved)
-            .then_some(Answer::Fails { moves, loop_start: Some(loop_start) })
+            .then(|| Answer::Fails { moves: trace.moves(), loop_start: Some(loop_start) })
     }
 
     fn walk(&self, replayer: &mut Replayer, plan: &[LiftedMove], moves: &mut Vec<Move>) -> bool {
         let outside = outside_inputs(self.machine, &self.slice);
         replayer.walk(plan, &outside, Predicate::step(Term::FALSE), self.control, moves).is_some()
     }
+}
+
+/// Decision diagrams are as happy to tick a hundred times as to wait once. A reader is not.
+fn with_long_waits(moves: &[Move]) -> Vec<Move> {
+    let mut joined = moves.to_vec();
+    joined.dedup_by(|next, kept| match (&mut kept.input, next.input) {
+        (Input::Wait(so_far), Input::Wait(more)) if kept.choices.is_empty() => {
+            *so_far += more;
+            kept.choices = std::mem::take(&mut next.choices);
+            true
+        }
+        _ => false,
+    });
+    joined
 }
 
 struct Graph(Symbolic);

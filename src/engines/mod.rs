@@ -175,6 +175,11 @@ impl Outcome {
         }
     }
 
+    /// Why it is unknown, if it is.
+    pub fn reason(&self) -> Option<&str> {
+        if let Outcome::Unknown { reason, .. } = self { Some(reason) } else { None }
+    }
+
     pub fn moves(&self) -> Option<&[Move]> {
         if let Outcome::Reached { moves, .. } = self { Some(moves) } else { None }
     }

@@ -12,7 +12,7 @@ use super::Control;
 use super::job::{GaveUp, Job, Search};
 use super::sat::{Literal, Solver};
 use crate::circuit::{Bit, Circuit};
-use crate::system::Frame;
+use crate::system::{Frame, Goal};
 
 /// Each query leaves a spent switch behind, so the solvers are made afresh after this many.
 const QUERIES_PER_SOLVER: usize = 1000;
@@ -24,7 +24,12 @@ impl Search for Pdr {
     fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
         job.board.teach(&mut job.system);
         let mut circuit = Circuit::new(&job.system);
-        let facts = circuit.facts(&job.system);
+        let mut facts = circuit.facts(&job.system);
+        // A run need only be followed until it first meets the goal. With more goals than one,
+        // the others may lie beyond.
+        if let [Goal { state: Some(state), .. }] = job.system.goals[..] {
+            facts.push(!circuit.bit(&job.system, state));
+        }
         let mut frames = Frames::new(&circuit, &facts, &job.control);
         frames.run(job).ok_or_else(|| GaveUp("ran out of memory".into()))
     }

@@ -19,6 +19,7 @@ use crate::system::Slice;
 const FIRST_ALLOWANCE: Duration = Duration::from_millis(150);
 
 const FEW_REGISTERS: usize = 80;
+const HEAD_START: Duration = Duration::from_millis(15);
 
 /// The engines that run side by side, each with its share of a core and how long it holds back.
 /// Most questions end within milliseconds, and those are not to pay for a BDD manager.
@@ -90,13 +91,19 @@ fn cheap_methods(board: &Board) {
                 }
             });
         let first = job(Engine::Induction, Level::Sliced, threads)?;
-        let control = board.control.within(induction::allowance(&first));
-        // On a small slice PDR is as likely to be first, so it gets a core of its own.
-        let is_small = threads > 1 && first.system.registers.len() <= FEW_REGISTERS;
-        let rivals = [Some(first), is_small.then(|| job(Engine::Pdr, Level::Relaxed, 1)).flatten()];
+        let mut control = board.control.within(induction::allowance(&first));
+        // On a small slice PDR is as likely to be first. It gets a core of its own or, if there is
+        // only one and no other part waits, its turn after a moment.
+        let is_small = first.system.registers.len() <= FEW_REGISTERS;
+        if is_small && threads == 1 && parts.len() <= 2 {
+            control = control.within(HEAD_START);
+        }
+        let has_rival = is_small && threads > 1;
+        let rivals =
+            [Some(first), has_rival.then(|| job(Engine::Pdr, Level::Relaxed, 1)).flatten()];
         parallel_map(threads, &rivals.map(Mutex::new), |rival| {
             let mut job = lock(rival).take()?;
-            (job.control, job.threads) = (control.clone(), if is_small { 1 } else { threads });
+            (job.control, job.threads) = (control.clone(), if has_rival { 1 } else { threads });
             match job.engine {
                 Engine::Pdr => drop(pdr::Pdr.search(&mut job)),
                 _ => induction::prove_with_guesses(

@@ -2,6 +2,7 @@
 
 mod checkers;
 pub mod delimited;
+pub mod generated;
 pub mod pictures;
 mod report;
 pub mod runs;
@@ -91,4 +92,12 @@ pub fn export(
         Format::Xlsx => workbook::write(&machine.spec)?,
     };
     Ok(Export { bytes, left_out: Vec::new() })
+}
+
+/// No export is a specification, so one that is written over a specification is a slip.
+pub fn check_destination(path: &std::path::Path) -> Result<(), String> {
+    match runs::has_extension(path, "ron") && path.exists() {
+        true => Err(format!("{} is a specification; choose another file to write", path.display())),
+        false => Ok(()),
+    }
 }

@@ -175,7 +175,7 @@ impl Page<'_> {
     fn findings(&self, report: &check::Report) -> Markup {
         html! {
             @if report.findings.is_empty() { p { "The consistency check found nothing." } }
-            @if report.undecided > 0 { p.warning { (crate::spec::counted(report.undecided, "question")) " could not be decided in the time allowed." } }
+            @if !report.undecided.is_empty() { p.warning { (crate::spec::counted(report.undecided.len(), "question")) " could not be decided in the time allowed." } }
             @for finding in &report.findings { div.item {
                 p { b class=(finding.severity.name()) { (finding.severity.name()) ": " (finding.problem.kind.name()) } " in " (self.link(finding.place)) ": " (message(&finding.problem.to_string())) "." }
                 @if let Some(example) = &finding.example { p { "For example, when " code { (example) } "." } }

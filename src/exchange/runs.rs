@@ -167,7 +167,7 @@ fn follow(trace: &mut Trace, text: &str) -> Result<(), LineError> {
                 Column::Unused if heading(index).is_empty() => {
                     Err(format!("`{cell}` is in a column with no heading"))
                 }
-                _ => apply(trace, column, cell, separator != b',', *line)
+                _ => apply(trace, column, cell, separator, *line)
                     .map_err(|cause| format!("column `{}`: {cause}", heading(index))),
             };
             result.map_err(|message| LineError { line: *line, message })?;
@@ -213,7 +213,7 @@ fn apply(
     trace: &mut Trace,
     column: Column,
     cell: &str,
-    allows_decimal_comma: bool,
+    separator: u8,
     line: usize,
 ) -> Result<(), String> {
     let machine = trace.machine().clone();
@@ -221,18 +221,14 @@ fn apply(
         Column::Unused => return Ok(()),
         Column::Time => {
             let whole = Type::Number { bounds: crate::model::Bounds::CLOCK, places: 0 };
-            match value(&whole, cell, allows_decimal_comma)?
-                .saturating_sub(trace.interpreter().time())
-            {
+            match value(&whole, cell, separator)?.saturating_sub(trace.interpreter().time()) {
                 0 => return Ok(()),
                 amount => Input::Wait(amount),
             }
         }
         Column::Variable(id) => {
-            let (recorded, present) = (
-                value(&machine[id].value_type, cell, allows_decimal_comma)?,
-                trace.value(id, trace.last()),
-            );
+            let (recorded, present) =
+                (value(&machine[id].value_type, cell, separator)?, trace.value(id, trace.last()));
             if machine[id].role == Role::Monitored && recorded != present {
                 Input::Set(id, recorded)
             } else {
@@ -256,7 +252,15 @@ fn apply(
     trace.apply(&input.into()).map_err(|refusal| refusal.describe(&machine))
 }
 
-fn value(wanted: &Type, cell: &str, allows_decimal_comma: bool) -> Result<i64, String> {
+fn value(wanted: &Type, cell: &str, separator: u8) -> Result<i64, String> {
+    if let Type::Number { places, .. } = wanted
+        && (may_group_thousands(cell, ',')
+            || separator == b';' && *places < 3 && may_group_thousands(cell, '.'))
+    {
+        return Err(format!(
+            "`{cell}` could be a decimal or have a thousands separator; write it in a form that is only one of them"
+        ));
+    }
     let choices = wanted.choices();
     let mut alike = choices.iter().filter(|choice| choice.to_lowercase() == cell.to_lowercase());
     let found = wanted.read(cell).or_else(|| match wanted {
@@ -264,15 +268,9 @@ fn value(wanted: &Type, cell: &str, allows_decimal_comma: bool) -> Result<i64, S
             .iter()
             .position(|it| cell.eq_ignore_ascii_case(it))
             .map(|it| it as i64 % 2),
-        Type::Number { .. } => {
-            // `1,234` could as well be over a thousand.
-            let is_ambiguous = cell.split_once(',').is_some_and(|(whole, rest)| {
-                rest.len() == 3 && whole.trim_start_matches('-') != "0"
-            });
-            wanted
-                .read(&cell.replace(',', ".").replace('−', "-"))
-                .filter(|_| !cell.contains(',') || allows_decimal_comma && !is_ambiguous)
-        }
+        Type::Number { .. } => wanted
+            .read(&cell.replace(',', ".").replace('−', "-"))
+            .filter(|_| !cell.contains(',') || separator != b','),
         _ => alike.next().filter(|_| alike.next().is_none()).and_then(|name| wanted.read(name)),
     });
     found.ok_or_else(|| match wanted {
@@ -281,5 +279,11 @@ fn value(wanted: &Type, cell: &str, allows_decimal_comma: bool) -> Result<i64, S
         }
         Type::Number { .. } => format!("`{cell}` is not a plain number, such as 1234.5"),
         _ => format!("`{cell}` is not a value of {wanted}"),
+    })
+}
+
+fn may_group_thousands(number: &str, mark: char) -> bool {
+    number.trim_start_matches(['-', '−']).split_once(mark).is_some_and(|(whole, rest)| {
+        rest.len() == 3 && whole.len() <= 3 && !whole.is_empty() && !whole.starts_with('0')
     })
 }

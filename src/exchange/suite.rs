@@ -1,12 +1,11 @@
-//! Writes generated files to a folder: a test suite, or mutants.
+//! The files of a test suite, and of mutants.
 
-use std::io::Read;
 use std::path::Path;
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::delimited;
+use super::{delimited, generated};
 use crate::analysis::mutation::Report;
 use crate::analysis::testing::{Coverage, Suite};
 use crate::model::Role;
@@ -56,15 +55,19 @@ pub fn write_tests(suite: &Suite, folder: &Path) -> Result<(), FileError> {
         format!("{:#}\n", json!({ "initial": initial, "tests": vectors })).into_bytes(),
     ));
     files.push(("matrix.csv".into(), delimited::write(matrix(suite), b',')));
-    replace_generated(folder, "scenario", files)
+    generated::replace(folder, "tests", &files)
 }
 
 pub fn mutant_file_name(number: usize) -> String {
     format!("{number:03}.ron")
 }
 
-/// With `is_shard`, the other shards' files are left where they are.
-pub fn write_mutants(report: &Report, folder: &Path, is_shard: bool) -> Result<(), FileError> {
+/// The files of other shards are left where they are.
+pub fn write_mutants(
+    report: &Report,
+    folder: &Path,
+    shard: Option<(usize, usize)>,
+) -> Result<(), FileError> {
     let files = report.mutants.iter().map(|mutant| {
         let text = format!(
             "// {STAMP} Mutant {}: {}.\n{}",
@@ -74,7 +77,9 @@ pub fn write_mutants(report: &Report, folder: &Path, is_shard: bool) -> Result<(
         );
         (mutant_file_name(mutant.number), text.into_bytes())
     });
-    replace_generated(folder, if is_shard { "" } else { "ron" }, files.collect())
+    let batch =
+        shard.map_or("mutants".into(), |(shard, shards)| format!("mutants-{shard}-of-{shards}"));
+    generated::replace(folder, &batch, &files.collect::<Vec<_>>())
 }
 
 /// From requirement id to cell to tests. A cell has its row's ids, its table's and its variable's.
@@ -117,50 +122,4 @@ fn matrix(suite: &Suite) -> Vec<[String; 5]> {
     rows.sort_by(|a, b| (a[0].is_empty(), &a[0]).cmp(&(b[0].is_empty(), &b[0])));
     rows.insert(0, ["requirement", "table", "cell", "status", "tests"].map(String::from));
     rows
-}
-
-/// Removes what an earlier run generated with this extension. It never overwrites a scenario or
-/// specification that somebody wrote.
-fn replace_generated(
-    folder: &Path,
-    stale_extension: &str,
-    files: Vec<(String, Vec<u8>)>,
-) -> Result<(), FileError> {
-    let failed = |path: &Path, cause| FileError::Unwritable { path: path.into(), cause };
-    let is_generated = |path: &Path| {
-        let mut opening = Vec::new();
-        let is_read = std::fs::File::open(path)
-            .and_then(|file| file.take(64).read_to_end(&mut opening))
-            .is_ok();
-        is_read && String::from_utf8_lossy(&opening).contains(STAMP)
-    };
-    let is_numbered = |path: &Path| {
-        path.file_stem()
-            .and_then(|stem| stem.to_str())
-            .is_some_and(|stem| stem.parse::<usize>().is_ok())
-    };
-    std::fs::create_dir_all(folder).map_err(|cause| failed(folder, cause))?;
-    let mut paths = files.iter().map(|(name, _)| folder.join(name));
-    if let Some(path) = paths.find(|path| is_numbered(path) && path.exists() && !is_generated(path))
-    {
-        return Err(failed(
-            &path,
-            std::io::Error::other("it exists and was not generated; choose another folder"),
-        ));
-    }
-    for path in std::fs::read_dir(folder)
-        .map_err(|cause| failed(folder, cause))?
-        .flatten()
-        .map(|entry| entry.path())
-    {
-        if is_numbered(&path)
-            && super::runs::has_extension(&path, stale_extension)
-            && is_generated(&path)
-        {
-            std::fs::remove_file(&path).map_err(|cause| failed(&path, cause))?;
-        }
-    }
-    files.iter().try_for_each(|(name, bytes)| {
-        std::fs::write(folder.join(name), bytes).map_err(|cause| failed(&folder.join(name), cause))
-    })
 }

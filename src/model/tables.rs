@@ -65,16 +65,6 @@ impl Table {
         self.entry.at(Part::Cell { row, column })
     }
 
-    /// Where a rule's value is written.
-    pub fn value_place(&self, rule: usize) -> Place {
-        let Rule { row, column, .. } = self.rules[rule];
-        self.entry.at(if self.kind == TableKind::Mode {
-            Part::Row(row, Field::To)
-        } else {
-            Part::Value(column)
-        })
-    }
-
     pub fn rule_at(&self, row: usize, column: usize) -> Option<usize> {
         self.rules.binary_search_by_key(&(row, column), |rule| (rule.row, rule.column)).ok()
     }

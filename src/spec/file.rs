@@ -86,12 +86,12 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|it| path.starts_with(it));
+    if is_stream || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         // A device or a pipe must be written to, not replaced; a folder gives its own error.
-        return fs::write(path, bytes);
+        return fs::File::options().append(true).open(path)?.write_all(bytes);
     }
-    let permissions = existing.map(|metadata| metadata.permissions());
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+    if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
     let target = follow_links(&std::path::absolute(path)?)?;
@@ -100,8 +100,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut temporary = tempfile::Builder::new()
         .prefix(".scr-")
         .make_in(folder, |path| fs::File::create_new(path))?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
+    if let Some(metadata) = existing {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only the superuser may give a file away, but a member may keep its group.
+            let _ = fchown(temporary.as_file(), Some(metadata.uid()), Some(metadata.gid()))
+                .or_else(|_| fchown(temporary.as_file(), None, Some(metadata.gid())));
+        }
+        temporary.as_file().set_permissions(metadata.permissions())?;
     }
     temporary.as_file_mut().write_all(bytes)?;
     temporary.as_file().sync_all()?;

@@ -35,11 +35,13 @@ impl SourceMap {
     /// The line and column, from 1, of byte `offset` within the text at `place`.
     /// A place that the file leaves out is located at its row or entry.
     pub fn position(&self, file: &str, place: Place, offset: usize) -> (usize, usize) {
-        let first = self.places.partition_point(|(other, _)| other.entry() < place.entry());
-        let nearby =
-            self.places[first..].iter().take_while(|(other, _)| other.entry() == place.entry());
-        let closest = nearby
-            .min_by_key(|(other, _)| (*other != place, other.part().row() != place.part().row()));
+        let in_row = |row| {
+            let first = self.places.partition_point(|(other, _)| row_of(*other) < row);
+            self.places[first..].iter().take_while(move |(other, _)| row_of(*other) == row)
+        };
+        let closest = in_row(row_of(place))
+            .min_by_key(|(other, _)| *other != place)
+            .or_else(|| in_row((place.entry(), None)).next());
         let start = match closest {
             Some((found, range)) if *found == place => {
                 range.start + offset_in_literal(&file[range.clone()], offset)
@@ -51,13 +53,32 @@ impl SourceMap {
     }
 }
 
+fn row_of(place: Place) -> (Option<EntryId>, Option<usize>) {
+    (place.entry(), place.part().row())
+}
+
 pub fn read(text: &str) -> Result<(Spec, SourceMap)> {
+    if has_too_many_variables(text) {
+        return Err(error(text, 0, TOO_MANY_VARIABLES));
+    }
     let document = ast::parse_document(text).map_err(|error| malformed(text, &error))?;
     let comments = comments(text, document.value.as_ref());
     let mut reader = Reader { text, spec: Spec::default(), places: Vec::new(), comments };
     reader.document(&document)?;
-    reader.places.sort_by_key(|(place, _)| place.entry());
+    reader.places.sort_by_key(|(place, _)| row_of(*place));
     Ok((reader.spec, SourceMap { places: reader.places, line_starts: OnceLock::new() }))
+}
+
+const TOO_MANY_VARIABLES: &str = "over the limit of 100,000 variables";
+
+/// A syntax tree takes fifty times the room of its text, so a huge file is counted without one.
+fn has_too_many_variables(text: &str) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Spec {
+        variables: Vec<serde::de::IgnoredAny>,
+    }
+    text.matches("kind").count() > MOST_VARIABLES
+        && ron::from_str::<Spec>(text).is_ok_and(|spec| spec.variables.len() > MOST_VARIABLES)
 }
 
 type Result<T> = std::result::Result<T, ReadError>;
@@ -115,7 +136,7 @@ impl Reader<'_> {
         if self.spec.count(Section::Variables) + self.spec.count(Section::ModeClasses)
             > MOST_VARIABLES
         {
-            return Err(self.error(item, "over the limit of 100,000 variables"));
+            return Err(self.error(item, TOO_MANY_VARIABLES));
         }
         Ok(())
     }

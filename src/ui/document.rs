@@ -36,6 +36,8 @@ pub struct Document {
     latest: Version,
     /// Whether `saved` differs, as of `latest`.
     is_edited: bool,
+    /// Its file has been deleted, so this may be the only copy.
+    pub is_gone: bool,
 }
 
 /// Text being typed into a cell.
@@ -152,6 +154,7 @@ impl Document {
             check_failure: None,
             latest,
             is_edited: false,
+            is_gone: false,
         }
     }
 
@@ -188,11 +191,13 @@ impl Document {
             *self.spec() != self.saved
         };
         is_edited
+            || self.is_gone
             || self.draft.as_ref().is_some_and(|draft| draft.text != self.spec().text(draft.place))
     }
 
     pub fn mark_saved(&mut self, spec: Spec, text: Option<Arc<str>>) {
         (self.is_edited, self.saved, self.disk_text) = (*self.spec() != spec, spec, text);
+        self.is_gone = false;
     }
 
     /// While a cell of the entry is being typed, these follow the text.
@@ -263,7 +268,7 @@ impl Document {
                 findings.retain(|finding| !known.contains(&(finding.place, finding.problem.kind)));
                 outbox.send(first.with([findings, first.findings.clone()].concat()));
             });
-            Ok(Checked { undecided: report.undecided, ..first.with(report.findings) })
+            Ok(Checked { undecided: report.undecided.len(), ..first.with(report.findings) })
         }));
     }
 }

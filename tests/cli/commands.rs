@@ -158,3 +158,52 @@ fn diff_tells_a_tidy_up_from_a_change() {
     let [old, new] = ["spec.ron", "changed.ron"].map(|file| replay(&folder, file, &report));
     assert_ne!(old["state"]["cSafetyInjection"], new["state"]["cSafetyInjection"]);
 }
+
+#[test]
+fn an_assumption_that_limits_time_through_a_table_is_no_proof_of_sameness() {
+    let old = r#"Spec(format: 1, time_unit: "s", assumptions: [],
+        variables: [(name: "Last", kind: Controlled, type: "0..5", initial: "0")],
+        tables: [EventTable(defines: "Last", values: ["min(time' - time, 5)"], rows: [(cells: ["@C(time)"])])])"#;
+    let new = old.replace("[],", r#"[(name: "Short", formula: "Last <= 2")],"#);
+    with(old).write("new.ron", new).scr("diff spec.ron new.ron").exits(3).prints("undecided");
+}
+
+#[test]
+fn an_x_cell_keeps_its_meaning_beside_a_version_that_declares_x() {
+    let new = r#"Spec(format: 1,
+        variables: [(name: "In", kind: Monitored, type: "Boolean", initial: "false"),
+            (name: "Out", kind: Controlled, type: "Boolean")],
+        tables: [ConditionTable(defines: "Out", values: ["true", "false"], rows: [(cells: ["X", "OTHERWISE"])])])"#;
+    let old = new
+        .replace("variables: [", r#"variables: [(name: "X", kind: Term, type: "Boolean"),"#)
+        .replace(
+            "tables: [",
+            r#"tables: [ConditionTable(defines: "X", values: ["In"], rows: [(cells: ["true"])]),"#,
+        );
+    let folder = with(&old);
+    folder.write("new.ron", new).scr("diff spec.ron new.ron").exits(1).prints("In = true");
+    folder.scr("diff new.ron spec.ron").exits(1).prints("In = true");
+}
+
+/// The number is a prime, which no engine shows in the time.
+#[test]
+fn a_mutant_caught_by_an_undecided_assertion_has_not_survived() {
+    let spec = r#"Spec(format: 1,
+        variables: [(name: "In", kind: Monitored, type: "Boolean", initial: "false"),
+            (name: "x", kind: Monitored, type: "2..2000000000", initial: "2"),
+            (name: "y", kind: Monitored, type: "2..2000000000", initial: "2"),
+            (name: "Out", kind: Controlled, type: "Boolean")],
+        assertions: [(name: "Hard", formula: "Out = In AND x * y != 2305843009213693951")],
+        tables: [ConditionTable(defines: "Out", values: ["true", "false"], rows: [(cells: ["In", "OTHERWISE"])])])"#;
+    with(spec)
+        .scr("mutate spec.ron --timeout 2")
+        .exits(3)
+        .prints("0 killed, 0 equivalent, 0 survived");
+}
+
+#[test]
+fn wrong_usage_is_refused_in_json_too() {
+    let folder = with(&case("cruise_modes"));
+    assert!(folder.scr("check --json").exits(2).json()["error"].is_string());
+    folder.scr("spec.ron check spec.ron").refuses(&["before the subcommand"]);
+}

@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod conformance;
 mod documents;
+mod generated;
 mod manual;
 mod peers;
 mod recorded_runs;

@@ -61,6 +61,7 @@ fn what_cannot_be_read_is_named_by_line_and_column() {
     ] {
         injection(&RECORDING.replace(original, replacement)).refuses(complaints);
     }
+    injection("mWaterPres;mBlock\n14.000;On\n").refuses(&["log.csv:2", "thousands"]);
     injection("mBlock,cSafetyInjection\n").refuses(&["log.csv:1", "no rows"]);
 }
 

@@ -1,7 +1,7 @@
 //! Each engine and each reduction, against exhaustive search on random specifications.
 
 use scr::analysis::verify::{self, Request, Status};
-use scr::engines::{self, Engine, Question, Reduction};
+use scr::engines::{self, Engine, Reduction};
 use scr::model::Evaluator;
 use scr::sim::{Machine, Trace};
 use scr::system::{Slice, Slicing, TableShape, relax};

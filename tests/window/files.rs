@@ -87,6 +87,15 @@ fn a_file_changed_on_disk_reloads_or_asks() {
 }
 
 #[test]
+fn a_document_whose_file_is_deleted_counts_as_unsaved() {
+    let folder = Folder::with_sample("safety_injection");
+    let (mut user, text) = (folder.open(), folder.read("spec.ron"));
+    fs::remove_file(folder.path("spec.ron")).unwrap();
+    user.waits_for("no longer on disk").press("Ctrl+N").click("Cancel").press("Ctrl+S");
+    assert_eq!(folder.read("spec.ron"), text);
+}
+
+#[test]
 fn unsaved_work_of_two_windows_is_offered_back_after_a_crash() {
     let folder = Folder::with_sample("safety_injection");
     let start = |file: Option<&std::path::Path>| User::start(file, Some(folder.path("recovery")));

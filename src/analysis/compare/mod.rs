@@ -9,8 +9,8 @@ pub use changes::{Change, changes};
 
 use super::{Analyst, Fingerprints};
 use crate::engines::{Outcome, Question};
-use crate::model::{Kind, Role};
-use crate::sim::{Machine, Move, scenario};
+use crate::model::{Kind, Role, VariableId};
+use crate::sim::{Machine, Trace, scenario};
 use crate::system::{counts_ticks, limits_count_ticks, relax};
 use product::{Coupling, Product};
 
@@ -48,6 +48,14 @@ impl Behaviour {
 }
 
 pub fn behaviour(old: &Arc<Machine>, new: &Arc<Machine>, analyst: &Analyst) -> Behaviour {
+    for (version, machine) in [("old", old), ("new", new)] {
+        if let Some(error) = machine.findings.iter().find(|finding| finding.stops_running()) {
+            return Behaviour::Incomparable(format!(
+                "the {version} version cannot run: {}",
+                error.problem.message
+            ));
+        }
+    }
     if let Some(obstacle) = product::obstacle(old, new) {
         return Behaviour::Incomparable(obstacle);
     }
@@ -75,7 +83,7 @@ pub fn behaviour(old: &Arc<Machine>, new: &Arc<Machine>, analyst: &Analyst) -> B
             ));
         }
     }
-    without_overlaps(old, new, &Analyst { memory: None, ..analyst.clone() })
+    without_overlaps(old, new, analyst)
 }
 
 /// As [`behaviour`], for two versions that are known to be comparable.
@@ -85,10 +93,12 @@ pub(super) fn without_overlaps(
     analyst: &Analyst,
 ) -> Behaviour {
     let prints = [old, new].map(|machine| Fingerprints::new(machine));
-    let mut reason = String::new();
-    for coupling in [Coupling::Shadow, Coupling::Full] {
-        let Product { spec, mut twins } = product::product(old, new, &prints, coupling);
-        twins.retain(|(id, _)| coupling == Coupling::Shadow || old[*id].role == Role::Controlled);
+    let (mut reason, mut next) =
+        (String::new(), Some(Coupling::Shadow { apart: Default::default() }));
+    while let Some(coupling) = next.take() {
+        let is_full = coupling == Coupling::Full;
+        next = (!is_full).then_some(Coupling::Full);
+        let Product { spec, twins } = product::product(old, new, &prints, &coupling);
         let both = Machine::new(&spec);
         if let Some(error) = both.findings.iter().find(|finding| finding.stops_running()) {
             reason = format!("they cannot be run side by side: {}", error.problem.message);
@@ -97,7 +107,7 @@ pub(super) fn without_overlaps(
         let differences = twins.iter().map(|(id, twin)| format!("{} != {twin}", old[*id].name));
         let formula = differences.chain(["false".into()]).collect::<Vec<_>>().join(" OR ");
         let (both, Ok(goal)) = both.extended(|model| model.formula(&formula)) else { continue };
-        let analyst = analyst.share(if coupling == Coupling::Shadow { 2 } else { 1 });
+        let analyst = analyst.share(if is_full { 1 } else { 2 });
         match analyst.solve(&Question::new(&both, vec![goal]), |_| true, |_, _| {}).remove(0) {
             Outcome::Unreachable { .. } if cut_time_alike(old, new, &prints) => {
                 return Behaviour::Same;
@@ -105,38 +115,61 @@ pub(super) fn without_overlaps(
             Outcome::Unreachable { .. } => {
                 return Behaviour::Undecided("they agree step for step, but count steps of time, and may cut a long wait differently".into());
             }
-            Outcome::Reached { moves, .. } => match shown(old, new, &both, &moves) {
-                Some(different) => return different,
-                None => reason = "a scenario that seemed to tell them apart did not".into(),
-            },
+            Outcome::Reached { moves, .. } => {
+                let inputs: Vec<_> = moves.iter().map(|it| it.input.into()).collect();
+                let Some(ending) = Ending::of(old, new, scenario::write_moves(&both, &inputs))
+                else {
+                    reason = "a scenario that seemed to tell them apart did not".into();
+                    continue;
+                };
+                if let Some(different) = ending.of_outputs(old, new) {
+                    return different;
+                }
+                if let Coupling::Shadow { mut apart } = coupling {
+                    let known = apart.len();
+                    apart.extend(ending.differences.iter().map(|(id, _)| *id));
+                    if apart.len() > known {
+                        next = Some(Coupling::Shadow { apart });
+                    }
+                }
+            }
             Outcome::Unknown { reason: why, .. } => reason = why,
         }
     }
     Behaviour::Undecided(reason)
 }
 
-/// Runs the two apart, and compares their outputs.
-fn shown(
-    old: &Arc<Machine>,
-    new: &Arc<Machine>,
-    both: &Machine,
-    moves: &[Move],
-) -> Option<Behaviour> {
-    let scenario =
-        scenario::write_moves(both, &moves.iter().map(|it| it.input.into()).collect::<Vec<_>>());
-    let [before, after] = [old, new].map(|machine| scenario::run(machine, &scenario));
-    let differences = old.with_role(Role::Controlled).filter_map(|id| {
-        let twin = new.variable(&old[id].name)?;
-        let (was, is) = (
-            old[id].spell(before.trace.value(id, before.trace.last())),
-            new[twin].spell(after.trace.value(twin, after.trace.last())),
-        );
-        (was != is)
-            .then(|| format!("`{}` ends as {was} in the old and as {is} in the new", old[id].name))
-    });
-    let difference = differences.collect::<Vec<_>>().join("; ");
-    (before.error.is_none() && after.error.is_none() && !difference.is_empty())
-        .then_some(Behaviour::Different { scenario, difference })
+/// How a scenario leaves the two versions when each runs it alone.
+struct Ending {
+    scenario: String,
+    /// Variables of the new version, each with the value that the old and the new give it.
+    differences: Vec<(VariableId, [String; 2])>,
+}
+
+impl Ending {
+    /// `None` if either refuses the scenario.
+    fn of(old: &Arc<Machine>, new: &Arc<Machine>, scenario: String) -> Option<Ending> {
+        let [before, after] = [old, new].map(|machine| scenario::run(machine, &scenario));
+        let last = |trace: &Trace, id| trace.machine()[id].spell(trace.value(id, trace.last()));
+        let differences = new.declared().filter_map(|id| {
+            let values =
+                [last(&before.trace, old.variable(&new[id].name)?), last(&after.trace, id)];
+            (values[0] != values[1]).then_some((id, values))
+        });
+        (before.error.is_none() && after.error.is_none())
+            .then(|| Ending { differences: differences.collect(), scenario })
+    }
+
+    fn of_outputs(&self, old: &Machine, new: &Machine) -> Option<Behaviour> {
+        let outputs = self.differences.iter().filter_map(|(id, [was, is])| {
+            let name = &new[*id].name;
+            (old[old.variable(name)?].role == Role::Controlled)
+                .then(|| format!("`{name}` ends as {was} in the old and as {is} in the new"))
+        });
+        let difference = outputs.collect::<Vec<_>>().join("; ");
+        (!difference.is_empty())
+            .then(|| Behaviour::Different { scenario: self.scenario.clone(), difference })
+    }
 }
 
 /// Side by side, both take the same steps of time. Apart, each cuts a long wait at its own limits,
@@ -154,5 +187,6 @@ fn cut_time_alike(old: &Machine, new: &Machine, prints: &[Fingerprints; 2]) -> b
         || tick(old) == Some(1) && tick(new) == Some(1)
         || prints[0].same_deadlines(&prints[1])
             && (prints[0].same_environment(&prints[1])
-                || tick(old) == tick(new) && !limits_count_ticks(old) && !limits_count_ticks(new))
+                || tick(old) == tick(new)
+                    && !prints.iter().any(Fingerprints::environment_counts_ticks))
 }

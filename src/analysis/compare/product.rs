@@ -1,6 +1,6 @@
 //! Two specifications as one, driven by the same inputs.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Fingerprints;
 use crate::model::references::{Name, Space, names_at};
@@ -11,18 +11,19 @@ use crate::spec::{
     TableKind, VariableKind,
 };
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Coupling {
-    /// Each changed table of the new version reads the *old* version's variables. If none of them
-    /// ever disagrees with its counterpart, then by induction nothing does.
-    Shadow,
+    /// The new version reads the *old* version's variables, apart from these, which are known to
+    /// go their own way. If no other ever disagrees with its counterpart when read like that, then
+    /// by induction none does when it is run alone.
+    Shadow { apart: FxHashSet<VariableId> },
     /// Each version reads its own variables, apart from those that nothing changed can affect.
     Full,
 }
 
 pub struct Product {
     pub spec: Spec,
-    /// The new version's variables that the old has too, but that may differ: the two names.
+    /// The pairs that must be shown to agree: a variable of the old version, and its twin's name.
     pub twins: Vec<(VariableId, String)>,
 }
 
@@ -30,7 +31,7 @@ pub fn product(
     old: &Machine,
     new: &Machine,
     prints: &[Fingerprints; 2],
-    coupling: Coupling,
+    coupling: &Coupling,
 ) -> Product {
     let mut suffix = String::from("_new");
     while [old, new].iter().any(|it| {
@@ -43,7 +44,11 @@ pub fn product(
         old.variable(&new[id].name)
             .filter(|it| same_type(&old[*it].value_type, &new[id].value_type))
     };
-    let is_shared = |id: VariableId| {
+    let is_apart = |id: VariableId| match coupling {
+        Coupling::Shadow { apart } => apart.contains(&id) || counterpart(id).is_none(),
+        Coupling::Full => true,
+    };
+    let can_be_shared = |id: VariableId| {
         counterpart(id).is_some_and(|twin| match (new[id].role, coupling) {
             (Role::Monitored, _) => {
                 old[twin].role == Role::Monitored
@@ -51,20 +56,24 @@ pub fn product(
                         == new[id].initial.map(|it| new[id].spell(it))
             }
             _ if old[twin].value_type != new[id].value_type => false,
-            (_, Coupling::Shadow) => prints[0].definition(twin) == prints[1].definition(id),
+            (_, Coupling::Shadow { .. }) => {
+                prints[0].definition(twin) == prints[1].definition(id)
+                    && !is_apart(id)
+                    && !new[id].reads.iter().any(|read| is_apart(read.variable))
+            }
             (_, Coupling::Full) => prints[0].variable(twin) == prints[1].variable(id),
         })
     };
+    let shared: FxHashSet<_> = new.declared().filter(|id| can_be_shared(*id)).collect();
+    let is_shared = |id: VariableId| shared.contains(&id);
     // What a name of the new version becomes where it is read.
     let renamed = |name: &Name| match (name.space, new.scope.symbol(&name.text)) {
         (Space::Types, _) => new.scope.named_type(&name.text).is_some(),
-        (Space::Values, Some(Symbol::Variable(id))) => {
-            !is_shared(*id) && (coupling == Coupling::Full || counterpart(*id).is_none())
-        }
+        (Space::Values, Some(Symbol::Variable(id))) => !is_shared(*id) && is_apart(*id),
         (Space::Values, symbol) => matches!(symbol, Some(Symbol::Constant(_))),
         (Space::Statement(_), _) => true,
     };
-    let mut spec = old.spec.clone();
+    let (mut spec, new_spec) = (with_plain_blanks(old), with_plain_blanks(new));
     let is_idle = |entry: &Entry| {
         entry.section() == Section::Assertions
             || entry
@@ -96,7 +105,7 @@ pub fn product(
     // In a shadow it would read the old version's values, and so could forbid the very step on
     // which the two first differ. Leaving it out only adds steps.
     let could_hide_a_difference = |limit: &model::Statement| {
-        coupling == Coupling::Shadow
+        *coupling != Coupling::Full
             && new
                 .influence([limit.predicate.term])
                 .0
@@ -106,7 +115,7 @@ pub fn product(
     let left_out = new.constraints().filter(|it| is_repeated(it) || could_hide_a_difference(it));
     let left_out: Vec<_> = left_out.map(|it| it.entry).collect();
     for (id, entry) in
-        new.spec.all_entries().filter(|(id, entry)| !is_idle(entry) && !left_out.contains(id))
+        new_spec.all_entries().filter(|(id, entry)| !is_idle(entry) && !left_out.contains(id))
     {
         if owners.get(&id).is_some_and(|owner| is_shared(*owner)) {
             continue;
@@ -141,8 +150,24 @@ pub fn product(
     let twins = new
         .declared()
         .filter(|id| !is_shared(*id))
-        .filter_map(|id| Some((counterpart(id)?, format!("{}{suffix}", new[id].name))));
+        .filter_map(|id| Some((counterpart(id)?, id)))
+        .filter(|(twin, id)| !is_apart(*id) || old[*twin].role == Role::Controlled)
+        .map(|(twin, id)| (twin, format!("{}{suffix}", new[id].name)));
     Product { spec, twins: twins.collect() }
+}
+
+/// An `X` marks a cell that never holds only until the other version brings in that name.
+fn with_plain_blanks(model: &Model) -> Spec {
+    let mut spec = model.spec.clone();
+    for (id, entry) in model.spec.all_entries() {
+        for part in entry.parts().into_iter().filter(|part| matches!(part, Part::Cell { .. })) {
+            let text = entry.text(part);
+            if text.trim() == "X" && model.never_holds(&text) {
+                spec.set_text(id.at(part), "");
+            }
+        }
+    }
+    spec
 }
 
 /// An input of the new version alone never moves, since no scenario for both can name it. One that

@@ -14,7 +14,7 @@ use super::verify::{self, goals_of};
 use super::{Analyst, Memory};
 use crate::engines::future::{self, Answer};
 use crate::engines::{Outcome, Question, Replayer, parallel_map};
-use crate::model::Kind;
+use crate::model::{Finding, Kind};
 use crate::sim::{Machine, scenario};
 use crate::spec::{Spec, StatementKind};
 
@@ -72,7 +72,7 @@ pub struct Mutant {
 pub struct Report {
     pub machine: Arc<Machine>,
     pub mutants: Vec<Mutant>,
-    /// The assertions that the original keeps, or the scenarios.
+    /// The assertions that the original does not violate, or the scenarios.
     pub judges: Vec<String>,
 }
 
@@ -145,7 +145,7 @@ pub fn analyse(
     analyst: &Analyst,
     progress: impl FnMut(usize, usize) + Send,
 ) -> Result<Report, String> {
-    let mutants = choose(machine, request, analyst.options.seed);
+    let mut mutants = choose(machine, request, analyst.options.seed);
     // Each mutant gets one core. What is learnt of one often settles the next.
     let mut each = Analyst { memory: Some(Arc::new(Memory::default())), ..analyst.clone() };
     let original = verify::verify(machine, &verify::Request::default(), &each.share(2), |_| {});
@@ -153,7 +153,7 @@ pub fn analyse(
     let kept = original
         .verdicts
         .iter()
-        .filter(|verdict| verdict.status == verify::Status::Proved)
+        .filter(|verdict| verdict.status != verify::Status::Violated)
         .map(|it| it.name.clone());
     let scenarios = request.scenarios.as_deref();
     if let Some((name, problem)) = scenarios
@@ -163,6 +163,12 @@ pub fn analyse(
     {
         return Err(format!("the specification itself fails {name}: {problem}"));
     }
+    let undecided = original
+        .verdicts
+        .iter()
+        .filter(|it| it.status == verify::Status::Unknown && scenarios.is_none());
+    let undecided = undecided.map(|verdict| verdict.name.clone());
+    let fault_name = |fault: &Finding| name_of_fault(fault.problem.kind, &fault.subject);
     let judge = Judge {
         machine,
         scenarios,
@@ -173,20 +179,33 @@ pub fn analyse(
         old_faults: original
             .faults
             .iter()
-            .map(|fault| (fault.problem.kind, fault.subject.clone()))
+            .filter(|it| it.reachable.is_some())
+            .map(fault_name)
             .collect(),
+        doubts: undecided
+            .chain(original.faults.iter().filter(|it| it.reachable.is_none()).map(fault_name))
+            .collect(),
+        may_overlap: original.faults.iter().any(|it| it.problem.kind == Kind::Overlap),
     };
-    let (done, progress) = (AtomicUsize::new(0), Mutex::new(progress));
-    let mutants = parallel_map(analyst.options.threads, &mutants, |mutant| {
-        // One hard mutant must not use up the time of all that follow.
-        let left = mutants.len() - done.load(Ordering::Relaxed);
-        let judged = judge.judge(mutant.clone(), &each.share(left.min(20)));
-        progress.lock().unwrap_or_else(PoisonError::into_inner)(
-            done.fetch_add(1, Ordering::Relaxed) + 1,
-            mutants.len(),
-        );
-        judged
-    });
+    let (total, progress) = (mutants.len(), Mutex::new((0, progress)));
+    // One hard mutant must not use up the time of all that follow. It gets what they leave.
+    for is_first_try in [true, false] {
+        let open: Vec<_> = mutants.iter().filter(|it| it.status == Status::Unknown).collect();
+        let left = AtomicUsize::new(open.len());
+        let judged = parallel_map(analyst.options.threads, &open, |&mutant| {
+            let shares = left.fetch_sub(1, Ordering::Relaxed).div_ceil(analyst.options.threads);
+            let shares = if is_first_try { shares.min(20) } else { shares };
+            let fresh =
+                Mutant { killers: Vec::new(), scenario: None, reason: None, ..mutant.clone() };
+            let judged = judge.judge(fresh, &each.share(shares));
+            let (done, progress) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
+            *done += usize::from(judged.status != Status::Unknown);
+            progress(*done, total);
+            judged
+        });
+        let open = mutants.iter_mut().filter(|it| it.status == Status::Unknown);
+        open.zip(judged).for_each(|(mutant, judged)| *mutant = judged);
+    }
     Ok(Report { machine: machine.clone(), mutants, judges: judge.judges })
 }
 
@@ -243,7 +262,14 @@ struct Judge<'a> {
     machine: &'a Arc<Machine>,
     scenarios: Option<&'a [(String, String)]>,
     judges: Vec<String>,
-    old_faults: Vec<(Kind, String)>,
+    old_faults: Vec<String>,
+    /// The assertions and faults that are undecided for the original, so cannot convict a mutant.
+    doubts: Vec<String>,
+    may_overlap: bool,
+}
+
+fn name_of_fault(kind: Kind, table: &str) -> String {
+    format!("{} in `{table}`", kind.name())
 }
 
 impl Judge<'_> {
@@ -270,9 +296,18 @@ impl Judge<'_> {
         }
         if let Some(status) = self.search(&machine, &mut mutant, analyst) {
             mutant.killers.retain(|_| status == Status::Killed);
+            let charges = || mutant.killers.iter().chain(&mutant.reason);
+            if let Some(charge) =
+                charges().next().filter(|_| charges().all(|it| self.doubts.contains(it)))
+            {
+                let reason =
+                    Some(format!("only what is undecided for the original catches it: {charge}"));
+                return Mutant { reason, killers: Vec::new(), scenario: None, ..mutant };
+            }
+            mutant.killers.retain(|killer| !self.doubts.contains(killer));
             return Mutant { status, ..mutant };
         }
-        if self.old_faults.iter().any(|(kind, _)| *kind == Kind::Overlap) {
+        if self.may_overlap {
             return Mutant {
                 reason: Some(
                     "the specification has an overlap, so its behaviour is not fixed".into(),
@@ -280,11 +315,7 @@ impl Judge<'_> {
                 ..mutant
             };
         }
-        match compare::without_overlaps(
-            self.machine,
-            &machine,
-            &Analyst { memory: None, ..analyst.clone() },
-        ) {
+        match compare::without_overlaps(self.machine, &machine, analyst) {
             Behaviour::Same => Mutant { status: Status::Equivalent, ..mutant },
             Behaviour::Different { scenario, .. } => {
                 Mutant { status: Status::Survived, scenario: Some(scenario), ..mutant }
@@ -303,9 +334,9 @@ impl Judge<'_> {
         analyst: &Analyst,
     ) -> Option<Status> {
         let mut screening = analyst.screen(machine, |_| true);
-        screening
-            .suspects
-            .retain(|it| !self.old_faults.contains(&(it.kind, machine[it.variable].name.clone())));
+        screening.suspects.retain(|it| {
+            !self.old_faults.contains(&name_of_fault(it.kind, &machine[it.variable].name))
+        });
         let suspects = &screening.suspects;
         let kept = machine
             .assertions
@@ -348,17 +379,13 @@ impl Judge<'_> {
         };
         let (of_faults, of_assertions) = outcomes.split_at(suspects.len());
         if let Some(goal) = of_faults.iter().position(|outcome| outcome.moves().is_some()) {
-            let reason = format!(
-                "{} in `{}`",
-                suspects[goal].kind.name(),
-                machine[suspects[goal].variable].name
-            );
+            let reason = name_of_fault(suspects[goal].kind, &machine[suspects[goal].variable].name);
             (mutant.scenario, mutant.reason) = (text(goal), Some(reason));
             return Some(Status::Inconsistent);
         }
         let is_open =
             |outcomes: &[Outcome]| outcomes.iter().any(|outcome| outcome.is_reachable().is_none());
-        let mut is_undecided = is_open(of_assertions);
+        let mut future_reason = None;
         for goal in (0..simple.len()).filter(|goal| kills(*goal, &of_assertions[*goal])) {
             mutant.killers.push(simple[goal].name.clone());
             mutant.scenario = mutant.scenario.take().or_else(|| text(suspects.len() + goal));
@@ -375,12 +402,14 @@ impl Judge<'_> {
                     mutant.killers.push(assertion.name.clone());
                     mutant.scenario = Some(scenario::write_loop(machine, &moves, loop_start));
                 }
-                answer => is_undecided |= matches!(answer, Some(Answer::Unknown(_))),
+                Some(Answer::Unknown(reason)) => future_reason = Some(reason),
+                _ => {}
             }
         }
+        let is_undecided = is_open(of_assertions) || future_reason.is_some();
         if is_open(of_faults) || is_undecided && mutant.killers.is_empty() {
-            (mutant.scenario, mutant.reason) =
-                (None, Some(analyst.control.reason().unwrap_or("memory ran out").into()));
+            let reason = outcomes.iter().find_map(Outcome::reason).map(String::from);
+            (mutant.scenario, mutant.reason) = (None, reason.or(future_reason));
             return Some(Status::Unknown);
         }
         (!mutant.killers.is_empty()).then_some(Status::Killed)

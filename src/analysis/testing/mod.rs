@@ -6,6 +6,7 @@ mod criteria;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
@@ -126,7 +127,10 @@ pub fn generate(
     let question =
         Question { shapes: analyst.shapes(original), ..Question::new(&machine, goals.clone()) };
     let mut decided = 0;
-    let outcomes = analyst.solve(
+    // Some time is kept for making tests of what has been found.
+    let most = analyst.control.time_left().map_or(Duration::MAX, |left| left / 4 * 3);
+    let searcher = Analyst { control: analyst.control.within(most), ..analyst.clone() };
+    let outcomes = searcher.solve(
         &question,
         |_| false,
         |_, _| {
@@ -216,7 +220,7 @@ impl Planner<'_> {
         traces.sort_by_key(|(_, moves)| std::cmp::Reverse(moves.len()));
         let mut runs = Vec::new();
         for (goal, moves) in traces {
-            if !self.is_wanted[goal] {
+            if !self.is_wanted[goal] || self.analyst.control.is_over() {
                 continue;
             }
             let predicate = self.question.goals[goal];

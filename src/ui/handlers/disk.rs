@@ -55,7 +55,7 @@ impl Disk {
                     .as_ref()
                     .and_then(|path| path.metadata().ok())
                     .map(|it| (it.len(), it.modified().ok()));
-                if std::mem::replace(&mut seen, stamp) != stamp && changed.send(()).is_ok() {
+                if seen.replace(stamp) != Some(stamp) && changed.send(()).is_ok() {
                     context.request_repaint();
                 }
             }
@@ -74,10 +74,16 @@ impl Disk {
 impl Workbench {
     pub(in crate::ui) fn follow_disk(&mut self) {
         self.follow_file_dialog();
-        if self.dialog.is_none()
-            && self.disk.changes.try_iter().count() > 0
-            && self.has_changed_on_disk()
-        {
+        let has_news = self.dialog.is_none() && self.disk.changes.try_iter().count() > 0;
+        if has_news {
+            let document = &mut self.state.document;
+            document.is_gone = document.path.as_ref().is_some_and(|path| !path.exists());
+            if document.is_gone {
+                self.state.notice =
+                    Some("The file is no longer on disk. Save to put it back.".into());
+            }
+        }
+        if has_news && self.has_changed_on_disk() {
             if self.state.document.has_unsaved_work() {
                 let choices = vec![Choice::new("Reload", FileCommand::Reload)];
                 let text = "You have unsaved edits. Reload takes the file's version, and Undo then brings yours back.";

@@ -193,6 +193,7 @@ impl Workbench {
                 }),
             },
             Purpose::Export(format) => {
+                exchange::check_destination(&path)?;
                 let (version, analyst) = (self.state.document.version(), self.analyst());
                 // What is on disk is what a reader can check the report's digest against.
                 let source = self
