@@ -12,6 +12,7 @@ use super::Control;
 use super::job::{GaveUp, Job, Search};
 use super::sat::{Literal, Solver};
 use crate::circuit::{Bit, Circuit};
+use crate::model::Term;
 use crate::system::{Frame, Goal};
 
 /// Each query leaves a spent switch behind, so the solvers are made afresh after this many.
@@ -30,13 +31,20 @@ impl Search for Pdr {
         if let [Goal { state: Some(state), .. }] = job.system.goals[..] {
             facts.push(!circuit.bit(&job.system, state));
         }
-        let mut frames = Frames::new(&circuit, &facts, &job.control);
+        let mut frames = Frames::new(&circuit, &facts, job);
         frames.run(job).ok_or_else(|| GaveUp("ran out of memory".into()))
     }
 
     fn likes_goals_apart(&self) -> bool {
         true
     }
+}
+
+/// Whether wide numbers are combined with each other. Without that, each query is easy.
+fn has_arithmetic(job: &Job) -> bool {
+    let terms = &job.machine().terms;
+    let is_wide = |term: &&Term| terms.bounds(**term).count() > 64;
+    job.slice.terms.iter().any(|term| terms.operands(*term).iter().filter(is_wide).count() >= 2)
 }
 
 /// A set of states: some latches, in order, each with its value.
@@ -53,6 +61,7 @@ struct Frames<'a> {
     circuit: &'a Circuit,
     facts: &'a [Bit],
     control: Control,
+    has_arithmetic: bool,
     /// For each frame, the cubes that it excludes and no later one does. Frame 0 is the start.
     excluded: Vec<Vec<Cube>>,
     /// Assuming one turns on its frame, and with it all later ones.
@@ -66,11 +75,13 @@ struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    fn new(circuit: &'a Circuit, facts: &'a [Bit], control: &Control) -> Self {
+    fn new(circuit: &'a Circuit, facts: &'a [Bit], job: &Job) -> Self {
+        let control = &job.control;
         let mut frames = Frames {
             circuit,
             facts,
             control: control.clone(),
+            has_arithmetic: has_arithmetic(job),
             excluded: vec![Vec::new()],
             switches: Vec::new(),
             solver: Solver::new(control),
@@ -271,6 +282,7 @@ impl<'a> Frames<'a> {
 
     fn step_solver(&self, must_exist: bool) -> Solver {
         let mut solver = Solver::new(&self.control);
+        solver.guesses_gates = self.has_arithmetic;
         let required = self.facts.iter().copied().chain(must_exist.then_some(self.circuit.legal));
         required.for_each(|bit| solver.require(self.circuit.aig(), bit));
         solver

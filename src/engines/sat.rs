@@ -14,6 +14,9 @@ pub struct Solver {
     /// For each node that has been given to the solver.
     literals: Vec<Literal>,
     clause: Vec<Literal>,
+    /// Whether the search may guess the value of a gate. The inputs alone decide all the gates,
+    /// which makes easy questions much quicker, and hard ones slower.
+    pub guesses_gates: bool,
 }
 
 struct Budget {
@@ -52,6 +55,7 @@ impl Solver {
             inner: batsat::Solver::new(options, budget),
             literals: Vec::new(),
             clause: Vec::new(),
+            guesses_gates: true,
         };
         let never = solver.fresh();
         solver.literals.push(never);
@@ -144,7 +148,9 @@ impl Solver {
     }
 
     fn encode(&mut self, gate: Gate) -> Literal {
-        let (output, [a, b, c]) = (self.fresh(), gate.operands().map(|bit| self.loaded(bit)));
+        let is_guessed = self.guesses_gates || matches!(gate, Gate::Input);
+        let output = Literal::new(self.inner.new_var(lbool::UNDEF, is_guessed), true);
+        let [a, b, c] = gate.operands().map(|bit| self.loaded(bit));
         match gate {
             Gate::Input => {}
             Gate::And(..) => {
