@@ -111,6 +111,19 @@ impl Verdict {
         [length, engine, self.reason.clone()].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
+    /// What its scenario shows, where no single step violates it.
+    pub fn caption(&self) -> Option<String> {
+        let claim = match self.kind {
+            StatementKind::Reachable => "is met by the last step",
+            StatementKind::Recoverable => "is violated: from the last state, no run leads back",
+            StatementKind::Response => {
+                "is violated: the steps from the start of the loop repeat for ever, and the answer never comes"
+            }
+            _ => return None,
+        };
+        Some(format!("`{}` {claim}.", self.name))
+    }
+
     /// What a reader should know before trusting it.
     pub fn remarks(&self) -> Vec<String> {
         let vacuity = match (self.status, self.vacuous, self.kind) {

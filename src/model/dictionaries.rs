@@ -136,9 +136,17 @@ impl Model {
             Ok(TypeForm::Enumeration(values)) => {
                 self.enumeration(values.iter().map(|value| value.of(&text)), place, enumerations)
             }
+            Err(_) if text.contains(',') && syntax::parse_type(&format!("{{{text}}}")).is_ok() => {
+                let braced = format!("{{{}}}", text.trim());
+                let problem = Problem::new(Kind::Syntax, "a list of values needs braces");
+                self.report(
+                    place,
+                    problem.hint(format!("write `{braced}`")).fix(Fix::Replace(braced)),
+                );
+                Draft::Done(Type::Unknown)
+            }
             Err(_) if text.trim().is_empty() => {
-                let hint =
-                    "write `Boolean`, a list such as `{Off, On}` or a range such as `0..100`";
+                let hint = syntax::TYPE_HINT;
                 self.report(place, Problem::new(Kind::Type, "the type is missing").hint(hint));
                 Draft::Done(Type::Unknown)
             }
@@ -273,7 +281,8 @@ impl Model {
                 None => {
                     let known = self.scope.types.keys().map(String::as_str).chain(["Boolean"]);
                     let mut problem =
-                        Problem::new(Kind::Name, format!("there is no type `{name}`"));
+                        Problem::new(Kind::Name, format!("there is no type `{name}`"))
+                            .hint(syntax::TYPE_HINT);
                     if let Some(similar) = similar(&name, known) {
                         let whole = Span::new(0..self.spec.text(place).len());
                         let hint = format!("did you mean `{similar}`?");

@@ -1,5 +1,7 @@
 //! Where names are used, and renaming them. This works on tokens, so it copes with errors.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{Model, Symbol};
 use crate::spec::{Body, EntryId, Field, Part, Place, Section, Span, Spec};
 use crate::syntax::{self, TokenKind};
@@ -125,4 +127,21 @@ pub fn declared_by(spec: &Spec, id: EntryId) -> Vec<Name> {
     };
     let places = [Some(Field::Name), list].into_iter().flatten().map(|field| id.field(field));
     places.flat_map(|place| names_at(place, &spec.text(place))).map(|(name, _)| name).collect()
+}
+
+/// The names that one version has in place of another's, by the old name.
+pub fn renamings(old: &Spec, new: &Spec) -> FxHashMap<String, String> {
+    let all = |spec: &Spec| -> FxHashSet<_> {
+        spec.all_entries().flat_map(|(id, _)| declared_by(spec, id)).collect()
+    };
+    let (before, after) = (all(old), all(new));
+    let lists = old.all_entries().map(|(id, _)| [old, new].map(|spec| declared_by(spec, id)));
+    lists
+        .filter(|[was, is]| was.len() == is.len())
+        .flat_map(|[was, is]| was.into_iter().zip(is))
+        .filter(|(was, is)| {
+            was.space == Space::Values && !after.contains(was) && !before.contains(is)
+        })
+        .map(|(was, is)| (was.text, is.text))
+        .collect()
 }

@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::{Expectation, Input, Machine, Move, Refusal, Trace};
-use crate::model::{Bounds, Model, Predicate, Role, Type, VariableId};
+use crate::model::{Bounds, Model, Predicate, Role, Type, VariableId, references};
+use crate::spec::Spec;
 
 /// What a scenario did, up to any line that stopped it.
 pub struct Run {
@@ -39,6 +40,32 @@ pub fn run(machine: &Arc<Machine>, text: &str) -> Run {
         (!trace.loop_closes()).then(|| LineError { line: *line, message: message.into() })
     });
     Run { trace, error }
+}
+
+/// Runs a scenario that was made for an earlier version, and gives it as it now reads: with names
+/// that have been changed, and without choices in overlaps that have been mended.
+pub fn carry_over(earlier: &Spec, machine: &Arc<Machine>, text: String) -> (Run, String) {
+    let first = run(machine, &text);
+    if first.error.is_none() {
+        return (first, text);
+    }
+    let renamings = references::renamings(earlier, &machine.spec);
+    let renamed = |line: &str| {
+        let (mut result, code) = (line.to_string(), line.split('#').next().unwrap_or_default());
+        for (name, span) in crate::syntax::names(code).collect::<Vec<_>>().into_iter().rev() {
+            renamings.get(name).into_iter().for_each(|new| result.replace_range(span.range(), new));
+        }
+        result + "\n"
+    };
+    let mut lines: Vec<_> = text.lines().map(renamed).collect();
+    loop {
+        let (text, is_choice) = (lines.concat(), |line: &&String| line.starts_with("choose "));
+        let run = run(machine, &text);
+        let refused = run.error.as_ref().and_then(|error| lines.get(error.line - 1));
+        let Some(choice) = refused.filter(is_choice).cloned() else { return (run, text) };
+        let later = lines.split_off(run.error.map_or(0, |error| error.line - 1));
+        lines.extend(later.into_iter().filter(|line| *line != choice));
+    }
 }
 
 /// The text of a scenario that makes these moves.

@@ -49,14 +49,13 @@ pub fn parse_type(text: &str) -> Result<TypeForm> {
         if low.form == Form::Name && parser.peek().is_none() {
             return Ok(TypeForm::Named(low.span));
         }
-        parser.expect(TokenKind::Dots, "`..`").map_err(|error| {
-            error.with_hint(
-                "a type is `Boolean`, a list such as `{Off, On}` or a range such as `0..100`",
-            )
-        })?;
+        parser.expect(TokenKind::Dots, "`..`").map_err(|error| error.with_hint(TYPE_HINT))?;
         Ok(TypeForm::Range(low, parser.expression(0)?))
     })
 }
+
+pub const TYPE_HINT: &str =
+    "a type is `Boolean`, a list such as `{Off, On}` or a range such as `0..100`";
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 

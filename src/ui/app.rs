@@ -184,6 +184,8 @@ impl eframe::App for Workbench {
         style.tab.tab_body.corner_radius = egui::CornerRadius::ZERO;
         style.tab_bar.corner_radius = egui::CornerRadius::ZERO;
         style.tab_bar.show_scroll_bar_on_overflow = false;
+        // Wide enough to part the two rows of tabs when both are full.
+        (style.separator.width, style.separator.color_idle) = (4.0, theme::Palette::of(ui).rule);
         let dock = DockArea::new(&mut self.dock)
             .style(style)
             .show_leaf_collapse_buttons(false)

@@ -126,6 +126,11 @@ pub enum SimulateCommand {
         text: String,
         to_failure: bool,
     },
+    /// Runs a scenario, and says what it shows if no step of it makes that plain.
+    Demonstrate {
+        text: String,
+        caption: Option<String>,
+    },
     OpenFile(PathBuf),
     Expect(VariableId),
     Ask(Option<Question>),
@@ -164,6 +169,11 @@ impl Command {
 
     pub fn replay(scenario: &str) -> Command {
         SimulateCommand::Replay { text: scenario.into(), to_failure: false }.into()
+    }
+
+    pub fn replay_verdict(verdict: &verify::Verdict) -> Command {
+        let text = verdict.scenario.clone().unwrap_or_default();
+        SimulateCommand::Demonstrate { text, caption: verdict.caption() }.into()
     }
 
     pub fn save_as(extension: &'static str, bytes: impl Into<Vec<u8>>) -> Command {

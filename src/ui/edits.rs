@@ -170,24 +170,33 @@ fn declarations(name: &str) -> impl Iterator<Item = Choice> {
 
 /// Stores typed text. Typing over a declared name renames it everywhere, if that is unambiguous.
 pub fn store(spec: &mut Spec, place: Place, text: &str) {
-    let is_declaration = |id: &EntryId| place == id.name() && id.section != Section::Tables;
-    let old = place.entry().filter(is_declaration).and_then(|id| sole_name(spec, id));
-    if old.is_none_or(|old| references::rename(spec, &old, text).is_err()) {
-        spec.set_text(place, text);
+    if let Some((old, new)) = retyped_name(spec, place, text) {
+        let _ = references::rename(spec, &old, &new);
     }
+    spec.set_text(place, text);
 }
 
-fn sole_name(spec: &Spec, id: EntryId) -> Option<Name> {
-    let text = spec.text(id.name());
-    let name = references::names_at(id.name(), &text)
-        .pop()
-        .map(|(name, _)| name)
-        .filter(|name| name.text == text.trim())?;
-    let mut mentions = references::uses(spec, &name)
+/// The one name that `text` changes among those that `place`, and no other entry, declares.
+fn retyped_name(spec: &Spec, place: Place, text: &str) -> Option<(Name, String)> {
+    let id = place.entry()?;
+    let [before, after] = [&spec.text(place), text].map(|text| references::names_at(place, text));
+    let mut changes = before.iter().zip(&after).filter(|(old, new)| old.0.text != new.0.text);
+    let ((old, _), (new, _)) = changes.next()?;
+    let is_declaration = references::declared_by(spec, id).contains(old)
+        && matches!(
+            place.part(),
+            Part::Field(Field::Name | Field::Modes | Field::Type | Field::Definition)
+        );
+    let is_single =
+        before.len() == after.len() && changes.next().is_none() && old.space == new.space;
+    (is_declaration && is_single).then_some(())?;
+    let mut mentions = references::uses(spec, old)
         .into_iter()
         .filter_map(|found| found.place.entry())
         .filter(|other| *other != id);
-    mentions.all(|other| !references::declared_by(spec, other).contains(&name)).then_some(name)
+    mentions
+        .all(|other| !references::declared_by(spec, other).contains(old))
+        .then(|| (old.clone(), new.text.clone()))
 }
 
 /// Where the names that these entries declare are still needed once the entries are gone.

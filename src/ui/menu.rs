@@ -88,7 +88,15 @@ pub fn status_line(ui: &mut Ui, view: &mut View) {
     let (document, palette) = (&view.state.document, Palette::of(ui));
     let findings = &document.checked.findings;
     ui.horizontal(|ui| {
-        if findings.is_empty() && document.check.is_none() && document.check_failure.is_none() {
+        let violations = view.state.results.verifier.violations(document);
+        if violations > 0 {
+            let text =
+                status(icons::X_CIRCLE, &counted(violations, "violated assertion"), palette.bad);
+            view.send_if(chip(ui, text).clicked(), Action::Show(Tab::Verify));
+        } else if findings.is_empty()
+            && document.check.is_none()
+            && document.check_failure.is_none()
+        {
             ui.label(status(icons::CHECK_CIRCLE, "No problems", palette.good));
         }
         for severity in [Severity::Error, Severity::Warning, Severity::Note] {
@@ -111,7 +119,7 @@ pub fn status_line(ui: &mut Ui, view: &mut View) {
             ui.weak(format!("{}, {}", count(Section::Variables), count(Section::Tables)));
             if let Some(notice) = &view.state.notice {
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(egui::Label::new(notice).truncate())
+                    ui.add(egui::Label::new(notice.replace('`', "")).truncate())
                 });
             }
         });

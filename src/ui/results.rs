@@ -65,14 +65,18 @@ pub enum VerifierNews {
 }
 
 impl Verifier {
-    pub fn first_violation(&self, document: &Document) -> Option<&str> {
+    pub fn first_violation(&self, document: &Document) -> Option<&Verdict> {
         let verdicts = document
             .spec()
             .entries(Section::Assertions)
             .filter_map(|(id, _)| self.verdicts.get(&id));
-        verdicts
-            .filter(|(it, _)| it.status == Status::Violated)
-            .find_map(|(it, _)| it.scenario.as_deref())
+        verdicts.map(|(it, _)| it).find(|it| it.status == Status::Violated && it.scenario.is_some())
+    }
+
+    /// Those that are not stale.
+    pub fn violations(&self, document: &Document) -> usize {
+        let violated = self.verdicts.iter().filter(|(_, (it, _))| it.status == Status::Violated);
+        violated.filter(|(id, _)| matches!(self.verdict(**id, document), Some((_, false)))).count()
     }
 
     /// An assertion's verdict, and whether an edit since may have changed it.

@@ -1,13 +1,14 @@
 //! The run being looked at: its cursor, its branches, and keeping it in step with the document.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::jobs::Job;
 use crate::analysis::search::Route;
 use crate::model::{Evaluator, Model, VariableId};
 use crate::sim::explain::Moment;
 use crate::sim::scenario::{self, Run};
-use crate::sim::{Expectation, Input, Interpreter, Move, Refusal, Repertoire, Trace};
+use crate::sim::{Expectation, Input, Interpreter, Machine, Move, Refusal, Repertoire, Trace};
 use crate::spec::{Spec, counted};
 
 /// Running until a breakpoint gives up after this many random steps.
@@ -33,7 +34,27 @@ pub struct Simulation {
     pub pins: BTreeSet<String>,
     /// Gives the scenario that it started from, and the way on.
     pub search: Option<Job<(String, Route)>>,
-    pub rerun: Option<Job<(Run, Option<usize>)>>,
+    pub rerun: Option<Job<Rerun>>,
+}
+
+/// The scenario, run on a new version of the document.
+pub struct Rerun {
+    run: Run,
+    script: String,
+    /// The first step that is not as it was.
+    difference: Option<usize>,
+}
+
+impl Rerun {
+    pub fn new(before: Option<&Trace>, machine: &Arc<Machine>, script: String) -> Rerun {
+        let earlier = before.map_or(machine, Trace::machine);
+        let (run, script) = scenario::carry_over(&earlier.spec, machine, script);
+        Rerun {
+            difference: before.and_then(|before| run.trace.first_difference(before)),
+            run,
+            script,
+        }
+    }
 }
 
 pub struct Message {
@@ -73,9 +94,8 @@ impl Simulation {
         self.install(run, script);
     }
 
-    /// Shows the same scenario, run on a new version of the document.
-    pub fn show_again(&mut self, run: Run, difference: Option<usize>) {
-        let (script, last) = (self.text(), run.trace.last());
+    pub fn show_again(&mut self, Rerun { run, script, difference }: Rerun) {
+        let last = run.trace.last();
         let has_steps = self.trace.as_ref().is_some_and(|trace| trace.last() > 0);
         self.install(run, Some(script));
         self.first_difference = difference.filter(|_| has_steps);
@@ -242,7 +262,9 @@ impl Simulation {
         let (step, text) =
             (self.cursor, trace.machine()[variable].equation(trace.value(variable, self.cursor)));
         let position = trace.expectations.partition_point(|expectation| expectation.step <= step);
+        let message = format!("The scenario now expects {text} at step {step}.");
         trace.expectations.insert(position, Expectation { step, text, holds: true, line: None });
         (self.script, self.revision) = (None, self.revision + 1);
+        self.say(message, false);
     }
 }

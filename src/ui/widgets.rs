@@ -135,6 +135,8 @@ pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: boo
         }
         if finding.reachable == Some(false) {
             ui.weak("Only in states that cannot be reached.");
+        } else if problem.kind.is_fault() && !view.state.document.checked.can_run {
+            ui.weak("Whether it can be reached is checked once the errors are mended.");
         }
         let mut fixes = quick_fixes(finding, view.state.settings.check_seconds);
         if let Some(hint) = problem.hint.as_ref().filter(|_| fixes.is_empty()) {

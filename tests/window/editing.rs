@@ -219,3 +219,12 @@ fn a_table_is_edited_transposed() {
     assert_eq!(user.find("row 1, column 1").y, user.find("row 2, column 1").y);
     user.click("row 1, column 1").types("Low > 0\tLow < 0\n").sees("row 2, column 1: Low < 0");
 }
+
+#[test]
+fn a_newcomers_slips_are_mended_in_place() {
+    let mut user = safety_injection();
+    user.press("Ctrl+N Ctrl+4").types("Gate\tOutput\t").sees("Output is not one of");
+    user.press("Ctrl+A").types("Monitored\tUp, Down\tUp\n").settle();
+    user.click("Change to {Up, Down}").press("Ctrl+6").types("Raised\t\tUp").press("Tab").settle();
+    user.click("Change to Gate = Up").sees("Raised, formula: Gate = Up");
+}

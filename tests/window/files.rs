@@ -64,11 +64,12 @@ fn a_save_that_fails_says_why_and_keeps_the_work() {
     let folder = Folder::with_sample("safety_injection");
     let mut user = folder.open();
     set_low(&mut user, "950");
-    user.press("Ctrl+Shift+S")
-        .types("nowhere/other.ron\n")
-        .sees("That did not work")
-        .sees("other.ron");
-    user.press("Escape Ctrl+N").sees("Unsaved changes");
+    user.press("Ctrl+Shift+S").types("nowhere/other.ron\n").sees("no such folder").press("Escape");
+    let mut permissions = fs::metadata(folder.path("spec.ron")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("spec.ron"), permissions).unwrap();
+    user.press("Ctrl+S").sees("spec.ron: the file is read-only");
+    user.press("Enter Ctrl+N").sees("Unsaved changes");
 }
 
 #[test]

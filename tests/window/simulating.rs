@@ -143,3 +143,15 @@ fn a_click_on_the_waveform_moves_the_cursor() {
     let mut user = cruising("Cruise control");
     user.click("Waveform").click("Waveform of CruiseControl").sees("Step 1 of 3");
 }
+
+#[test]
+fn the_run_follows_a_renaming_and_a_mended_overlap() {
+    let mut user = Folder::with_case("second_choice").open();
+    user.press("F6").click("Set mReset").click("Set mFault").click("Take Blank");
+    user.press("Ctrl+4").click("mFault: mFault").types("mBroken\n").settle();
+    user.sees("Step 2 of 2").sees("cDisplay is Blank");
+    user.click("cDisplay, type").types("{Dark, Wait, SeeOfficer}\n").settle();
+    user.sees("Step 2 of 2").sees("cDisplay is Dark");
+    user.click("Open cDisplay").click("cDisplay, row 1, column 2").press("Delete").settle();
+    user.sees("Step 2 of 2").sees("cDisplay is SeeOfficer");
+}

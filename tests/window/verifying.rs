@@ -107,4 +107,13 @@ fn a_response_that_fails_replays_as_a_loop() {
         user.click(&label.replace("kind: Fairness", "enabled"));
     }
     user.press("F5").settle().press("Shift+F5").sees("the loop starts here");
+    user.sees("the answer never comes").sees("violated assertion");
+}
+
+#[test]
+fn a_pattern_with_a_mistake_is_not_added() {
+    let mut user = User::with_sample("Pacemaker");
+    let before = user.spec().clone();
+    user.run_command("New assertion").types("cPulze\n").sees("cPulze is not declared");
+    assert!(*user.spec() == before);
 }

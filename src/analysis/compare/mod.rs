@@ -164,7 +164,7 @@ impl Ending {
         let outputs = self.differences.iter().filter_map(|(id, [was, is])| {
             let name = &new[*id].name;
             (old[old.variable(name)?].role == Role::Controlled)
-                .then(|| format!("`{name}` ends as {was} in the old and as {is} in the new"))
+                .then(|| format!("`{name}` ends as {was} without the change, and as {is} with it"))
         });
         let difference = outputs.collect::<Vec<_>>().join("; ");
         (!difference.is_empty())

@@ -1,5 +1,6 @@
 //! Mutation analysis: plants small faults, to see whether the assertions or tests would notice.
 
+mod judge;
 mod operators;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,14 +10,11 @@ use indexmap::IndexMap;
 
 pub use operators::Mutation;
 
-use super::compare::{self, Behaviour};
-use super::verify::{self, goals_of};
-use super::{Analyst, Memory};
-use crate::engines::future::{self, Answer};
-use crate::engines::{Outcome, Question, Replayer, parallel_map};
-use crate::model::{Finding, Kind};
-use crate::sim::{Machine, scenario};
-use crate::spec::{Spec, StatementKind};
+use super::{Analyst, Memory, verify};
+use crate::engines::parallel_map;
+use crate::sim::Machine;
+use crate::spec::Spec;
+use judge::Judge;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -64,7 +62,7 @@ pub struct Mutant {
     pub killers: Vec<String>,
     /// Shows its fault, its violation or how it behaves differently.
     pub scenario: Option<String>,
-    /// Why it is invalid, inconsistent or unknown.
+    /// Why it is invalid, inconsistent or unknown, or how it behaves differently.
     pub reason: Option<String>,
 }
 
@@ -74,6 +72,8 @@ pub struct Report {
     pub mutants: Vec<Mutant>,
     /// The assertions that the original does not violate, or the scenarios.
     pub judges: Vec<String>,
+    /// The assertions that kill nothing, because the original violates them too.
+    pub violated: Vec<String>,
 }
 
 impl Mutant {
@@ -134,7 +134,17 @@ impl Report {
                 status.name()
             )
         });
-        format!("{}: {}", crate::spec::counted(self.mutants.len(), "mutant"), counts.join(", "))
+        let aside = match &self.violated[..] {
+            [] => String::new(),
+            names => {
+                format!("; not scored, since the original violates them: {}", names.join(", "))
+            }
+        };
+        format!(
+            "{}: {}{aside}",
+            crate::spec::counted(self.mutants.len(), "mutant"),
+            counts.join(", ")
+        )
     }
 }
 
@@ -150,43 +160,7 @@ pub fn analyse(
     let mut each = Analyst { memory: Some(Arc::new(Memory::default())), ..analyst.clone() };
     let original = verify::verify(machine, &verify::Request::default(), &each.share(2), |_| {});
     each.options.threads = 1;
-    let kept = original
-        .verdicts
-        .iter()
-        .filter(|verdict| verdict.status != verify::Status::Violated)
-        .map(|it| it.name.clone());
-    let scenarios = request.scenarios.as_deref();
-    if let Some((name, problem)) = scenarios
-        .into_iter()
-        .flatten()
-        .find_map(|(name, text)| Some((name, failure(machine, text)?)))
-    {
-        return Err(format!("the specification itself fails {name}: {problem}"));
-    }
-    let undecided = original
-        .verdicts
-        .iter()
-        .filter(|it| it.status == verify::Status::Unknown && scenarios.is_none());
-    let undecided = undecided.map(|verdict| verdict.name.clone());
-    let fault_name = |fault: &Finding| name_of_fault(fault.problem.kind, &fault.subject);
-    let judge = Judge {
-        machine,
-        scenarios,
-        judges: scenarios.map_or_else(
-            || kept.collect(),
-            |all| all.iter().map(|(name, _)| name.clone()).collect(),
-        ),
-        old_faults: original
-            .faults
-            .iter()
-            .filter(|it| it.reachable.is_some())
-            .map(fault_name)
-            .collect(),
-        doubts: undecided
-            .chain(original.faults.iter().filter(|it| it.reachable.is_none()).map(fault_name))
-            .collect(),
-        may_overlap: original.faults.iter().any(|it| it.problem.kind == Kind::Overlap),
-    };
+    let judge = Judge::new(machine, &original, request.scenarios.as_deref())?;
     let (total, progress) = (mutants.len(), Mutex::new((0, progress)));
     // One hard mutant must not use up the time of all that follow. It gets what they leave.
     for is_first_try in [true, false] {
@@ -206,7 +180,7 @@ pub fn analyse(
         let open = mutants.iter_mut().filter(|it| it.status == Status::Unknown);
         open.zip(judged).for_each(|(mutant, judged)| *mutant = judged);
     }
-    Ok(Report { machine: machine.clone(), mutants, judges: judge.judges })
+    Ok(Report { machine: machine.clone(), mutants, judges: judge.judges, violated: judge.violated })
 }
 
 fn choose(machine: &Machine, request: &Request, seed: u64) -> Vec<Mutant> {
@@ -245,173 +219,4 @@ fn choose(machine: &Machine, request: &Request, seed: u64) -> Vec<Mutant> {
         reason: None,
     };
     chosen.into_iter().enumerate().skip(shard - 1).step_by(shards).map(mutant).collect()
-}
-
-/// How a scenario fails as a test, if it does. Its violations of assertions do not count.
-fn failure(machine: &Arc<Machine>, text: &str) -> Option<String> {
-    let run = scenario::run(machine, text);
-    run.trace
-        .expectations
-        .iter()
-        .find(|it| !it.holds)
-        .map(|it| it.describe())
-        .or(run.error.map(|error| error.to_string()))
-}
-
-struct Judge<'a> {
-    machine: &'a Arc<Machine>,
-    scenarios: Option<&'a [(String, String)]>,
-    judges: Vec<String>,
-    old_faults: Vec<String>,
-    /// The assertions and faults that are undecided for the original, so cannot convict a mutant.
-    doubts: Vec<String>,
-    may_overlap: bool,
-}
-
-fn name_of_fault(kind: Kind, table: &str) -> String {
-    format!("{} in `{table}`", kind.name())
-}
-
-impl Judge<'_> {
-    fn judge(&self, mut mutant: Mutant, analyst: &Analyst) -> Mutant {
-        if let Some(reason) = analyst.control.reason() {
-            return Mutant { reason: Some(reason.into()), ..mutant };
-        }
-        let machine = Machine::new(&mutant.spec(&self.machine.spec));
-        if let Some(error) = machine.findings.iter().find(|finding| finding.stops_running()) {
-            return Mutant {
-                status: Status::Invalid,
-                reason: Some(error.problem.message.clone()),
-                ..mutant
-            };
-        }
-        for (name, text) in self
-            .scenarios
-            .into_iter()
-            .flatten()
-            .filter(|(_, text)| failure(&machine, text).is_some())
-        {
-            mutant.killers.push(name.clone());
-            mutant.scenario.get_or_insert_with(|| text.clone());
-        }
-        if let Some(status) = self.search(&machine, &mut mutant, analyst) {
-            mutant.killers.retain(|_| status == Status::Killed);
-            let charges = || mutant.killers.iter().chain(&mutant.reason);
-            if let Some(charge) =
-                charges().next().filter(|_| charges().all(|it| self.doubts.contains(it)))
-            {
-                let reason =
-                    Some(format!("only what is undecided for the original catches it: {charge}"));
-                return Mutant { reason, killers: Vec::new(), scenario: None, ..mutant };
-            }
-            mutant.killers.retain(|killer| !self.doubts.contains(killer));
-            return Mutant { status, ..mutant };
-        }
-        if self.may_overlap {
-            return Mutant {
-                reason: Some(
-                    "the specification has an overlap, so its behaviour is not fixed".into(),
-                ),
-                ..mutant
-            };
-        }
-        match compare::without_overlaps(self.machine, &machine, analyst) {
-            Behaviour::Same => Mutant { status: Status::Equivalent, ..mutant },
-            Behaviour::Different { scenario, .. } => {
-                Mutant { status: Status::Survived, scenario: Some(scenario), ..mutant }
-            }
-            Behaviour::Undecided(reason) | Behaviour::Incomparable(reason) => {
-                Mutant { reason: Some(reason), ..mutant }
-            }
-        }
-    }
-
-    /// Looks for a new fault and for violations. `None` if there is proved to be neither.
-    fn search(
-        &self,
-        machine: &Arc<Machine>,
-        mutant: &mut Mutant,
-        analyst: &Analyst,
-    ) -> Option<Status> {
-        let mut screening = analyst.screen(machine, |_| true);
-        screening.suspects.retain(|it| {
-            !self.old_faults.contains(&name_of_fault(it.kind, &machine[it.variable].name))
-        });
-        let suspects = &screening.suspects;
-        let kept = machine
-            .assertions
-            .iter()
-            .filter(|it| self.scenarios.is_none() && self.judges.contains(&it.name));
-        let (simple, temporal): (Vec<_>, Vec<_>) =
-            kept.partition(|assertion| verify::property_of(assertion).is_none());
-        let (extended, goals) = machine.extended(|model| {
-            simple.iter().filter_map(|it| goals_of(model, it).0).collect::<Vec<_>>()
-        });
-        let goals = suspects.iter().map(|suspect| suspect.goal).chain(goals).collect();
-        let question =
-            Question { shapes: screening.shapes.clone(), ..Question::new(&extended, goals) };
-
-        // It ends as soon as the status is certain, without proving what no longer matters.
-        let until_certain = Analyst { control: analyst.control.child(), ..analyst.clone() };
-        let kills = |goal: usize, outcome: &Outcome| {
-            outcome.is_reachable() == Some(simple[goal].kind != StatementKind::Reachable)
-        };
-        let (mut faults_open, mut is_caught) = (suspects.len(), !mutant.killers.is_empty());
-        let outcomes = until_certain.solve(
-            &question,
-            |_| false,
-            |goal, outcome| {
-                match goal.checked_sub(suspects.len()) {
-                    Some(assertion) => is_caught |= kills(assertion, outcome),
-                    None if outcome.moves().is_some() => (faults_open, is_caught) = (0, true),
-                    None => faults_open = faults_open.saturating_sub(1),
-                }
-                if is_caught && faults_open == 0 {
-                    until_certain.control.stop();
-                }
-            },
-        );
-        let text = |goal: usize| {
-            let moves = outcomes[goal].moves()?.to_vec();
-            let mut replayer = Replayer::new(&extended, &question.start);
-            let moves = replayer.shrink(moves, question.goals[goal], &analyst.control);
-            Some(scenario::write_moves(machine, &moves))
-        };
-        let (of_faults, of_assertions) = outcomes.split_at(suspects.len());
-        if let Some(goal) = of_faults.iter().position(|outcome| outcome.moves().is_some()) {
-            let reason = name_of_fault(suspects[goal].kind, &machine[suspects[goal].variable].name);
-            (mutant.scenario, mutant.reason) = (text(goal), Some(reason));
-            return Some(Status::Inconsistent);
-        }
-        let is_open =
-            |outcomes: &[Outcome]| outcomes.iter().any(|outcome| outcome.is_reachable().is_none());
-        let mut future_reason = None;
-        for goal in (0..simple.len()).filter(|goal| kills(*goal, &of_assertions[*goal])) {
-            mutant.killers.push(simple[goal].name.clone());
-            mutant.scenario = mutant.scenario.take().or_else(|| text(suspects.len() + goal));
-        }
-        for (assertion, property) in
-            temporal.iter().filter_map(|it| Some((it, verify::property_of(it)?)))
-        {
-            match mutant
-                .killers
-                .is_empty()
-                .then(|| future::decide(machine, property, &analyst.options, &analyst.control))
-            {
-                Some(Answer::Fails { moves, loop_start }) => {
-                    mutant.killers.push(assertion.name.clone());
-                    mutant.scenario = Some(scenario::write_loop(machine, &moves, loop_start));
-                }
-                Some(Answer::Unknown(reason)) => future_reason = Some(reason),
-                _ => {}
-            }
-        }
-        let is_undecided = is_open(of_assertions) || future_reason.is_some();
-        if is_open(of_faults) || is_undecided && mutant.killers.is_empty() {
-            let reason = outcomes.iter().find_map(Outcome::reason).map(String::from);
-            (mutant.scenario, mutant.reason) = (None, reason.or(future_reason));
-            return Some(Status::Unknown);
-        }
-        (!mutant.killers.is_empty()).then_some(Status::Killed)
-    }
 }

@@ -6,21 +6,27 @@ use crate::syntax::{self, Edge, Expr, Form, Function, Keyword, Operator, Relatio
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Criterion {
-    /// Every cell holds; and in a mode or event table, none does.
     Table,
-    /// A cell holds in each of its row's modes.
     SplitMode,
-    /// A cell holds with each side of a `<=`, `>=` or `!=`.
     Disequality,
-    /// A cell holds at the edge of each of its orderings, and further in.
     Boundary,
-    /// Each atom decides its cell, both ways, with the others masked.
     Mcdc,
 }
 
 impl Criterion {
     pub const ALL: [Criterion; 5] =
         [Self::Table, Self::SplitMode, Self::Disequality, Self::Boundary, Self::Mcdc];
+
+    /// What its tests show.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Criterion::Table => "Every cell holds; and in a mode or event table, none does",
+            Criterion::SplitMode => "A cell holds in each of its row's modes",
+            Criterion::Disequality => "A cell holds with each side of a <=, >= or !=",
+            Criterion::Boundary => "A cell holds at the edge of each comparison, and further in",
+            Criterion::Mcdc => "Each part decides its cell, both ways, with the others masked",
+        }
+    }
 
     pub fn name(self) -> &'static str {
         match self {

@@ -13,6 +13,9 @@ use super::{Fix, Kind, Model, Op, Predicate, Problem, Symbol, Term, Terms, Type,
 use crate::spec::{Place, Span, TableKind};
 use crate::syntax::{self, Expr, Form, Function, Operator, Relation};
 
+/// Each suggestion reads every name, so a file full of errors gets only the first few.
+const MOST_SUGGESTIONS: usize = 200;
+
 /// A part of a formula that is true or false and is not itself `AND`, `OR`, `NOT` or the like.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Atom {
@@ -224,8 +227,27 @@ impl<'a> Lowering<'a> {
     pub fn truth(&mut self, expr: &Expr) -> Result<Term> {
         match self.value(expr)? {
             Value::Truth(term) => Ok(term),
-            found => Err(self.mismatch(expr, &found, "something true or false")),
+            found => {
+                let error = self.mismatch(expr, &found, "something true or false");
+                Err(match (error, self.as_comparison(expr)) {
+                    (Some(problem), Some(meant)) => problem
+                        .hint(format!("did you mean `{meant}`?"))
+                        .fix(Fix::Replace(meant))
+                        .into(),
+                    (error, _) => error,
+                })
+            }
         }
+    }
+
+    /// A bare mode or value, compared with the only variable that can have it.
+    fn as_comparison(&self, expr: &Expr) -> Option<String> {
+        let (model, name) = (&*self.model, expr.span.of(self.text));
+        let is_value = matches!(model.scope.symbol(name), Some(Symbol::Value(..)));
+        (is_value && model.findings.len() < MOST_SUGGESTIONS).then_some(())?;
+        let mut owners = model.variables.iter().filter(|it| it.value_type.read(name).is_some());
+        let owner = owners.next().filter(|_| owners.next().is_none())?;
+        Some(format!("{} = {name}", owner.name))
     }
 
     fn terms(&mut self) -> &mut Terms {
@@ -468,9 +490,9 @@ impl Model {
         if name.eq_ignore_ascii_case("time") {
             return problem.hint("give the specification a time unit").fix(Fix::SetTimeUnit);
         }
-        // Each suggestion reads every name, so a file full of errors gets only the first few.
         let known = self.scope.symbols().map(|(name, _)| name);
-        let similar = if self.findings.len() < 200 { similar(name, known) } else { None };
+        let similar =
+            if self.findings.len() < MOST_SUGGESTIONS { similar(name, known) } else { None };
         let hint = similar.as_ref().map(|similar| format!("did you mean `{similar}`?"));
         Problem { hint, ..problem.fix(Fix::Declare { name: name.into(), similar }) }
     }

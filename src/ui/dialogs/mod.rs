@@ -63,7 +63,7 @@ impl Dialog {
             .anchor(egui::Align2::CENTER_TOP, [0.0, 110.0]);
         let modal = egui::Modal::new("dialog".into()).area(area).show(context, |ui| {
             ui.set_width(500.0);
-            let is_entered = !matches!(self, Dialog::Ask { .. })
+            let is_entered = !matches!(self, Dialog::Ask { choices, .. } if !choices.is_empty())
                 && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
             self.contents(ui, view, is_entered)
         });
@@ -81,6 +81,9 @@ impl Dialog {
                 egui::ScrollArea::vertical()
                     .max_height(300.0)
                     .show(ui, |ui| ui.label(text.replace('`', "")));
+                if is_entered {
+                    ui.close();
+                }
                 buttons(ui, choices.iter().map(|choice| &*choice.label))
                     .map(|index| choices[index].command.clone())
             }
@@ -114,8 +117,17 @@ impl Dialog {
                         Palette::of(ui).caution,
                     ));
                 }
+                let is_nowhere =
+                    !purpose.wants_folder() && path.parent().is_some_and(|it| !it.is_dir());
+                if is_nowhere {
+                    ui.label(status(
+                        icons::WARNING,
+                        "There is no such folder.",
+                        Palette::of(ui).caution,
+                    ));
+                }
                 let is_clicked = buttons(ui, [if is_warned { "Replace" } else { "OK" }]).is_some();
-                if name.is_empty() || !(is_clicked || is_entered && !is_warned) {
+                if name.is_empty() || is_nowhere || !(is_clicked || is_entered && !is_warned) {
                     return None;
                 }
                 *existing = (purpose.extension().is_some() && path.exists() && !is_warned)

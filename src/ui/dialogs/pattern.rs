@@ -2,9 +2,12 @@
 
 use eframe::egui::Ui;
 
-use crate::spec::{Body, Entry, Section, Statement, StatementKind};
+use crate::model::Model;
+use crate::spec::{Body, Entry, Place, Section, Spec, Statement, StatementKind};
+use crate::ui::code;
 use crate::ui::command::Command;
 use crate::ui::state::View;
+use crate::ui::theme::Palette;
 use crate::ui::widgets::{bold, formula, text_box};
 
 /// A title, the words before each blank, a kind, and the formula with a numbered hole for each blank.
@@ -38,6 +41,7 @@ pub struct Form {
     pattern: usize,
     blanks: [String; 3],
     name: String,
+    refusal: Option<String>,
 }
 
 impl Form {
@@ -52,7 +56,9 @@ impl Form {
         let (_, words, kind, template) = PATTERNS[self.pattern];
         let mut text = template.to_string();
         for (index, words) in words.iter().enumerate() {
-            ui.label(*words);
+            let unit = view.state.document.spec().header().time_unit.trim();
+            let has_unit = index == 2 && !unit.is_empty();
+            ui.label(if has_unit { format!("{words}, in {unit}") } else { words.to_string() });
             let blank = text_box(
                 ui,
                 &mut self.blanks[index],
@@ -67,24 +73,29 @@ impl Form {
         ui.label("Its name");
         text_box(ui, &mut self.name, "Assertion name", f32::INFINITY);
         ui.label(formula(ui, &text, view.state.document.machine()));
+        if let Some(refusal) = &self.refusal {
+            ui.label(code::sentence(refusal, Palette::of(ui).bad));
+        }
         super::buttons(ui, ["Add"]).or(is_entered.then_some(0))?;
-        let name = Some(self.name.trim().to_string()).filter(|name| !name.is_empty());
-        Some(add_assertion(name.unwrap_or_else(|| "aNew".into()), kind, text))
+        let name = Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or("aNew");
+        let mut trial = view.state.document.spec().clone();
+        let added = push_assertion(&mut trial, name, kind, &text).entry();
+        let findings = Model::new(&trial).findings;
+        let error = findings.iter().find(|it| it.place.entry() == added && it.stops_running());
+        self.refusal = error.map(|finding| finding.problem.to_string());
+        self.refusal.is_none().then(|| add_assertion(name.into(), kind, text))
     }
 }
 
-/// With a number after the name if it is taken.
 pub fn add_assertion(name: String, kind: StatementKind, formula: String) -> Command {
-    Command::edit(move |spec| {
-        let mut names =
-            [name.clone()].into_iter().chain((2..).map(|number| format!("{name}{number}")));
-        let name = names.find(|name| spec.find(Section::Assertions, name).is_none())?;
-        Some(
-            spec.push(Entry::new(
-                name,
-                Body::Assertion(Statement { kind, formula: formula.clone(), enabled: true }),
-            ))
-            .name(),
-        )
-    })
+    Command::edit(move |spec| Some(push_assertion(spec, &name, kind, &formula)))
+}
+
+/// With a number after the name if it is taken.
+fn push_assertion(spec: &mut Spec, wanted: &str, kind: StatementKind, formula: &str) -> Place {
+    let mut names =
+        [wanted.into()].into_iter().chain((2..).map(|number| format!("{wanted}{number}")));
+    let name = names.find(|name| spec.find(Section::Assertions, name).is_none()).expect("endless");
+    let statement = Statement { kind, formula: formula.into(), enabled: true };
+    spec.push(Entry::new(name, Body::Assertion(statement))).name()
 }

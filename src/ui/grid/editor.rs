@@ -8,8 +8,8 @@ use eframe::egui::{
 use super::paint::PADDING;
 use super::{Grid, Position, Sheet, cell};
 use crate::model::Completion;
-use crate::spec::{Field, Part, Span};
-use crate::ui::command::DraftCommand;
+use crate::spec::{Entry, Field, Part, Span};
+use crate::ui::command::{Command, DraftCommand};
 use crate::ui::document::Draft;
 use crate::ui::state::View;
 use crate::ui::widgets;
@@ -162,6 +162,14 @@ impl Grid {
             }
             Key::Enter if modifiers.alt && !modifiers.command => return false,
             Key::Enter | Key::Tab => {
+                let refusal = draft
+                    .place
+                    .entry()
+                    .and_then(|id| Entry::refusal(id.section, draft.place.part(), &draft.text));
+                if let Some(refusal) = refusal.filter(|_| chosen.is_none()) {
+                    view.send(Command::Notify(refusal));
+                    return true;
+                }
                 if chosen.is_none_or(|index| editor.accept(view, draft, index)) {
                     view.send(DraftCommand::Commit);
                     self.key(view, sheet, key, modifiers);

@@ -7,6 +7,7 @@ mod keys;
 mod operations;
 mod paint;
 mod sheet;
+mod widths;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;

@@ -115,6 +115,8 @@ impl Grid {
         // The first track of a table is for its modes.
         let (range, count) = if is_on_records {
             (corner.row..far.row + 1, sheet.records)
+        } else if far.column == 0 && operation.verb == Verb::InsertAfter {
+            (width..width, width)
         } else {
             (corner.column.saturating_sub(1)..far.column, width)
         };

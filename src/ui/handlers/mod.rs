@@ -19,6 +19,7 @@ use super::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, Simula
 use super::dialogs::{self, Dialog};
 use super::edits::{quick_fixes, table_offers};
 use super::tabs::{self, Bottom, Tab};
+use super::widgets::place_title;
 use crate::engines::Engine;
 use crate::exchange::runs;
 
@@ -41,7 +42,7 @@ impl Workbench {
             }
             Command::QuickFix(finding) => {
                 self.dialog = Some(Dialog::pick(
-                    "Quick fix",
+                    format!("Quick fix for {}", place_title(self.spec(), finding.place)),
                     quick_fixes(&finding, self.state.settings.check_seconds),
                 ))
             }
@@ -125,7 +126,7 @@ impl Workbench {
             }
             Action::ReplayViolation => {
                 match self.state.results.verifier.first_violation(document) {
-                    Some(scenario) => Command::replay(scenario),
+                    Some(verdict) => Command::replay_verdict(verdict),
                     None => Command::Notify("There is no violation to replay.".into()),
                 }
             }
@@ -142,6 +143,7 @@ impl Workbench {
     }
 
     fn complain(&mut self, title: &str, cause: impl ToString) {
+        self.state.notice = None;
         self.dialog = Some(Dialog::ask(title, cause.to_string(), Vec::new()));
     }
 }

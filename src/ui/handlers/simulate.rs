@@ -9,6 +9,7 @@ use crate::sim::{Input, Interpreter, Move};
 use crate::ui::Workbench;
 use crate::ui::command::SimulateCommand;
 use crate::ui::jobs::Job;
+use crate::ui::simulation::Rerun;
 use crate::ui::tabs::Tab;
 
 const PLAY_INTERVAL: Duration = Duration::from_millis(500);
@@ -24,7 +25,11 @@ impl Workbench {
         };
         let simulation = &mut self.state.simulation;
         if simulation.current(&version.spec).is_none() {
-            simulation.show_again(scenario::run(machine, &simulation.text()), None);
+            simulation.show_again(Rerun::new(
+                simulation.trace.as_ref(),
+                machine,
+                simulation.text(),
+            ));
         }
         let (cursor, last) =
             (simulation.cursor, simulation.trace.as_ref().map_or(0, |trace| trace.last()));
@@ -68,6 +73,14 @@ impl Workbench {
             }
             SimulateCommand::Replay { text, to_failure } => {
                 self.show_run(scenario::run(machine, &text), Some(text), to_failure)
+            }
+            SimulateCommand::Demonstrate { text, caption } => {
+                self.show_run(scenario::run(machine, &text), Some(text), false);
+                let simulation = &mut self.state.simulation;
+                if let Some(caption) = caption.filter(|_| simulation.message.is_none()) {
+                    simulation.question = None;
+                    simulation.say(caption.replace('`', ""), false);
+                }
             }
             SimulateCommand::OpenFile(path) => match runs::open(machine, &path) {
                 Ok(run) => self.show_run(
@@ -132,7 +145,7 @@ impl Workbench {
         let (simulation, checked) = (&mut self.state.simulation, &self.state.document.checked);
         for message in Job::drain(&mut simulation.rerun) {
             match message {
-                Ok((run, difference)) => simulation.show_again(run, difference),
+                Ok(rerun) => simulation.show_again(rerun),
                 Err(error) => {
                     (simulation.trace, simulation.script) = (None, None);
                     simulation.say(error, true);
@@ -148,14 +161,9 @@ impl Workbench {
             let (machine, text, before) =
                 (checked.machine().clone(), simulation.text(), simulation.trace.clone());
             let is_short = before.as_ref().is_none_or(|trace| trace.last() <= RERUN_AT_ONCE);
-            let rerun = move || {
-                let run = scenario::run(&machine, &text);
-                let difference = before.and_then(|before| run.trace.first_difference(&before));
-                (run, difference)
-            };
+            let rerun = move || Rerun::new(before.as_ref(), &machine, text);
             if is_short {
-                let (run, difference) = rerun();
-                simulation.show_again(run, difference);
+                simulation.show_again(rerun());
             } else {
                 simulation.rerun = Some(Job::start(&self.context, None, move |_| Ok(rerun())));
             }

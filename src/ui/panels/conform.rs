@@ -62,7 +62,9 @@ impl Conform {
             ui,
             view,
             task,
-            "Starts your program, gives it inputs one line at a time, and holds its outputs to the tables.",
+            "Starts your program, and holds its outputs to the tables. It is sent lines such as\n\
+             {\"reset\":true}\n{\"set\":\"mDoor\",\"value\":\"Open\"}\n{\"wait\":500}\n\
+             and answers each with every controlled variable:\n{\"cLamp\":\"On\"}",
         ) else {
             return;
         };

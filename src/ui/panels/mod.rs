@@ -97,7 +97,8 @@ impl egui_dock::TabViewer for Viewer<'_, '_> {
         let name = tab
             .entry()
             .map_or(tab.name().into(), |id| self.view.state.document.spec().text(id.name()));
-        format!("{} {name}", tab.icon()).into()
+        let suffix = if matches!(tab, Tab::Modes(_)) { " diagram" } else { "" };
+        format!("{} {name}{suffix}", tab.icon()).into()
     }
 
     fn on_tab_button(&mut self, tab: &mut Tab, response: &Response) {

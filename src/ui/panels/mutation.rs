@@ -4,7 +4,7 @@ use eframe::egui::{self, Ui};
 
 use crate::analysis::mutation::{Request, Status};
 use crate::ui::code;
-use crate::ui::command::{AnalyseCommand, Command, FileCommand, Purpose};
+use crate::ui::command::{AnalyseCommand, Command, FileCommand, Purpose, SimulateCommand};
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::{Palette, icons};
@@ -35,7 +35,7 @@ impl Mutation {
                 ui.button("Score scenarios…").clicked(),
                 FileCommand::AskPath(Purpose::ScoreScenarios(request)),
             );
-            ui.checkbox(&mut self.pairs, "Pairs");
+            ui.checkbox(&mut self.pairs, "Two faults at a time");
             ui.add(
                 egui::DragValue::new(&mut self.sample)
                     .prefix("Mutants: ")
@@ -76,7 +76,15 @@ impl Mutation {
                 if let Some(scenario) = &mutant.scenario
                     && button(ui, icons::PLAY, "Show").clicked()
                 {
-                    view.send(Command::replay(scenario));
+                    let caption = format!(
+                        "This is the original, on the scenario that exposes mutant {}{}.",
+                        mutant.number,
+                        mutant.reason.as_ref().map_or_else(String::new, |it| format!(": {it}"))
+                    );
+                    view.send(SimulateCommand::Demonstrate {
+                        text: scenario.clone(),
+                        caption: Some(caption),
+                    });
                 }
                 ui.weak(
                     mutant

@@ -90,6 +90,9 @@ impl Scenarios {
                 self.is_edited = false;
                 view.send(SimulateCommand::Replay { text: self.text.clone(), to_failure: true });
             }
+            if self.is_edited && ui.button("Back to the current run").clicked() {
+                (self.text, self.is_edited) = (view.state.simulation.text(), false);
+            }
             view.send_if(ui.button("Open…").clicked(), Action::OpenScenario);
             if ui.button("Save…").clicked() {
                 view.send(crate::ui::command::Command::save_as("scenario", self.text.clone()));

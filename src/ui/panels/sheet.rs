@@ -33,6 +33,9 @@ pub fn show(ui: &mut Ui, view: &mut View, grid: &mut Grid, id: SheetId) {
         .show(ui, |ui| {
             ui.add_space(4.0);
             findings.iter().take(MOST_FINDINGS).for_each(|it| finding(ui, view, it, false));
+            if findings.len() > MOST_FINDINGS {
+                ui.weak(format!("and {} more, under Problems", findings.len() - MOST_FINDINGS));
+            }
         });
     grid.show(ui, view, id);
 }

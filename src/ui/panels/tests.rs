@@ -33,7 +33,10 @@ impl Tests {
             view.send_if(is_started, AnalyseCommand::Tests(chosen));
             for criterion in Criterion::ALL {
                 let is_left_out = &mut self.is_left_out[criterion as usize];
-                *is_left_out ^= ui.checkbox(&mut !*is_left_out, criterion.name()).clicked();
+                *is_left_out ^= ui
+                    .checkbox(&mut !*is_left_out, criterion.name())
+                    .on_hover_text(criterion.meaning())
+                    .clicked();
             }
         });
         let Some(suite) = outcome(

@@ -130,11 +130,13 @@ fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) 
             icon_button(ui, icons::ARROW_CLOCKWISE, &format!("Verify {name}")).clicked(),
             verify,
         );
-        if let Some(scenario) = verdict.and_then(|(verdict, _)| verdict.scenario.as_ref()) {
+        if let Some((verdict, _)) = verdict
+            && let Some(scenario) = &verdict.scenario
+        {
             if named(ui.button(format!("{} Replay", icons::PLAY)), &format!("Replay {name}"))
                 .clicked()
             {
-                view.send(Command::replay(scenario));
+                view.send(Command::replay_verdict(verdict));
             }
             if icon_button(ui, icons::FLOPPY_DISK, "Save as scenario").clicked() {
                 view.send(Command::save_as("scenario", scenario.clone()));

@@ -1,6 +1,6 @@
 //! Values over the steps of the run.
 
-use eframe::egui::{self, Align2, Painter, Rect, Sense, Ui, pos2};
+use eframe::egui::{self, Align2, FontId, Painter, Rect, Sense, Ui, pos2};
 
 use crate::model::{Type, VariableId};
 use crate::sim::Trace;
@@ -46,6 +46,7 @@ impl Waveform {
         // A page at a time, so that the steps stay put under a click.
         let first = (cursor / count * count).min(total - count);
         ui.spacing_mut().item_spacing.y = 0.0;
+        ruler(ui, trace, first..first + count);
         egui::ScrollArea::vertical().auto_shrink(false).show_rows(
             ui,
             LANE,
@@ -109,6 +110,40 @@ impl Waveform {
     }
 }
 
+/// Every step is as wide as any other, so each that is labelled also gives its time.
+fn ruler(ui: &mut Ui, trace: &Trace, steps: std::ops::Range<usize>) {
+    let (response, painter) =
+        ui.allocate_painter([ui.available_width().max(NAMES + 50.0), 15.0].into(), Sense::hover());
+    let (model, palette, area) = (trace.machine(), Palette::of(ui), response.rect);
+    let write = |x: f32, text: String, colour| {
+        painter.text(
+            pos2(x, area.top()),
+            Align2::LEFT_TOP,
+            text,
+            FontId::proportional(11.0),
+            colour,
+        )
+    };
+    let unit = model.spec.header().time_unit.trim();
+    write(
+        area.left(),
+        if model.is_timed() { "Step · time".into() } else { "Step".into() },
+        palette.quiet,
+    );
+    let width = (area.width() - NAMES) / steps.len() as f32;
+    let room = if model.is_timed() { 100.0 } else { 48.0 };
+    for step in steps.clone().step_by((room / width).ceil() as usize) {
+        let x = area.left() + NAMES + width * (step - steps.start) as f32;
+        let time = trace.steps()[step].time;
+        painter.vline(x, area.y_range(), (1.0, palette.rule));
+        write(
+            x + 3.0,
+            if model.is_timed() { format!("{step} · {time} {unit}") } else { step.to_string() },
+            palette.quiet,
+        );
+    }
+}
+
 /// Takes at most one change for each two pixels, so a long run costs no more than a short one.
 fn lane(
     painter: &Painter,
@@ -153,6 +188,18 @@ fn lane(
             }
         } else {
             painter.hline(x(from)..=x(to), y(value), (1.5, colour));
+            let label = variable.spell(value);
+            if variable.value_type.is_number() && x(to) - x(from) > 8.0 * (label.len() + 1) as f32 {
+                let side =
+                    if y(value) > plot.center().y { Align2::LEFT_BOTTOM } else { Align2::LEFT_TOP };
+                painter.text(
+                    pos2(x(from) + 4.0, y(value)),
+                    side,
+                    label,
+                    FontId::proportional(11.0),
+                    colour,
+                );
+            }
             if let Some((_, after)) = next.filter(|_| to < steps.end) {
                 painter
                     .line_segment([pos2(x(to), y(value)), pos2(x(to), y(*after))], (1.0, colour));
