@@ -5,6 +5,7 @@ mod editing;
 mod files;
 mod folder;
 mod graph;
+mod samples;
 mod simulating;
 mod tutorial;
 mod user;

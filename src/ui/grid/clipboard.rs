@@ -23,6 +23,9 @@ impl Grid {
 
     /// One cell fills the selection. More start at its corner, and the grid grows to take them.
     pub(super) fn paste(&mut self, view: &mut View, sheet: &Sheet, text: &str) {
+        if text.is_empty() {
+            return;
+        }
         let (selection, rows) = (self.selection(), cells(text));
         let ([corner, _], sheet) = (selection.corners(), sheet.clone());
         let placed = |(row, cells): (usize, Vec<String>)| {
