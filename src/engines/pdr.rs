@@ -12,7 +12,7 @@ use super::Control;
 use super::job::{GaveUp, Job, Search};
 use super::sat::{Literal, Solver};
 use crate::circuit::{Bit, Circuit};
-use crate::model::Term;
+use crate::model::{Op, Term};
 use crate::system::{Frame, Goal};
 
 /// Each query leaves a spent switch behind, so the solvers are made afresh after this many.
@@ -40,11 +40,15 @@ impl Search for Pdr {
     }
 }
 
-/// Whether wide numbers are combined with each other. Without that, each query is easy.
+/// Whether wide numbers, or many, are combined with each other. Without that, each query is easy.
 fn has_arithmetic(job: &Job) -> bool {
     let terms = &job.machine().terms;
     let is_wide = |term: &&Term| terms.bounds(**term).count() > 64;
-    job.slice.terms.iter().any(|term| terms.operands(*term).iter().filter(is_wide).count() >= 2)
+    job.slice.terms.iter().any(|&term| {
+        let operands = terms.operands(term);
+        operands.iter().filter(is_wide).count() >= 2
+            || terms.op(term) == Op::Add && operands.len() > 4
+    })
 }
 
 /// A set of states: some latches, in order, each with its value.

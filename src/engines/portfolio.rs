@@ -68,7 +68,7 @@ fn settle_at_start(board: &Board) {
 
 /// On each part: a short simulation beside plain induction, and then induction with what the
 /// simulation suggests.
-fn cheap_methods(board: &Board) {
+fn cheap_methods<'a>(board: &'a Board) {
     let parts = parts(board);
     let threads = if parts.len() >= 2 * board.options.threads { 1 } else { board.options.threads };
     parallel_map(board.options.threads, &parts, |goals| {
@@ -90,7 +90,8 @@ fn cheap_methods(board: &Board) {
                     None
                 }
             });
-        let first = job(Engine::Induction, Level::Sliced, threads)?;
+        let mut first = job(Engine::Induction, Level::Sliced, threads)?;
+        board.teach(&mut first.system);
         let mut control = board.control.within(induction::allowance(&first));
         // On a small slice PDR is as likely to be first. It gets a core of its own or, if there is
         // only one and no other part waits, its turn after a moment.
@@ -102,17 +103,22 @@ fn cheap_methods(board: &Board) {
         let rivals =
             [Some(first), has_rival.then(|| job(Engine::Pdr, Level::Relaxed, 1)).flatten()];
         parallel_map(threads, &rivals.map(Mutex::new), |rival| {
-            let mut job = lock(rival).take()?;
-            (job.control, job.threads) = (control.clone(), if has_rival { 1 } else { threads });
-            match job.engine {
-                Engine::Pdr => drop(pdr::Pdr.search(&mut job)),
-                _ => induction::prove_with_guesses(
-                    &mut job,
-                    samples[0].as_ref()?,
-                    induction::Reach::Nearest,
-                ),
+            let limited = |mut job: Job<'a>| {
+                (job.control, job.threads) = (control.clone(), if has_rival { 1 } else { threads });
+                job
+            };
+            let mut own = limited(lock(rival).take()?);
+            if own.engine == Engine::Pdr {
+                return pdr::Pdr.search(&mut own).ok();
             }
-            Some(())
+            induction::prove_with_guesses(
+                &mut own,
+                samples[0].as_ref()?,
+                induction::Reach::Nearest,
+            );
+            // Its core would be idle while PDR goes on.
+            let walks = has_rival.then(|| job(Engine::Random, Level::Relaxed, 1))??;
+            random::Random.search(&mut limited(walks)).ok()
         });
         Some(())
     });

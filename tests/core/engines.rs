@@ -4,11 +4,12 @@ use scr::analysis::verify::{self, Request, Status};
 use scr::engines::{self, Engine, Reduction};
 use scr::model::Evaluator;
 use scr::sim::{Machine, Trace};
+use scr::spec::Spec;
 use scr::system::{Slice, Slicing, TableShape, relax};
 
 use crate::generator;
-use crate::samples::for_each_searched;
-use crate::yardstick::analyst;
+use crate::samples::{for_each_searched, for_each_seed};
+use crate::yardstick::{MOST_STEPS, Yardstick, analyst};
 
 #[test]
 fn complete_engines_agree_with_exhaustive_search_with_slicing_on_and_off() {
@@ -123,4 +124,47 @@ fn a_seed_always_gives_the_same_specification() {
     assert_eq!(text(7), text(7));
     assert_ne!(text(7), text(8));
     assert!(Machine::new(&scr::spec::read(&text(7)).unwrap().0).can_run());
+}
+
+/// Three counters that two buttons move, mostly in a way that keeps a weighted sum.
+fn counters(seed: u64) -> Spec {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let [a, b] = [(); 2].map(|()| random.i64(1..=2));
+    let mut slip = || i64::from(random.u8(..12) == 0);
+    let changes = [("x", 1, 0), ("y", 0, 1 + slip()), ("z", a + slip(), -b)];
+    let (top, bottom) = (3 + slip(), 2 - slip());
+    let (variables, tables): (String, String) = changes
+        .map(|(name, on_up, on_down)| {
+            let variable = format!(r#"(name: "{name}", kind: Term, type: "0..6", initial: "2"),"#);
+            let table = format!(
+                r#"EventTable(defines: "{name}", values: ["{name} + {on_up}", "{name} + {on_down}"],
+                rows: [(cells: ["@T(Up) WHEN z <= {top} + 1 AND x < 6", "@T(Down) WHEN z >= {bottom} AND y < 5"])]),"#
+            );
+            (variable, table)
+        })
+        .into_iter()
+        .unzip();
+    let text = format!(
+        r#"Spec(format: 1, variables: [{variables}
+            (name: "Up", kind: Monitored, type: "Boolean", initial: "false"),
+            (name: "Down", kind: Monitored, type: "Boolean", initial: "false")],
+        assertions: [(name: "Kept", formula: "z + y * {b} = {a} * x + {}")], tables: [{tables}])"#,
+        2 + 2 * b - 2 * a
+    );
+    scr::spec::read(&text).unwrap().0
+}
+
+#[test]
+fn an_assertion_about_a_sum_is_proved_only_if_its_changes_cancel() {
+    let mut proved = 0;
+    for_each_seed(0..60, counters, |_, spec| {
+        let machine = Machine::new(spec);
+        let yardstick = Yardstick::new(&machine, MOST_STEPS).unwrap();
+        let found =
+            verify::verify(&machine, &Default::default(), &analyst(Engine::Auto, &[]), |_| {});
+        assert_eq!(yardstick.compare(&found, true), Ok(()));
+        yardstick.hold(Engine::Induction, &[]).unwrap();
+        proved += usize::from(found.verdicts[0].status == Status::Proved);
+    });
+    assert!((20..55).contains(&proved), "{proved} of 60 were proved");
 }

@@ -38,13 +38,15 @@ pub struct Feature {
     pub classes: Vec<Term>,
     pub allowed: Classes,
     pub origin: Origin,
+    /// The goal on one state that class 0 rules out.
+    pub goal: Option<usize>,
 }
 
 pub enum Origin {
     /// It is paired with the features of these variables and of those near them.
     Values(Vec<VariableId>),
-    /// Class 0 is that this goal on one state is not met.
-    Goal(usize),
+    /// Class 0 is any other claim.
+    Claim,
     /// Class 0 is that the sum of these terms, each times its factor, has its starting value.
     Sum(Vec<(Term, i64)>),
 }
@@ -65,7 +67,7 @@ pub struct Guess {
 impl Feature {
     /// A feature of two classes, with the guess that `claim` always holds.
     pub fn claim(system: &mut System, claim: Term, origin: Origin) -> Feature {
-        Feature { classes: vec![claim, system.terms.not(claim)], allowed: 1, origin }
+        Feature { classes: vec![claim, system.terms.not(claim)], allowed: 1, origin, goal: None }
     }
 }
 
@@ -76,7 +78,10 @@ impl Guess {
         for goal in job.open_goals() {
             if let Some(state) = job.system.goals[goal].state {
                 let missed = job.system.terms.not(state);
-                guess.features.push(Feature::claim(&mut job.system, missed, Origin::Goal(goal)));
+                let origin =
+                    linear::parts(&job.system.terms, missed).map_or(Origin::Claim, Origin::Sum);
+                let claim = Feature::claim(&mut job.system, missed, origin);
+                guess.features.push(Feature { goal: Some(goal), ..claim });
             }
         }
         guess
@@ -192,7 +197,12 @@ fn features(job: &mut Job, links: &Links, reach: Reach) -> Vec<Feature> {
             ranges.last_mut().into_iter().for_each(|last| last.high = bounds.high);
             ranges.into_iter().map(|range| system.terms.within(value, range)).collect()
         };
-        features.push(Feature { classes, allowed: 0, origin: Origin::Values(vec![id]) });
+        features.push(Feature {
+            classes,
+            allowed: 0,
+            origin: Origin::Values(vec![id]),
+            goal: None,
+        });
     }
     features.extend(
         relations

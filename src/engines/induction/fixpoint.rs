@@ -102,9 +102,7 @@ pub fn prove(job: &mut Job, mut guess: Guess, reach: Reach) {
         .filter(|it| !unproved.contains(it))
         .map(|it| step_goals[it])
         .collect();
-    for feature in guess.features.iter().filter(|feature| feature.allowed == 1) {
-        proved.extend(if let Origin::Goal(goal) = feature.origin { Some(goal) } else { None });
-    }
+    proved.extend(guess.features.iter().filter(|it| it.allowed == 1).filter_map(|it| it.goal));
     proved.into_iter().for_each(|goal| job.prove(goal));
     if !job.board.open_goals().is_empty() {
         let invariants = as_terms(&mut job.system, &guess);

@@ -3,7 +3,7 @@
 use super::features::{Feature, Links, Observations, Origin, Reach};
 use crate::engines::job::Job;
 use crate::engines::random::Samples;
-use crate::model::{Bounds, Op, Rewrite, Term, Type, VariableId};
+use crate::model::{Bounds, Op, Rewrite, Term, Terms, Type, VariableId};
 use crate::system::System;
 
 const MOST_COLUMNS: usize = 400;
@@ -75,6 +75,28 @@ pub fn guess(job: &mut Job, samples: &Samples, links: &Links, reach: Reach) -> V
         Feature::claim(system, holds, Origin::Sum(parts))
     };
     equations.into_iter().map(claim).collect()
+}
+
+/// If `claim` equates sums of several terms: each of those, with its factor in their difference.
+pub fn parts(terms: &Terms, claim: Term) -> Option<Vec<(Term, i64)>> {
+    let (Op::Equal, &[left, right]) = (terms.op(claim), terms.operands(claim)) else { return None };
+    let (mut parts, mut pending) = (Vec::new(), vec![(left, 1_i64), (right, -1)]);
+    while let Some((term, factor)) = pending.pop() {
+        let is_small = i128::from(factor).abs() <= LARGEST_FACTOR && parts.len() < MOST_COLUMNS;
+        (is_small && Bounds::new(-LARGEST_VALUE, LARGEST_VALUE).covers(terms.bounds(term)))
+            .then_some(())?;
+        let constant = |index: usize| terms.as_constant(*terms.operands(term).get(index)?);
+        match (terms.op(term), terms.operands(term), constant(0), constant(1)) {
+            (Op::Constant(_), ..) => {}
+            (Op::Add, operands, ..) => pending.extend(operands.iter().map(|it| (*it, factor))),
+            (Op::Negate, &[only], ..) => pending.push((only, -factor)),
+            (Op::Multiply, &[other, _], _, Some(by)) | (Op::Multiply, &[_, other], Some(by), _) => {
+                pending.push((other, factor.checked_mul(by)?))
+            }
+            _ => parts.push((term, factor)),
+        }
+    }
+    (parts.len() > 2).then_some(parts)
 }
 
 pub fn weighted_sum(system: &mut System, parts: impl Iterator<Item = (Term, i64)>) -> Term {

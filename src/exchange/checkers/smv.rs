@@ -20,7 +20,8 @@ const SMV: Dialect = Dialect {
     branch: |condition, then, otherwise| format!("(({condition}) ? ({then}) : ({otherwise}))"),
     old: |name| name.into(),
     new: |name| format!("next({name})"),
-    truth_as_number: |truth| format!("toint({truth})"),
+    // Not `toint`, which NuSMV 2.5 does not see through when it cuts a model to a cone.
+    truth_as_number: |truth| format!("(({truth}) ? 1 : 0)"),
 };
 
 pub fn smv(machine: &Machine) -> Result<Export, String> {
