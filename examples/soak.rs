@@ -1,6 +1,6 @@
 //! Holds every engine to exhaustive search on random specifications, for as long as you like.
 //!
-//! `cargo run --release --no-default-features --example soak -- FIRST_SEED COUNT`
+//! `cargo run --release --example soak -- FIRST_SEED COUNT`
 
 #[path = "../tests/core/generator.rs"]
 mod generator;
