@@ -8,7 +8,7 @@ use std::ops::Range;
 use scr::sim::Machine;
 use scr::spec::{self, Body, Entry, Section, Spec, Statement, StatementKind};
 
-use crate::support::{Folder, case, optional_tool, parse, sample, tool};
+use crate::support::{Folder, case, optional_tool, parse, project_file, sample, tool};
 
 const CASES: [&str; 13] = [
     "second_choice",
@@ -223,6 +223,54 @@ fn spin_takes_many_variables_and_names_that_its_verifier_uses() {
         log.contains("violated holds.FailsShown") && !log.contains("violated holds.Holds"),
         "{log}"
     );
+}
+
+/// What Spin says when it checks the invariants of a counter as the manual tells users to.
+fn spin_on_a_counter(limit: u32, more_variables: &str) -> String {
+    let spec = format!(
+        r#"Spec(format: 1,
+        variables: [{more_variables} (name: "m", kind: Monitored, type: "Boolean", initial: "false"),
+            (name: "c", kind: Controlled, type: "0..{limit}", initial: "0")],
+        assertions: [(name: "Low", formula: "c < {limit}")],
+        tables: [EventTable(defines: "c", values: ["min(c + 1, {limit})"], rows: [(cells: ["@C(m)"])])])"#
+    );
+    let folder = Folder::new();
+    folder.write("spec.ron", spec).scr("export spec.ron --to promela --out model.pml").exits(0);
+    let manual = project_file("docs/exchange.md");
+    let command = manual.lines().find_map(|line| line.strip_prefix("spin ")).unwrap();
+    folder.run("spin", command.split_whitespace().take_while(|word| *word != "#")).output
+}
+
+#[test]
+fn the_manuals_spin_command_does_not_pass_a_search_that_was_cut_off() {
+    if has_spin("the test of a deep Promela model") {
+        let log = spin_on_a_counter(600_000, "");
+        assert!(log.contains("depth limit reached") && !log.contains("errors: 0"), "{log}");
+    }
+}
+
+#[test]
+fn the_manuals_spin_command_takes_a_wide_state() {
+    if has_spin("the test of a wide Promela model") {
+        let variable = r#"(name: "t#", kind: Monitored, type: "99999..99999", initial: "99999"),"#;
+        let variables: String = (0..300).map(|it| variable.replace('#', &it.to_string())).collect();
+        let log = spin_on_a_counter(3, &variables);
+        assert!(log.contains("assertion violated holds.Low"), "{log}");
+    }
+}
+
+#[test]
+fn an_input_with_more_values_than_32_bits_count_is_refused() {
+    let spec = r#"Spec(format: 1,
+        variables: [(name: "m", kind: Monitored, type: "-2000000000..2000000000", initial: "0")])"#;
+    let folder = Folder::new();
+    folder.write("wide.ron", spec).write("fits.ron", spec.replace("-2000000000", "0"));
+    for format in ["promela", "smv"] {
+        folder
+            .scr(&format!("export wide.ron --to {format} --out {format}"))
+            .refuses(&["`m`", "2^31"]);
+        folder.scr(&format!("export fits.ron --to {format} --out {format}")).exits(0);
+    }
 }
 
 #[test]

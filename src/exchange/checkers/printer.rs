@@ -3,11 +3,11 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Bounds, Caps, Op, Predicate, Term, Type, VariableId};
+use crate::model::{Bounds, Caps, Op, Predicate, Role, Term, Type, VariableId};
 use crate::sim::Machine;
 
 /// Both targets compute in 32 bits.
-const RANGE: Bounds = Bounds { low: -(i32::MAX as i64), high: i32::MAX as i64 };
+pub const RANGE: Bounds = Bounds { low: -(i32::MAX as i64), high: i32::MAX as i64 };
 /// Shared parts are written out at each use, which a contrived expression can make endless.
 const LONGEST_EXPRESSION: u64 = 1 << 22;
 
@@ -303,6 +303,15 @@ impl<'a> Printer<'a> {
 
     fn check_sizes(&self) -> Result<(), String> {
         let (machine, target) = (self.machine, self.dialect.name);
+        // An input's new value is chosen as a distance from its lowest.
+        for id in machine.with_role(Role::Monitored) {
+            if !RANGE.contains(machine[id].bounds().high - machine[id].bounds().low) {
+                return Err(format!(
+                    "`{}` has over 2^31 values, more than {target} can choose from in 32 bits",
+                    machine[id].name
+                ));
+            }
+        }
         let mut lengths = Vec::<u64>::new();
         for term in machine.terms.all() {
             let repeats =

@@ -4,7 +4,7 @@
 use std::fmt::Write;
 
 use super::comment;
-use super::printer::{Dialect, Printer};
+use super::printer::{Dialect, Printer, RANGE};
 use crate::exchange::Export;
 use crate::model::{Bounds, Evaluator, Op, Predicate, Role, Type, VariableId};
 use crate::sim::Machine;
@@ -74,13 +74,16 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         "/* {}\n * Written by SCR Workbench. Decimals count units of their last place.\n",
         comment(&machine.spec.header().name)
     );
-    text += " * Invariants: spin -run -DNOCLAIM -c0 -m1000000 FILE\n * A response: spin -run -a -A -ltl NAME -m1000000 FILE\n";
+    text += " * Invariants: spin -run -DNOCLAIM -c0 -b -m1000000 FILE\n";
+    text += " * A response: spin -run -a -A -ltl NAME -b -m1000000 FILE\n";
+    text += " * With -b, a search that is cut off at the depth -m counts as an error.\n";
     text +=
         " * With -DREACHABLE, a Reachable assertion is reported as violated exactly if it holds.\n";
     text.extend(
         (!left_out.is_empty()).then(|| format!(" * Left out: {}\n", comment(&left_out.join(", ")))),
     );
     text += " */\n\n";
+    text += &state_vector(2 * machine.variables.len() + checks.len() + marks.len());
     text.extend(
         printer.values.iter().map(|((_, position), name)| format!("#define {name} {position}\n")),
     );
@@ -158,6 +161,18 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         copy("n", "s")
     );
     Ok(Export { bytes: text.into(), left_out })
+}
+
+/// Makes room for a state of this many fields, if Spin's verifier would not have enough.
+fn state_vector(fields: usize) -> String {
+    const DEFAULT_BYTES: usize = 1024;
+    /// For the processes, the claim and the variables that every model has.
+    const FIXED_BYTES: usize = 256;
+    let bytes = FIXED_BYTES + fields * size_of::<i32>();
+    if bytes < DEFAULT_BYTES {
+        return String::new();
+    }
+    format!("c_decl {{\n\\#undef VECTORSZ\n\\#define VECTORSZ {bytes}\n}}\n\n")
 }
 
 /// The statement that gives a clock or a table's variable its new value.
@@ -238,11 +253,16 @@ fn inputs(printer: &Printer, text: &mut String) -> Vec<(String, String)> {
             }));
             continue;
         }
-        let (first, count) =
-            match relax::stride(machine, id).filter(|it| it.count() < bounds.count()) {
-                Some(stride) => (format!("s.{name} + ({})", stride.low), stride.count()),
-                None => (format!("({})", bounds.low), bounds.count()),
-            };
+        // A stride is added to the old value before the sum is tested, so that sum must fit too.
+        let is_usable = |stride: &Bounds| {
+            stride.count() < bounds.count()
+                && RANGE.contains(bounds.low + stride.low)
+                && RANGE.contains(bounds.high + stride.high.max(stride.high - stride.low))
+        };
+        let (first, count) = match relax::stride(machine, id).filter(is_usable) {
+            Some(stride) => (format!("s.{name} + ({})", stride.low), stride.count()),
+            None => (format!("({})", bounds.low), bounds.count()),
+        };
         let fits = format!("pick >= ({}) && pick <= ({})", bounds.low, bounds.high);
         let _ = writeln!(
             text,
