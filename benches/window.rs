@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{env, fs};
 
-use eframe::egui::{Event, Modifiers, PointerButton, vec2};
+use eframe::egui::{Event, PointerButton, vec2};
 use scr::sim::{Machine, Repertoire, Trace, scenario};
-use user::{User, keystroke};
+use user::{User, click_at, keystroke, mouse_button};
 
 const TRACE_STEPS: usize = 100_000;
 
@@ -74,7 +74,11 @@ fn slowest_frame(user: &mut User, inputs: impl IntoIterator<Item = Vec<Event>>) 
 
 fn working_on(path: &Path, modes: &str, lamp: &str, input: &str) -> Vec<(&'static str, f64)> {
     eprintln!("{}", path.display());
-    let (opening, mut user) = milliseconds(|| User::at_first_frame(Some(path), None));
+    let (opening, mut user) = milliseconds(|| {
+        let mut user = User::at_first_frame(Some(path), Default::default());
+        user.send([]);
+        user
+    });
     let checking = milliseconds(|| _ = user.settle()).0;
     let mut rows = vec![("open, to the first frame", opening), ("then the whole check", checking)];
     let user = &mut user;
@@ -104,14 +108,7 @@ fn working_on(path: &Path, modes: &str, lamp: &str, input: &str) -> Vec<(&'stati
     ));
 
     user.press("F6").click("Filter variables").types(input);
-    let pos = user.find(&format!("Set {input}"));
-    let button = |pressed| Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    };
-    let click = vec![Event::PointerMoved(pos), button(true), button(false)];
+    let click = click_at(user.find(&format!("Set {input}")));
     rows.push(("a step in the simulator", slowest_frame(user, vec![click; 40])));
     user.sees("Step 40 of 40");
 
@@ -143,12 +140,7 @@ fn long_trace(scratch: &Path) {
     user.run_command("Open scenario").types(&path.display().to_string());
     let opening = milliseconds(|| _ = user.press("Enter").settle()).0;
     let end = user.sees(&format!(" of {TRACE_STEPS}")).click("Waveform").find("Waveform of ");
-    let pressed = Event::PointerButton {
-        pos: end,
-        button: PointerButton::Primary,
-        pressed: true,
-        modifiers: Modifiers::NONE,
-    };
+    let pressed = mouse_button(end, PointerButton::Primary, true);
     user.send([Event::PointerMoved(end), pressed]);
     let drag = (1..60).map(|step| vec![Event::PointerMoved(end + vec2(step as f32 * 9.0, 0.0))]);
     println!("A trace of {TRACE_STEPS} steps on `control_panel_20`");

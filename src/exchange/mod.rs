@@ -4,6 +4,7 @@ mod checkers;
 pub mod delimited;
 pub mod generated;
 pub mod pictures;
+pub mod renaming;
 mod report;
 pub mod runs;
 pub mod suite;

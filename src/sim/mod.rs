@@ -7,6 +7,7 @@ mod interpreter;
 mod machine;
 mod pace;
 pub mod scenario;
+pub mod scenario_text;
 mod step;
 mod trace;
 mod wander;

@@ -4,6 +4,7 @@ mod comments;
 mod entry;
 pub mod file;
 mod history;
+mod identity;
 mod place;
 mod read;
 mod table;

@@ -1,43 +1,24 @@
 //! The frame: take in news from workers, draw every panel, then apply what they asked for.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use eframe::egui::{self, Context, Ui};
+use eframe::egui::{self, Context, Ui, ViewportCommand};
 use egui_dock::{DockArea, DockState};
 
 use super::command::{Command, DraftCommand, FileCommand, Next};
-use super::dialogs::Dialog;
-use super::document::Document;
-use super::grid::SheetId;
-use super::handlers::{Disk, Journey};
-use super::pacing::Pacing;
-use super::panels::{Panels, Viewer};
+use super::panels::Viewer;
+use super::recovery::Recovery;
 use super::state::{State, View};
 use super::tabs::{self, Tab};
-use super::{menu, theme};
-use crate::spec::Spec;
+use super::workbench::{Environment, Workbench};
+use super::{dialogs, menu, status, theme};
 
-/// What the window may use of the desktop around it.
-#[derive(Default)]
-pub struct Environment {
-    pub recovery_folder: Option<PathBuf>,
-    pub has_file_dialogs: bool,
-}
-
-pub struct Workbench {
-    pub(super) context: Context,
-    pub(super) state: State,
-    pub(super) dock: DockState<Tab>,
-    pub(super) panels: Panels,
-    pub(super) dialog: Option<Dialog>,
-    pub(super) disk: Disk,
-    pub(super) journey: Journey,
-    pub(super) next_play_at: f64,
-    pub(super) may_close: bool,
-    pacing: Pacing,
-    title: String,
-    buttons_seen: Vec<(Tab, f32)>,
-}
+const OUTLINE_WIDTH: f32 = 205.0;
+const BOTTOM_HEIGHT: f32 = 185.0;
+const LEAST_BOTTOM_HEIGHT: f32 = 70.0;
+/// How often the layout and the settings are stored. Each time wakes an idle window.
+const STORE_INTERVAL: Duration = Duration::from_secs(300);
 
 impl Workbench {
     pub fn new(
@@ -47,105 +28,96 @@ impl Workbench {
     ) -> Workbench {
         let context = creation.egui_ctx.clone();
         theme::install(&context);
-        let mut state = State {
-            document: Document::new(Spec::default(), None, None),
-            simulation: Default::default(),
-            results: Default::default(),
-            settings: creation
-                .storage
-                .and_then(|it| eframe::get_value(it, "settings"))
-                .unwrap_or_default(),
-            active_sheet: None,
-            revealed: None,
-            uses_of: None,
-            notice: None,
-            abandoned: Vec::new(),
-            sample: None,
-            has_dialog: false,
-        };
-        let dock = creation.storage.and_then(|it| eframe::get_value(it, "layout"));
+        let settings = creation.storage.and_then(|it| eframe::get_value(it, "settings"));
+        let layout = creation.storage.and_then(|it| eframe::get_value(it, "layout"));
         let mut workbench = Workbench {
-            disk: Disk::new(&context, environment, &mut state),
             context,
-            state,
-            dock: dock.unwrap_or_else(|| DockState::new(Vec::new())),
-            panels: Panels::default(),
+            state: State::new(settings.unwrap_or_default()),
+            dock: layout.unwrap_or_else(|| DockState::new(Vec::new())),
+            panels: Default::default(),
             dialog: None,
-            journey: Journey::default(),
+            wait: None,
+            queue: Default::default(),
+            desktop_requests: Vec::new(),
+            pacing: Default::default(),
+            file_dialog: environment.file_dialog,
+            recovery: None,
+            kept: Default::default(),
+            watcher: None,
+            journey: Default::default(),
+            rerun: Default::default(),
             next_play_at: 0.0,
             may_close: false,
-            pacing: Pacing::default(),
             title: String::new(),
-            buttons_seen: Vec::new(),
+            tabs_seen: Vec::new(),
         };
+        match environment.recovery_folder.map(Recovery::start) {
+            Some(Ok((recovery, abandoned))) => {
+                workbench.recovery = Some(recovery);
+                workbench.state.abandoned = abandoned;
+            }
+            Some(Err(cause)) => workbench.report_recovery_failure(&cause),
+            None => {}
+        }
         tabs::open(&mut workbench.dock, Tab::Start);
-        file.into_iter()
-            .for_each(|file| workbench.apply(FileCommand::LeaveNow(Next::File(file)).into()));
+        if let Some(file) = file {
+            workbench.queue.push_back(FileCommand::LeaveNow(Next::File(file)).into());
+        }
         if !workbench.state.abandoned.is_empty() {
-            tabs::open(&mut workbench.dock, Tab::Start);
+            workbench.queue.push_back(Tab::Start.into());
         }
         workbench
     }
 
-    pub fn spec(&self) -> &Spec {
-        self.state.document.spec()
-    }
-
-    /// Whether any worker has yet to report.
-    pub fn is_busy(&self) -> bool {
-        let State { document, results, simulation, .. } = &self.state;
-        document.check.is_some()
-            || results.is_busy()
-            || simulation.search.is_some()
-            || simulation.rerun.is_some()
-    }
-
-    pub(super) fn is_showing(&self, tab: Tab) -> bool {
+    fn is_showing(&self, tab: Tab) -> bool {
         self.dock.iter_leaves().any(|(_, leaf)| leaf.tabs.get(leaf.active.0) == Some(&tab))
     }
 
     fn catch_up(&mut self) {
+        self.follow_wait();
+        self.follow_disk();
         self.state.document.update(&self.context, self.state.settings.check_seconds);
         self.follow_analyses();
+        self.follow_exports();
+        self.follow_renamings();
         self.follow_simulation();
-        self.follow_disk();
+        self.keep_unsaved_work();
         let spec = self.state.document.spec();
         tabs::close(&mut self.dock, |tab| tab.entry().is_some_and(|id| spec.entry(id).is_none()));
-        let document = &self.state.document;
-        let title = format!(
-            "{}{} — SCR Workbench",
-            document.title(),
-            if document.has_unsaved_work() { " •" } else { "" }
-        );
+        let mark = if self.state.has_unsaved_work() { " •" } else { "" };
+        let title = format!("{}{mark} — SCR Workbench", self.state.document.title());
         if title != self.title {
-            self.context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
+            self.context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-        self.state.has_dialog = self.dialog.is_some();
     }
 
-    fn take_input(&mut self, commands: &mut Vec<Command>) {
-        let (is_closing, dropped) = self.context.input(|input| {
-            (
-                input.viewport().close_requested(),
-                input.raw.dropped_files.first().map(|file| file.path().to_path_buf()),
-            )
-        });
-        if is_closing && !self.may_close {
-            self.context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
-            commands.push(FileCommand::Leave(Next::Quit).into());
+    fn take_desktop_requests(&mut self) {
+        if self.context.input(|input| input.viewport().close_requested()) && !self.may_close {
+            self.context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.cancel_wait();
+            self.dialog = None;
+            self.desktop_requests.push(FileCommand::Leave(Next::Quit).into());
         }
-        commands.extend(dropped.map(super::handlers::command_for_file));
-        if self.dialog.is_some() {
+        let dropped = self
+            .context
+            .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_path_buf()));
+        if let Some(path) = dropped
+            && !self.is_modal()
+        {
+            self.desktop_requests.push(Command::open_dropped(path));
+        }
+        if self.pacing.is_idle() {
+            self.queue.extend(self.desktop_requests.drain(..));
+        }
+    }
+
+    fn take_keys(&mut self) {
+        if self.is_modal() {
             return;
         }
-        let is_shown = |id: &SheetId| {
-            self.dock
-                .iter_all_tabs()
-                .any(|(_, tab)| SheetId::of(*tab) == Some(*id) && self.is_showing(*tab))
-        };
-        let sheet = self.state.active_sheet.filter(is_shown);
-        let mut view = View { state: &self.state, commands };
+        let sheet = self.state.active_sheet.filter(|sheet| self.is_showing(sheet.tab()));
+        let mut view = View { state: &self.state, commands: &mut self.queue };
         menu::take_shortcuts(&self.context, &mut view);
         match sheet {
             Some(id) => self.panels.grid(id).take_keys(&self.context, &mut view, id),
@@ -153,53 +125,72 @@ impl Workbench {
         }
     }
 
-    fn apply_all(&mut self, commands: &mut Vec<Command>) {
-        if commands.is_empty() {
+    /// Commands that follow one that has to wait stay in the queue until it is done.
+    fn apply_queue(&mut self) {
+        if self.queue.is_empty() || self.is_waiting() {
             return;
         }
-        commands.drain(..).for_each(|command| self.apply(command));
+        while !self.is_waiting()
+            && let Some(command) = self.queue.pop_front()
+        {
+            self.apply(command);
+        }
         self.catch_up();
         self.context.request_repaint();
+    }
+
+    fn draw_panels(&mut self, ui: &mut Ui) {
+        let mut view = View { state: &self.state, commands: &mut self.queue };
+        egui::Panel::top("menu").show(ui, |ui| menu::bar(ui, &mut view));
+        egui::Panel::bottom("status").show(ui, |ui| status::show(ui, &mut view));
+        egui::Panel::left("outline")
+            .default_size(OUTLINE_WIDTH)
+            .show(ui, |ui| self.panels.outline.show(ui, &mut view));
+        egui::Panel::bottom("bottom")
+            .resizable(true)
+            .default_size(BOTTOM_HEIGHT)
+            .min_size(LEAST_BOTTOM_HEIGHT)
+            .show(ui, |ui| self.panels.show_bottom(ui, &mut view));
+        let mut viewer = Viewer { panels: &mut self.panels, view: &mut view, buttons: Vec::new() };
+        DockArea::new(&mut self.dock)
+            .style(theme::dock_style(ui))
+            .show_leaf_collapse_buttons(false)
+            .show_leaf_close_all_buttons(false)
+            .show_inside(ui, &mut viewer);
+        if tabs::scroll_to_active(&mut self.dock, &viewer.buttons, &mut self.tabs_seen) {
+            self.context.request_repaint();
+        }
+    }
+
+    fn draw_dialog(&mut self) {
+        if let Some(wait) = &self.wait {
+            if let Some(time) = wait.grace_left() {
+                self.context.request_repaint_after(time);
+            } else if dialogs::show_wait(&self.context, &wait.title) {
+                self.cancel_wait();
+            }
+            return;
+        }
+        let mut view = View { state: &self.state, commands: &mut self.queue };
+        if let Some(dialog) = &mut self.dialog
+            && !dialog.show(&self.context, &mut view)
+        {
+            self.dialog = None;
+            self.pacing.lower_guard();
+            self.context.request_repaint();
+        }
     }
 }
 
 impl eframe::App for Workbench {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        let mut commands = Vec::new();
         self.catch_up();
-        self.take_input(&mut commands);
-        self.apply_all(&mut commands);
-        let mut view = View { state: &self.state, commands: &mut commands };
-        egui::Panel::top("menu").show(ui, |ui| menu::bar(ui, &mut view));
-        egui::Panel::bottom("status").show(ui, |ui| menu::status_line(ui, &mut view));
-        egui::Panel::left("outline")
-            .default_size(205.0)
-            .show(ui, |ui| self.panels.outline.show(ui, &mut view));
-        let bottom =
-            egui::Panel::bottom("bottom").resizable(true).default_size(185.0).min_size(70.0);
-        bottom.show(ui, |ui| self.panels.show_bottom(ui, &mut view));
-        let mut style = egui_dock::Style::from_egui(ui.style());
-        (style.tab.tab_body.inner_margin, style.tab_bar.bg_fill) =
-            (egui::Margin::same(8), theme::Palette::of(ui).shade);
-        style.tab.tab_body.corner_radius = egui::CornerRadius::ZERO;
-        style.tab_bar.corner_radius = egui::CornerRadius::ZERO;
-        style.tab_bar.show_scroll_bar_on_overflow = false;
-        // Wide enough to part the two rows of tabs when both are full.
-        (style.separator.width, style.separator.color_idle) = (4.0, theme::Palette::of(ui).rule);
-        let dock = DockArea::new(&mut self.dock)
-            .style(style)
-            .show_leaf_collapse_buttons(false)
-            .show_leaf_close_all_buttons(false);
-        let mut viewer = Viewer { panels: &mut self.panels, view: &mut view, buttons: Vec::new() };
-        dock.show_inside(ui, &mut viewer);
-        if tabs::scroll_to_active(&mut self.dock, &viewer.buttons, &mut self.buttons_seen) {
-            self.context.request_repaint();
-        }
-        self.dialog.take_if(|dialog| !dialog.show(&self.context, &mut view));
-        if self.state.has_dialog != self.dialog.is_some() {
-            self.context.request_repaint();
-        }
-        self.apply_all(&mut commands);
+        self.take_desktop_requests();
+        self.take_keys();
+        self.apply_queue();
+        self.draw_panels(ui);
+        self.draw_dialog();
+        self.apply_queue();
     }
 
     fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
@@ -207,7 +198,8 @@ impl eframe::App for Workbench {
     }
 
     fn raw_input_hook(&mut self, context: &Context, input: &mut egui::RawInput) {
-        self.pacing.apply(context, input);
+        let is_held = self.wait.as_ref().is_some_and(|wait| wait.grace_left().is_some());
+        self.pacing.apply(context, input, is_held);
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
@@ -218,7 +210,7 @@ impl eframe::App for Workbench {
         eframe::set_value(storage, "settings", &self.state.settings);
     }
 
-    fn auto_save_interval(&self) -> std::time::Duration {
-        std::time::Duration::from_secs(300)
+    fn auto_save_interval(&self) -> Duration {
+        STORE_INTERVAL
     }
 }

@@ -1,26 +1,28 @@
 //! Everything that a panel can ask for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::actions::Action;
-use super::grid::SheetId;
-use super::simulation::Question;
-use super::tabs::Tab;
+use super::scenario::ScenarioId;
+use super::simulation::Explanation;
+use super::tabs::{SheetId, Tab};
 use crate::analysis::search::Destination;
 use crate::analysis::testing::{Criterion, conform};
 use crate::analysis::{mutation, verify};
 use crate::engines::Engine;
-use crate::exchange::Format;
+use crate::exchange::{Format, runs};
 use crate::model::references::Name;
 use crate::model::{Finding, VariableId};
 use crate::sim::Input;
+use crate::sim::scenario_text::Renamings;
 use crate::spec::{EntryId, Place, Spec};
 
 /// A change to the document. It may give a place to go to afterwards.
 pub type Change = Rc<dyn Fn(&mut Spec) -> Option<Place>>;
 
+/// Something that the user has asked for.
 #[derive(Clone)]
 pub enum Command {
     Action(Action),
@@ -43,8 +45,37 @@ pub enum Command {
     Simulate(SimulateCommand),
     Analyse(AnalyseCommand),
     Notify(String),
+    Ask {
+        title: &'static str,
+        text: String,
+        choices: Vec<Choice>,
+    },
+    Dismiss(Alert),
 }
 
+/// Something to pick from a list, or a button of a dialog.
+#[derive(Clone)]
+pub struct Choice {
+    pub label: String,
+    pub detail: String,
+    pub command: Command,
+}
+
+impl Choice {
+    pub fn new(label: impl Into<String>, command: impl Into<Command>) -> Choice {
+        Choice { label: label.into(), detail: String::new(), command: command.into() }
+    }
+}
+
+/// News that comes unasked. It stays above the status line, where it takes no keys.
+#[derive(Clone, PartialEq)]
+pub enum Alert {
+    ChangedOnDisk,
+    UnreadableOnDisk(String),
+    Failure(String),
+}
+
+/// Typing into a cell.
 #[derive(Clone)]
 pub enum DraftCommand {
     Begin(Place, String),
@@ -55,23 +86,37 @@ pub enum DraftCommand {
     Cancel,
 }
 
+/// Opening, saving and exporting.
 #[derive(Clone)]
 pub enum FileCommand {
     /// Asks first if that would lose work.
     Leave(Next),
     /// Has been asked.
     LeaveNow(Next),
-    /// Saves, and then perhaps leaves.
-    Save {
-        overwrite: bool,
-        then: Option<Next>,
+    /// Saves the specification and every scenario that has changes.
+    Save(Then),
+    RewriteScenarios {
+        renamings: Renamings,
+        paths: Vec<PathBuf>,
+        then: Then,
     },
+    KeepOldNames(Then),
     AskPath(Purpose),
     UsePath(Purpose, PathBuf),
     /// Takes the file as it now is on disk. Undo brings back what was there before.
     Reload,
     /// Forgets abandoned work.
     Discard(usize),
+    StopExport(PathBuf),
+    /// Sets the time limit for exports, in seconds.
+    LimitExports(u64),
+}
+
+/// What follows once everything is saved.
+#[derive(Clone)]
+pub enum Then {
+    Stay,
+    Leave(Next),
 }
 
 /// What takes the place of the open document.
@@ -89,10 +134,13 @@ pub enum Next {
 #[derive(Clone)]
 pub enum Purpose {
     Open,
-    SaveAs(Option<Next>),
+    SaveSpec(Then),
+    /// With `None`, only this scenario is saved.
+    SaveScenario(ScenarioId, Option<Then>),
     Import,
     Export(Format),
     OpenScenario,
+    ExportTrace,
     /// Writes these bytes, as a file with the given extension.
     Write {
         extension: &'static str,
@@ -103,6 +151,33 @@ pub enum Purpose {
     ScoreScenarios(mutation::Request),
 }
 
+impl Purpose {
+    /// That of the file to be written, if one is.
+    pub fn extension(&self) -> Option<&'static str> {
+        match self {
+            Purpose::SaveSpec(_) => Some("ron"),
+            Purpose::SaveScenario(..) => Some("scenario"),
+            Purpose::ExportTrace => Some("csv"),
+            Purpose::Export(format) => Some(format.extension()),
+            Purpose::Write { extension, .. } => Some(extension),
+            _ => None,
+        }
+    }
+
+    pub fn wants_folder(&self) -> bool {
+        matches!(self, Purpose::WriteTests | Purpose::ScoreScenarios(_))
+    }
+
+    /// The path with the usual extension, if it has none.
+    pub fn complete(&self, path: &Path) -> PathBuf {
+        match self.extension() {
+            Some(extension) if path.extension().is_none() => path.with_extension(extension),
+            _ => path.into(),
+        }
+    }
+}
+
+/// Running, and changing the scenario.
 #[derive(Clone)]
 pub enum SimulateCommand {
     Input(Input),
@@ -120,7 +195,13 @@ pub enum SimulateCommand {
         breakpoints: Vec<String>,
     },
     Choose(VariableId, i64),
-    SwitchBranch(usize),
+    SwitchBranch(ScenarioId),
+    /// Replaces the scenario's text, without running it.
+    Type(String),
+    RunText,
+    /// Drops the scenario, after asking if that would lose work.
+    Close,
+    CloseNow,
     /// Runs a scenario's text and shows its end, or its first failure.
     Replay {
         text: String,
@@ -133,11 +214,12 @@ pub enum SimulateCommand {
     },
     OpenFile(PathBuf),
     Expect(VariableId),
-    Ask(Option<Question>),
+    Explain(Option<Explanation>),
     TakeMeThere(Destination),
     TogglePin(String),
 }
 
+/// Starting and stopping analyses.
 #[derive(Clone)]
 pub enum AnalyseCommand {
     Verify(verify::Request, Engine),
@@ -158,6 +240,25 @@ pub enum AnalyseCommand {
 impl Command {
     pub fn edit(change: impl Fn(&mut Spec) -> Option<Place> + 'static) -> Command {
         Command::Edit(Rc::new(change))
+    }
+
+    pub fn replace_spec(changed: Spec) -> Command {
+        Command::edit(move |spec| {
+            *spec = changed.clone();
+            None
+        })
+    }
+
+    /// What to do with a file that is dropped on the window.
+    pub fn open_dropped(path: PathBuf) -> Command {
+        let purpose = if runs::has_extension(&path, "xlsx") {
+            Purpose::Import
+        } else if runs::has_extension(&path, "scenario") || runs::is_recording(&path) {
+            Purpose::OpenScenario
+        } else {
+            Purpose::Open
+        };
+        FileCommand::UsePath(purpose, path).into()
     }
 
     pub fn set_text(place: Place, text: String) -> Command {

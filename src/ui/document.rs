@@ -1,6 +1,6 @@
 //! The open document: its history, the cell being typed, and what the checks say of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::sim::Machine;
 use crate::spec::{EntryId, History, Place, Section, Spec};
 
 /// Up to this many variables, a document is read again at once; a larger one on a worker.
-const READ_AT_ONCE: usize = 300;
+pub const READ_AT_ONCE: usize = 300;
 /// What a keystroke's check may take. What it leaves undecided, the full check takes up.
 const KEYSTROKE_TIME: Duration =
     Duration::from_millis(if cfg!(debug_assertions) { 500 } else { 12 });
@@ -27,6 +27,8 @@ pub struct Document {
     /// The file's text when it was last read or written, and what that text said.
     pub disk_text: Option<Arc<str>>,
     pub saved: Spec,
+    /// The version whose names the scenario files beside it use.
+    pub scenario_names: Spec,
     pub draft: Option<Draft>,
     /// May be a few edits behind.
     pub checked: Arc<Checked>,
@@ -68,9 +70,10 @@ impl Version {
     }
 
     pub fn runnable(&self) -> Result<&Arc<Machine>, String> {
-        Some(self.machine())
-            .filter(|it| it.can_run())
-            .ok_or_else(|| "The specification has errors. Mend those under Problems first.".into())
+        if !self.machine().can_run() {
+            return Err("The specification has errors. Mend those under Problems first.".into());
+        }
+        Ok(self.machine())
     }
 }
 
@@ -140,13 +143,15 @@ impl Checked {
 }
 
 impl Document {
-    pub fn new(spec: Spec, path: Option<PathBuf>, disk_text: Option<Arc<str>>) -> Document {
+    /// With no file. Takes too long for a frame, unless the specification is small.
+    pub fn new(spec: Spec) -> Document {
         let (latest, memory) = (Version::new(&spec, 0), Arc::<Memory>::default());
         Document {
             checked: Arc::new(Checked::first(&latest, &memory, None)),
             history: History::new(spec.clone()),
-            path,
-            disk_text,
+            path: None,
+            disk_text: None,
+            scenario_names: spec.clone(),
             saved: spec,
             draft: None,
             memory,
@@ -175,13 +180,13 @@ impl Document {
     }
 
     pub fn title(&self) -> String {
-        let name = Some(self.spec().header().name.trim())
-            .filter(|name| !name.is_empty())
-            .unwrap_or("Untitled");
-        self.path
-            .as_ref()
-            .and_then(|path| path.file_name())
-            .map_or(name.into(), |name| name.to_string_lossy().into())
+        if let Some(name) = self.path.as_ref().and_then(|path| path.file_name()) {
+            return name.to_string_lossy().into();
+        }
+        match self.spec().header().name.trim() {
+            "" => "Untitled".into(),
+            name => name.into(),
+        }
     }
 
     pub fn has_unsaved_work(&self) -> bool {
@@ -190,13 +195,38 @@ impl Document {
         } else {
             *self.spec() != self.saved
         };
-        is_edited
-            || self.is_gone
-            || self.draft.as_ref().is_some_and(|draft| draft.text != self.spec().text(draft.place))
+        is_edited || self.is_gone || self.has_changed_draft()
+    }
+
+    pub fn has_changed_draft(&self) -> bool {
+        self.draft.as_ref().is_some_and(|draft| draft.text != self.spec().text(draft.place))
+    }
+
+    /// Whether the checks have finished with all that is on screen, and found nothing.
+    pub fn is_consistent(&self) -> bool {
+        self.checked.revision == self.history.revision()
+            && self.checked.findings.is_empty()
+            && self.checked.undecided == 0
+            && self.check.is_none()
+            && self.check_failure.is_none()
+            && !self.has_changed_draft()
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.path.as_deref()?.parent()
+    }
+
+    /// Whether anything that declares a name has been touched since `scenario_names`.
+    pub fn may_have_new_names(&self) -> bool {
+        let declaring =
+            [Section::Constants, Section::Types, Section::ModeClasses, Section::Variables];
+        !declaring.into_iter().all(|it| self.spec().shares_section(&self.scenario_names, it))
     }
 
     pub fn mark_saved(&mut self, spec: Spec, text: Option<Arc<str>>) {
-        (self.is_edited, self.saved, self.disk_text) = (*self.spec() != spec, spec, text);
+        self.is_edited = *self.spec() != spec;
+        self.saved = spec;
+        self.disk_text = text;
         self.is_gone = false;
     }
 

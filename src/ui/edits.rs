@@ -1,25 +1,22 @@
 //! Changes to the document that take some thought: new tables, quick fixes and renaming by typing.
 
-use super::command::{AnalyseCommand, Command};
+use super::command::{AnalyseCommand, Choice, Command};
 use crate::model::references::{self, Name};
 use crate::model::{Finding, Fix, Model, Role};
-use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Row, Section, Spec, Table, TableKind};
+use crate::spec::{
+    Body, Entry, EntryId, Field, Part, Place, Row, Section, Spec, Statement, StatementKind, Table,
+    TableKind,
+};
 
 /// A type with more values than this gets one empty column, not one for each.
 const MOST_COLUMNS: usize = 8;
 
-/// Something to pick from a list.
-pub struct Choice {
-    pub label: String,
-    pub detail: String,
-    pub command: Command,
-}
-
-impl Choice {
-    pub fn new(label: impl Into<String>, command: impl Into<Command>) -> Choice {
-        Choice { label: label.into(), detail: String::new(), command: command.into() }
-    }
-}
+/// A new table gets a row for no more modes than this.
+const MOST_ROWS: usize = 100;
+/// Each retry of a check gets this many times as long.
+pub const RETRY_FACTOR: u64 = 4;
+/// Stands for the modes of a row that applies in all of them.
+pub const EVERY_MODE: &str = "any";
 
 /// The tables that a variable could start with: columns from its type, and rows from a mode class.
 pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
@@ -33,7 +30,7 @@ pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
         if modes.is_empty() {
             vec![row(Vec::new())]
         } else {
-            modes.into_iter().take(100).map(|mode| row(vec![mode])).collect()
+            modes.into_iter().take(MOST_ROWS).map(|mode| row(vec![mode])).collect()
         }
     };
     if variable.role == Role::ModeClass {
@@ -99,7 +96,10 @@ pub fn quick_fixes(finding: &Finding, check_seconds: u64) -> Vec<Choice> {
             vec![Choice::new("Add its table…", Command::NewTable(finding.subject.clone()))]
         }
         Some(Fix::MoreTime) => {
-            vec![Choice::new("Retry with more time", AnalyseCommand::Check(check_seconds * 4))]
+            vec![Choice::new(
+                "Retry with more time",
+                AnalyseCommand::Check(check_seconds * RETRY_FACTOR),
+            )]
         }
         Some(Fix::SetTimeUnit) => ["ms", "s"]
             .map(|unit| {
@@ -173,7 +173,37 @@ pub fn store(spec: &mut Spec, place: Place, text: &str) {
     if let Some((old, new)) = retyped_name(spec, place, text) {
         let _ = references::rename(spec, &old, &new);
     }
+    let text = if is_every_mode(spec, place, text) { "" } else { text };
     spec.set_text(place, text);
+}
+
+/// Whether `text` at `place` says that a row applies in every mode. A mode's own name never does.
+pub fn is_every_mode(spec: &Spec, place: Place, text: &str) -> bool {
+    let Place::Entry(table, Part::Row(_, Field::Modes)) = place else { return false };
+    let text = text.trim();
+    text.eq_ignore_ascii_case(EVERY_MODE)
+        && !modes_of(spec, table).iter().any(|it| it.trim() == text)
+}
+
+/// What to write for the modes of a row that applies in all of them.
+pub fn spell_every_mode(spec: &Spec, table: EntryId) -> String {
+    let modes = modes_of(spec, table);
+    if modes.iter().any(|mode| mode.trim() == EVERY_MODE) {
+        modes.join(", ")
+    } else {
+        EVERY_MODE.into()
+    }
+}
+
+/// The modes that the rows of a table may name.
+fn modes_of(spec: &Spec, table: EntryId) -> &[String] {
+    let is_mode_table = spec.table(table).is_some_and(|it| it.kind == TableKind::Mode);
+    let class = spec.text(table.field(if is_mode_table { Field::Name } else { Field::ModeClass }));
+    let entry = spec.find(Section::ModeClasses, class.trim()).and_then(|id| spec.entry(id));
+    match entry.map(|entry| &entry.body) {
+        Some(Body::ModeClass { modes, .. }) => modes,
+        _ => &[],
+    }
 }
 
 /// The one name that `text` changes among those that `place`, and no other entry, declares.
@@ -189,7 +219,9 @@ fn retyped_name(spec: &Spec, place: Place, text: &str) -> Option<(Name, String)>
         );
     let is_single =
         before.len() == after.len() && changes.next().is_none() && old.space == new.space;
-    (is_declaration && is_single).then_some(())?;
+    if !is_declaration || !is_single {
+        return None;
+    }
     let mut mentions = references::uses(spec, old)
         .into_iter()
         .filter_map(|found| found.place.entry())
@@ -218,4 +250,17 @@ pub fn remaining_uses(spec: &Spec, doomed: &[EntryId]) -> Vec<(String, Place)> {
             .map(|(name, _)| (name.text, place))
     };
     texts.filter_map(used).collect()
+}
+
+pub fn add_assertion(name: String, kind: StatementKind, formula: String) -> Command {
+    Command::edit(move |spec| Some(push_assertion(spec, &name, kind, &formula)))
+}
+
+/// With a number after the name if it is taken.
+pub fn push_assertion(spec: &mut Spec, wanted: &str, kind: StatementKind, formula: &str) -> Place {
+    let mut names =
+        [wanted.into()].into_iter().chain((2..).map(|number| format!("{wanted}{number}")));
+    let name = names.find(|name| spec.find(Section::Assertions, name).is_none()).expect("endless");
+    let statement = Statement { kind, formula: formula.into(), enabled: true };
+    spec.push(Entry::new(name, Body::Assertion(statement))).name()
 }

@@ -8,12 +8,14 @@ use eframe::egui::Context;
 
 use crate::engines::{self, Control};
 
-/// Dropping it stops it.
+/// Progress is drawn no more often than this.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Work on a thread of its own. Dropping it stops it.
 pub struct Job<T> {
     messages: mpsc::Receiver<Result<T, String>>,
     control: Control,
     progress: Arc<Mutex<(usize, usize)>>,
-    is_finished: bool,
 }
 
 /// The worker's end of a job.
@@ -33,7 +35,7 @@ impl<T> Outbox<T> {
 
     pub fn advance(&self, done: usize, total: usize) {
         *self.progress.lock().unwrap_or_else(PoisonError::into_inner) = (done, total);
-        self.context.request_repaint_after(Duration::from_millis(100));
+        self.context.request_repaint_after(PROGRESS_INTERVAL);
     }
 }
 
@@ -44,8 +46,9 @@ impl<T: Send + 'static> Job<T> {
         limit: Option<Duration>,
         work: impl FnOnce(&Outbox<T>) -> Result<T, String> + Send + 'static,
     ) -> Job<T> {
-        let ((sender, messages), control, progress) =
-            (mpsc::channel(), Control::new(limit), Arc::<Mutex<_>>::default());
+        let (sender, messages) = mpsc::channel();
+        let control = Control::new(limit);
+        let progress = Arc::<Mutex<_>>::default();
         let outbox = Outbox {
             control: control.clone(),
             messages: sender,
@@ -60,7 +63,7 @@ impl<T: Send + 'static> Job<T> {
             drop(messages);
             context.request_repaint();
         });
-        Job { messages, control, progress, is_finished: false }
+        Job { messages, control, progress }
     }
 }
 
@@ -68,20 +71,23 @@ impl<T> Job<T> {
     /// Takes the messages of the job in `slot`, and empties the slot once it has finished.
     pub fn drain(slot: &mut Option<Job<T>>) -> Vec<Result<T, String>> {
         let Some(job) = slot else { return Vec::new() };
-        let mut next = || {
-            job.messages
-                .try_recv()
-                .map_err(|cause| job.is_finished = cause == mpsc::TryRecvError::Disconnected)
-                .ok()
-        };
-        let messages = std::iter::from_fn(&mut next).collect();
-        slot.take_if(|job| job.is_finished);
+        let mut messages = Vec::new();
+        loop {
+            match job.messages.try_recv() {
+                Ok(message) => messages.push(message),
+                Err(mpsc::TryRecvError::Empty) => return messages,
+                Err(mpsc::TryRecvError::Disconnected) => break,
+            }
+        }
+        *slot = None;
         messages
     }
 
-    /// Asks it to end. What it has found so far still arrives.
-    pub fn stop(&self) {
-        self.control.stop();
+    /// Asks the job in `slot` to end. What it has found so far still arrives.
+    pub fn stop(slot: &Option<Job<T>>) {
+        if let Some(job) = slot {
+            job.control.stop();
+        }
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -95,7 +101,7 @@ impl<T> Job<T> {
 
 impl<T> Drop for Job<T> {
     fn drop(&mut self) {
-        self.stop();
+        self.control.stop();
     }
 }
 
@@ -115,7 +121,9 @@ impl<T> Default for Task<T> {
 impl<T> Task<T> {
     /// Says whether a result has just arrived.
     pub fn poll(&mut self) -> bool {
-        Job::drain(&mut self.job).pop().map(|result| self.result = Some(result)).is_some()
+        let Some(result) = Job::drain(&mut self.job).pop() else { return false };
+        self.result = Some(result);
+        true
     }
 
     pub fn value(&self) -> Option<&T> {

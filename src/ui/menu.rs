@@ -1,15 +1,13 @@
-//! The menu bar, its keys, and the status line.
+//! The menu bar and its keys.
 
 use eframe::egui::{self, Align, Context, Key, Layout, Modifiers, Ui};
 
 use super::actions::Action;
 use super::grid::editor_id;
 use super::state::View;
-use super::tabs::{Bottom, Tab};
-use super::theme::{self, Palette, icons};
-use super::widgets::{button, chip, icon_button, primary_button, status};
-use crate::model::Severity;
-use crate::spec::{Section, counted};
+use super::tabs::Tab;
+use super::theme::icons;
+use super::widgets::{button, icon_button, named, primary_button};
 
 pub fn take_shortcuts(context: &Context, view: &mut View) {
     // A search box or the like undoes its own text.
@@ -44,10 +42,7 @@ pub fn bar(ui: &mut Ui, view: &mut View) {
                             .map(|it| ui.ctx().format_shortcut(&it))
                             .unwrap_or_default();
                         let item = ui.add(egui::Button::new(action.title()).shortcut_text(keys));
-                        view.send_if(
-                            super::widgets::named(item, &action.title()).clicked(),
-                            action,
-                        );
+                        view.send_if(named(item, &action.title()).clicked(), action);
                     }
                 }
             });
@@ -79,48 +74,6 @@ pub fn bar(ui: &mut Ui, view: &mut View) {
                         .clicked(),
                     action,
                 );
-            }
-        });
-    });
-}
-
-pub fn status_line(ui: &mut Ui, view: &mut View) {
-    let (document, palette) = (&view.state.document, Palette::of(ui));
-    let findings = &document.checked.findings;
-    ui.horizontal(|ui| {
-        let violations = view.state.results.verifier.violations(document);
-        if violations > 0 {
-            let text =
-                status(icons::X_CIRCLE, &counted(violations, "violated assertion"), palette.bad);
-            view.send_if(chip(ui, text).clicked(), Action::Show(Tab::Verify));
-        } else if findings.is_empty()
-            && document.check.is_none()
-            && document.check_failure.is_none()
-        {
-            ui.label(status(icons::CHECK_CIRCLE, "No problems", palette.good));
-        }
-        for severity in [Severity::Error, Severity::Warning, Severity::Note] {
-            let count = findings.partition_point(|it| it.severity <= severity)
-                - findings.partition_point(|it| it.severity < severity);
-            if count > 0 {
-                let text = status(
-                    theme::severity_icon(severity),
-                    &counted(count, severity.name()),
-                    palette.severity(severity),
-                );
-                view.send_if(chip(ui, text).clicked(), Action::ShowBottom(Bottom::Problems));
-            }
-        }
-        if document.check.is_some() {
-            ui.weak("Checking…");
-        }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let count = |section: Section| counted(document.spec().count(section), section.noun());
-            ui.weak(format!("{}, {}", count(Section::Variables), count(Section::Tables)));
-            if let Some(notice) = &view.state.notice {
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(egui::Label::new(notice.replace('`', "")).truncate())
-                });
             }
         });
     });

@@ -1,32 +1,54 @@
-//! The window. Panels read state and emit commands; handlers apply them; analyses run on workers.
+//! The window. Panels read state and emit commands; handlers apply them; slow work runs on workers.
+//!
+//! Each module imports only from the groups above its own.
+
+// Tools that know nothing of the window's state.
+mod file_dialog;
+mod jobs;
+mod pacing;
+mod scenario;
+mod theme;
+mod watcher;
+
+mod code;
+mod document;
+mod simulation;
+mod tabs;
 
 mod actions;
-mod app;
-mod canvas;
-mod code;
-mod command;
-mod dialogs;
-mod document;
-mod edits;
-mod grid;
-mod handlers;
-mod jobs;
-mod menu;
-mod pacing;
-mod panels;
 mod recovery;
 mod results;
-mod simulation;
+
+// What can be asked for, and what can be read.
+mod command;
+
+mod edits;
 mod state;
-mod tabs;
-mod theme;
+
+// Drawing.
 mod widgets;
+
+mod canvas;
+mod dialogs;
+mod grid;
+mod status;
+
+mod menu;
+mod panels;
+
+// The whole, what changes it, and the frame.
+mod workbench;
+
+mod handlers;
+
+mod app;
 
 use std::path::PathBuf;
 
 use eframe::egui;
 
-pub use app::{Environment, Workbench};
+pub use file_dialog::{FileDialog, PathAnswer, PathRequest, Wanted};
+pub use workbench::{Environment, Workbench};
 
 const APP_ID: &str = "scr-workbench";
 
@@ -38,13 +60,15 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
     if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
         viewport = viewport.with_icon(icon);
     }
-    let environment = Environment {
-        recovery_folder: eframe::storage_dir(APP_ID).map(|folder| folder.join("recovery")),
-        has_file_dialogs: true,
-    };
+
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let start: eframe::AppCreator =
-        Box::new(|context| Ok(Box::new(Workbench::new(context, environment, file))));
+    let start: eframe::AppCreator = Box::new(|creation| {
+        let environment = Environment {
+            recovery_folder: eframe::storage_dir(APP_ID).map(|folder| folder.join("recovery")),
+            file_dialog: Some(file_dialog::native(creation)),
+        };
+        Ok(Box::new(Workbench::new(creation, environment, file)))
+    });
     eframe::run_native("SCR Workbench", options, start).map_err(|cause| match cause {
         eframe::Error::WinitEventLoop(_) => "there is no display".into(),
         other => other.to_string(),

@@ -1,52 +1,138 @@
-//! Hands keys to the interface no faster than it can change between them.
+//! Hands keys and clicks to the interface in order, and no faster than it can change between them.
 //!
-//! On a slow frame, a fast typist's `abc Tab def` arrives all at once. The Tab must have moved to
-//! the next cell before `def` is seen, so each key that is not plain text gets a frame to itself.
+//! On a slow frame, a fast typist's `abc Tab def` and a click arrive all at once. The Tab must have
+//! moved to the next cell before `def` is seen, and `def` must be in it before the click leaves it.
+//! So each click, and each key that is not plain text, gets a frame to itself.
 
 use std::collections::VecDeque;
 
-use eframe::egui::{Context, Event, Key, RawInput};
+use eframe::egui::{Context, Event, Key, Modifiers, RawInput};
 
+/// After this many seconds without a key, the next one is taken to be meant for a new dialog.
+const PAUSE_IN_TYPING: f64 = 0.8;
+
+/// The input that has yet to be seen.
 #[derive(Default)]
 pub struct Pacing {
     waiting: VecDeque<Event>,
     /// Whether to let a frame pass, so that whatever the last key opened can take the focus.
     must_pause: bool,
+    /// Those held at the end of the queue.
+    modifiers: Modifiers,
+    guard: Guard,
+}
+
+/// Keeps keys that were meant for something else from answering a dialog.
+#[derive(Clone, Copy, Default)]
+enum Guard {
+    #[default]
+    Down,
+    JustRaised,
+    UpUntil(f64),
 }
 
 impl Pacing {
-    pub fn apply(&mut self, context: &Context, input: &mut RawInput) {
-        let is_typing = |event: &mut Event| {
-            matches!(
-                event,
-                Event::Key { .. } | Event::Text(_) | Event::Paste(_) | Event::Copy | Event::Cut
-            )
-        };
-        self.waiting.extend(input.events.extract_if(.., is_typing));
-        if !std::mem::take(&mut self.must_pause) {
-            let plain = self.waiting.iter().take_while(|event| !is_decisive(event)).count();
-            let has_text =
-                self.waiting.iter().take(plain).any(|event| matches!(event, Event::Text(_)));
-            let count = if has_text { plain } else { self.waiting.len().min(plain + 1) };
-            self.must_pause = count > 0;
-            input.events.extend(self.waiting.drain(..count));
+    /// While `is_held`, everything stays in the queue.
+    pub fn apply(&mut self, context: &Context, input: &mut RawInput, is_held: bool) {
+        for event in std::mem::take(&mut input.events) {
+            if let Event::ModifiersChanged(modifiers) = event {
+                self.modifiers = modifiers;
+            }
+            if !self.is_alt_graph_chord(&event) {
+                self.waiting.push_back(event);
+            }
         }
-        if !self.waiting.is_empty() || self.must_pause {
+        self.drop_stray_keys(input.time.unwrap_or_else(|| context.input(|input| input.time)));
+        if !is_held && !std::mem::take(&mut self.must_pause) {
+            input.events.extend(self.waiting.drain(..self.next_batch()));
+            self.must_pause = input.events.iter().any(needs_pause);
+        }
+        if !self.is_idle() {
             context.request_repaint();
+        }
+    }
+
+    /// Whether all that was typed and clicked has had its effect.
+    pub fn is_idle(&self) -> bool {
+        self.waiting.is_empty() && !self.must_pause
+    }
+
+    /// Drops every key but Esc until the user has paused.
+    pub fn raise_guard(&mut self) {
+        self.guard = Guard::JustRaised;
+    }
+
+    pub fn lower_guard(&mut self) {
+        self.guard = Guard::Down;
+    }
+
+    fn drop_stray_keys(&mut self, now: f64) {
+        let until = match self.guard {
+            Guard::JustRaised => now + PAUSE_IN_TYPING,
+            Guard::UpUntil(until) if now < until => until,
+            Guard::UpUntil(_) | Guard::Down => return self.lower_guard(),
+        };
+        // What follows Esc or a click is meant for whatever is there afterwards.
+        let is_deliberate = |event: &Event| {
+            matches!(event, Event::Key { key: Key::Escape, .. } | Event::PointerButton { .. })
+        };
+        let end = self.waiting.iter().position(is_deliberate).unwrap_or(self.waiting.len());
+        let mut later = self.waiting.split_off(end);
+        self.waiting.retain(|event| !is_typing(event));
+        let has_typed = self.waiting.len() < end;
+        self.waiting.append(&mut later);
+        self.guard = Guard::UpUntil(if has_typed { now + PAUSE_IN_TYPING } else { until });
+    }
+
+    /// How many events can be seen in one frame.
+    fn next_batch(&self) -> usize {
+        let plain = self.waiting.iter().take_while(|event| !is_decisive(event)).count();
+        let has_typing = self.waiting.iter().take(plain).any(is_typing);
+        if has_typing { plain } else { self.waiting.len().min(plain + 1) }
+    }
+
+    /// Ctrl+Alt is AltGr on many keyboards, where it types `@`, `{` and accented letters. With a
+    /// character's key it is never a shortcut, neither ours nor a text field's.
+    fn is_alt_graph_chord(&self, event: &Event) -> bool {
+        match event {
+            Event::Key { key, pressed: true, modifiers, .. } => {
+                modifiers.ctrl && modifiers.alt && is_character(*key)
+            }
+            Event::Copy | Event::Cut | Event::Paste(_) => self.modifiers.ctrl && self.modifiers.alt,
+            _ => false,
         }
     }
 }
 
+fn is_character(key: Key) -> bool {
+    let is_arrow = matches!(key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
+    key == Key::Space || !is_arrow && key.symbol_or_name().chars().count() == 1
+}
+
+fn is_typing(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::Key { pressed: true, .. }
+            | Event::Text(_)
+            | Event::Ime(_)
+            | Event::Paste(_)
+            | Event::Copy
+            | Event::Cut
+    )
+}
+
+/// Whether it can change where the next input goes.
 fn is_decisive(event: &Event) -> bool {
     match event {
         Event::Key { pressed: true, key, modifiers, .. } => {
-            let is_arrow =
-                matches!(key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
-            let is_named = key.symbol_or_name().chars().count() > 1;
-            let is_control = is_named && !matches!(key, Key::Space | Key::Backspace);
-            modifiers.command || modifiers.alt || is_arrow || is_control
+            modifiers.command || modifiers.alt || !(is_character(*key) || *key == Key::Backspace)
         }
-        Event::Key { .. } | Event::Text(_) => false,
-        _ => true,
+        Event::PointerButton { .. } | Event::Paste(_) | Event::Copy | Event::Cut => true,
+        _ => false,
     }
+}
+
+/// A press is followed by its release at once, so that slow frames do not undo a double click.
+fn needs_pause(event: &Event) -> bool {
+    is_typing(event) || matches!(event, Event::PointerButton { pressed: false, .. })
 }

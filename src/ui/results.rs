@@ -1,11 +1,13 @@
 //! What the analyses have found, kept while tabs come and go.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::document::Document;
 use super::jobs::{Job, Task};
+use super::simulation::Simulation;
 use super::tabs::Tab;
 use crate::analysis::compare::{Behaviour, Change};
 use crate::analysis::invariants::Invariants;
@@ -23,8 +25,10 @@ pub struct Results {
     pub mutation: Task<mutation::Report>,
     pub diff: Task<Comparison>,
     pub conform: Task<conform::Report>,
-    /// Writes a file, and ends with what to say about it.
-    pub export: Task<String>,
+    /// The search for a way to a state. Its revision is the simulation's.
+    pub route: Task<Simulation>,
+    /// The scenario files that use a name which has been changed.
+    pub outdated_scenarios: Task<Vec<PathBuf>>,
     /// The panel whose coverage the tables show.
     pub painted: Option<Tab>,
 }
@@ -37,9 +41,31 @@ pub struct Painted<T> {
 
 pub struct ScenarioResult {
     pub name: String,
-    pub text: String,
+    /// What opens it: its file, or the text of a sample's own.
+    pub source: ScenarioSource,
     pub steps: usize,
     pub problem: Option<String>,
+}
+
+/// Where a scenario in the list comes from.
+pub enum ScenarioSource {
+    File(PathBuf),
+    Text(String),
+}
+
+/// How many of the enabled assertions stand where.
+#[derive(Default)]
+pub struct Tally {
+    pub total: usize,
+    pub proved: usize,
+    /// Proved, but vacuously or with a caveat.
+    pub doubtful: usize,
+    pub violated: usize,
+    pub unknown: usize,
+    pub unverified: usize,
+    pub stale_violated: usize,
+    /// Of those that were not violated.
+    pub stale: usize,
 }
 
 pub struct Comparison {
@@ -73,10 +99,39 @@ impl Verifier {
         verdicts.map(|(it, _)| it).find(|it| it.status == Status::Violated && it.scenario.is_some())
     }
 
-    /// Those that are not stale.
-    pub fn violations(&self, document: &Document) -> usize {
-        let violated = self.verdicts.iter().filter(|(_, (it, _))| it.status == Status::Violated);
-        violated.filter(|(id, _)| matches!(self.verdict(**id, document), Some((_, false)))).count()
+    pub fn tally(&self, document: &Document) -> Tally {
+        let mut tally = Tally::default();
+        for (id, entry) in document.spec().entries(Section::Assertions) {
+            if !entry.statement().is_some_and(|statement| statement.enabled) {
+                continue;
+            }
+            tally.total += 1;
+            let count = match self.verdict(id, document) {
+                None => &mut tally.unverified,
+                Some((verdict, is_stale)) => match verdict.status {
+                    Status::Violated if is_stale => &mut tally.stale_violated,
+                    _ if is_stale => &mut tally.stale,
+                    Status::Violated => &mut tally.violated,
+                    Status::Unknown => &mut tally.unknown,
+                    Status::Proved if verdict.is_disputed() || !verdict.remarks().is_empty() => {
+                        &mut tally.doubtful
+                    }
+                    Status::Proved => &mut tally.proved,
+                },
+            };
+            *count += 1;
+        }
+        tally
+    }
+
+    /// Whether verifying the document as it stands has failed, or found more than verdicts.
+    pub fn has_trouble(&self, document: &Document) -> bool {
+        match &self.last {
+            _ if self.revision != Some(document.history.revision()) => false,
+            Some(Ok(verification)) => !verification.faults.is_empty(),
+            Some(Err(_)) => true,
+            None => false,
+        }
     }
 
     /// An assertion's verdict, and whether an edit since may have changed it.
@@ -92,8 +147,8 @@ impl Verifier {
 }
 
 impl Results {
-    /// Gives how an export has ended, if one just has.
-    pub fn poll(&mut self) -> Option<Result<String, String>> {
+    /// Takes in what the workers have found.
+    pub fn poll(&mut self) {
         for news in Job::drain(&mut self.verifier.job) {
             match news {
                 Ok(VerifierNews::Verdict(verdict, key)) => {
@@ -103,33 +158,44 @@ impl Results {
                 Err(error) => self.verifier.last = Some(Err(error)),
             }
         }
-        let _ = [
-            self.invariants.poll(),
-            self.mutation.poll(),
-            self.diff.poll(),
-            self.conform.poll(),
-            self.export.poll(),
-        ];
-        for (has_arrived, tab) in
-            [(self.scenarios.poll(), Tab::Scenarios), (self.tests.poll(), Tab::Tests)]
-        {
-            self.painted = has_arrived.then_some(tab).or(self.painted);
+        self.invariants.poll();
+        self.mutation.poll();
+        self.diff.poll();
+        self.conform.poll();
+        self.outdated_scenarios.poll();
+        if self.scenarios.poll() {
+            self.painted = Some(Tab::Scenarios);
         }
-        self.export.result.take()
+        if self.tests.poll() {
+            self.painted = Some(Tab::Tests);
+        }
     }
 
     pub fn is_busy(&self) -> bool {
-        let jobs = [
-            self.invariants.job.is_some(),
-            self.scenarios.job.is_some(),
-            self.tests.job.is_some(),
-            self.mutation.job.is_some(),
-        ];
-        jobs.contains(&true)
-            || self.verifier.job.is_some()
+        self.verifier.job.is_some()
+            || self.invariants.job.is_some()
+            || self.scenarios.job.is_some()
+            || self.tests.job.is_some()
+            || self.mutation.job.is_some()
             || self.diff.job.is_some()
             || self.conform.job.is_some()
-            || self.export.job.is_some()
+            || self.route.job.is_some()
+            || self.outdated_scenarios.job.is_some()
+    }
+
+    /// Asks the analysis that a tab shows to end.
+    pub fn stop(&self, tab: Tab) {
+        match tab {
+            Tab::Verify => Job::stop(&self.verifier.job),
+            Tab::Invariants => Job::stop(&self.invariants.job),
+            Tab::Scenarios => Job::stop(&self.scenarios.job),
+            Tab::Tests => Job::stop(&self.tests.job),
+            Tab::Mutation => Job::stop(&self.mutation.job),
+            Tab::Diff => Job::stop(&self.diff.job),
+            Tab::Conform => Job::stop(&self.conform.job),
+            Tab::Simulator => Job::stop(&self.route.job),
+            _ => {}
+        }
     }
 
     /// Whether a cell is covered, if coverage is being shown and is up to date.
@@ -138,6 +204,6 @@ impl Results {
             Tab::Tests => (&self.tests.value()?.cells, self.tests.revision),
             _ => (&self.scenarios.value()?.cells, self.scenarios.revision),
         };
-        cells.get(&cell).copied().filter(|_| painted_at == revision)
+        if painted_at == revision { cells.get(&cell).copied() } else { None }
     }
 }

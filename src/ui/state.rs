@@ -1,36 +1,90 @@
 //! All that panels can read. Only handlers change it.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::command::Command;
+use super::command::{Alert, Command};
 use super::document::Document;
-use super::grid::SheetId;
+use super::jobs::Job;
 use super::recovery::Abandoned;
 use super::results::Results;
 use super::simulation::Simulation;
-use super::tabs::Bottom;
+use super::tabs::{Bottom, SheetId};
 use crate::model::references::Name;
-use crate::spec::Place;
+use crate::spec::{Place, Spec};
 
+/// The range of every time limit that the user sets, in seconds: up to a day.
+pub const TIME_LIMITS: std::ops::RangeInclusive<u64> = 1..=86_400;
+
+/// The document, and all that is known about it.
 pub struct State {
     pub document: Document,
     pub simulation: Simulation,
     pub results: Results,
+    /// They go on when another document is opened.
+    pub exports: Vec<RunningExport>,
     pub settings: Settings,
     /// The grid that has the keys.
     pub active_sheet: Option<SheetId>,
-    /// A place for a grid to move its cursor to, and a number that tells one request from the next.
-    pub revealed: Option<(Place, u64)>,
+    pub revealed: Option<Revealed>,
     /// The name whose uses the search panel lists, instead of text.
     pub uses_of: Option<Name>,
     /// The latest thing worth saying, in the status line.
     pub notice: Option<String>,
+    pub alerts: Vec<Alert>,
     pub abandoned: Vec<Abandoned>,
     /// The built-in sample that the document started from.
     pub sample: Option<usize>,
-    pub has_dialog: bool,
+}
+
+impl State {
+    pub fn new(settings: Settings) -> State {
+        State {
+            document: Document::new(Spec::default()),
+            simulation: Simulation::default(),
+            results: Results::default(),
+            exports: Vec::new(),
+            settings,
+            active_sheet: None,
+            revealed: None,
+            uses_of: None,
+            notice: None,
+            alerts: Vec::new(),
+            abandoned: Vec::new(),
+            sample: None,
+        }
+    }
+
+    /// In the specification or in any scenario.
+    pub fn has_unsaved_work(&self) -> bool {
+        self.document.has_unsaved_work() || self.simulation.unsaved_scenarios().next().is_some()
+    }
+
+    pub fn raise(&mut self, alert: Alert) {
+        if !self.alerts.contains(&alert) {
+            self.alerts.push(alert);
+        }
+    }
+
+    pub fn clear_disk_alerts(&mut self) {
+        self.alerts.retain(|alert| matches!(alert, Alert::Failure(_)));
+    }
+}
+
+/// A place for a grid to move its cursor to.
+#[derive(Clone, Copy)]
+pub struct Revealed {
+    pub place: Place,
+    /// Tells one request from the next.
+    pub number: u64,
+}
+
+/// An export on its way to a file. Its job ends with what to say about it.
+pub struct RunningExport {
+    pub path: PathBuf,
+    pub job: Option<Job<String>>,
 }
 
 /// What is remembered from one run of the program to the next.
@@ -39,6 +93,7 @@ pub struct State {
 pub struct Settings {
     pub recent: Vec<PathBuf>,
     pub check_seconds: u64,
+    pub export_seconds: u64,
     pub verify_on_edit: bool,
     pub bottom: Bottom,
 }
@@ -48,6 +103,7 @@ impl Default for Settings {
         Settings {
             recent: Vec::new(),
             check_seconds: 10,
+            export_seconds: 60,
             verify_on_edit: false,
             bottom: Bottom::Problems,
         }
@@ -57,15 +113,17 @@ impl Default for Settings {
 /// What a panel is given.
 pub struct View<'a> {
     pub state: &'a State,
-    pub commands: &'a mut Vec<Command>,
+    pub commands: &'a mut VecDeque<Command>,
 }
 
 impl View<'_> {
     pub fn send(&mut self, command: impl Into<Command>) {
-        self.commands.push(command.into());
+        self.commands.push_back(command.into());
     }
 
     pub fn send_if(&mut self, is_wanted: bool, command: impl Into<Command>) {
-        self.commands.extend(is_wanted.then(|| command.into()));
+        if is_wanted {
+            self.send(command);
+        }
     }
 }

@@ -5,8 +5,61 @@ use egui_dock::{DockState, NodeIndex};
 use serde::{Deserialize, Serialize};
 
 use super::theme::icons;
-use crate::spec::{EntryId, Place, Section};
+use crate::spec::{EntryId, Field, Part, Place, Section};
 
+/// The share of the width that the document's tabs get beside the tools.
+const DOCUMENT_SHARE: f32 = 0.61;
+
+/// Which grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SheetId {
+    Header,
+    Dictionary(Section),
+    Table(EntryId),
+    /// What a table defines, its mode class, its description and its requirement ids.
+    TableFields(EntryId),
+}
+
+impl SheetId {
+    /// The main grid of a tab, if it has one.
+    pub fn of(tab: Tab) -> Option<SheetId> {
+        match tab {
+            Tab::Overview => Some(SheetId::Header),
+            Tab::Dictionary(section) => Some(SheetId::Dictionary(section)),
+            Tab::Table(id) => Some(SheetId::Table(id)),
+            _ => None,
+        }
+    }
+
+    pub fn holding(place: Place) -> SheetId {
+        match place {
+            Place::Header(_) => SheetId::Header,
+            Place::Entry(id, _) if id.section != Section::Tables => SheetId::Dictionary(id.section),
+            Place::Entry(id, Part::Field(_)) => SheetId::TableFields(id),
+            Place::Entry(id, _) => SheetId::Table(id),
+        }
+    }
+
+    /// The grid to go to for a place. A table's name stands for the table as a whole.
+    pub fn showing(place: Place) -> SheetId {
+        match SheetId::holding(place) {
+            SheetId::TableFields(id) if place.part() == Part::Field(Field::Name) => {
+                SheetId::Table(id)
+            }
+            other => other,
+        }
+    }
+
+    pub fn tab(self) -> Tab {
+        match self {
+            SheetId::Header => Tab::Overview,
+            SheetId::Dictionary(section) => Tab::Dictionary(section),
+            SheetId::Table(id) | SheetId::TableFields(id) => Tab::Table(id),
+        }
+    }
+}
+
+/// A page in the middle of the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tab {
     Start,
@@ -28,14 +81,6 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub fn holding(place: Place) -> Tab {
-        match place.entry() {
-            None => Tab::Overview,
-            Some(id) if id.section == Section::Tables => Tab::Table(id),
-            Some(id) => Tab::Dictionary(id.section),
-        }
-    }
-
     pub fn name(self) -> &'static str {
         self.look().1
     }
@@ -91,6 +136,7 @@ impl Tab {
     }
 }
 
+/// What the panel at the bottom shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Bottom {
     Problems,
@@ -123,9 +169,15 @@ pub fn open(dock: &mut DockState<Tab>, tab: Tab) {
             }
             None if dock.main_surface().num_tabs() == 0 => dock.push_to_first_leaf(tab),
             None if tab.is_tool() => {
-                _ = dock.main_surface_mut().split_right(NodeIndex::root(), 0.61, vec![tab])
+                _ = dock.main_surface_mut().split_right(
+                    NodeIndex::root(),
+                    DOCUMENT_SHARE,
+                    vec![tab],
+                )
             }
-            None => _ = dock.main_surface_mut().split_left(NodeIndex::root(), 0.61, vec![tab]),
+            None => {
+                _ = dock.main_surface_mut().split_left(NodeIndex::root(), DOCUMENT_SHARE, vec![tab])
+            }
         }
     }
     if let Some(path) = dock.find_tab(&tab) {

@@ -5,7 +5,6 @@ use eframe::egui::{
 };
 pub use egui_phosphor::regular as icons;
 
-use crate::exchange::pictures::role_colour;
 use crate::model::{Role, Severity};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,10 +27,7 @@ impl Palette {
     }
 
     fn new(is_dark: bool) -> Palette {
-        let pick = |light: u32, dark: u32| {
-            let [_, red, green, blue] = if is_dark { dark } else { light }.to_be_bytes();
-            Color32::from_rgb(red, green, blue)
-        };
+        let pick = |light, dark| colour(if is_dark { dark } else { light });
         Palette {
             is_dark,
             text: pick(0x1f2328, 0xdfe3e8),
@@ -47,8 +43,13 @@ impl Palette {
     }
 
     pub fn role(&self, role: Role) -> Color32 {
-        let [red, green, blue] = role_colour(role, self.is_dark);
-        Color32::from_rgb(red, green, blue)
+        let (light, dark) = match role {
+            Role::Monitored => (0x0b62b8, 0x6cb6ff),
+            Role::ModeClass => (0x843ac4, 0xcfa2ff),
+            Role::Term | Role::Clock => (0x0b766a, 0x4fd1bc),
+            Role::Controlled => (0xa85200, 0xffb05c),
+        };
+        colour(if self.is_dark { dark } else { light })
     }
 
     pub fn severity(&self, severity: Severity) -> Color32 {
@@ -59,6 +60,25 @@ impl Palette {
     pub fn tint(&self, colour: Color32) -> Color32 {
         self.paper.lerp_to_gamma(colour, if self.is_dark { 0.17 } else { 0.13 })
     }
+}
+
+fn colour(rgb: u32) -> Color32 {
+    let [_, red, green, blue] = rgb.to_be_bytes();
+    Color32::from_rgb(red, green, blue)
+}
+
+pub fn dock_style(ui: &Ui) -> egui_dock::Style {
+    let palette = Palette::of(ui);
+    let mut style = egui_dock::Style::from_egui(ui.style());
+    style.tab.tab_body.inner_margin = egui::Margin::same(8);
+    style.tab.tab_body.corner_radius = CornerRadius::ZERO;
+    style.tab_bar.bg_fill = palette.shade;
+    style.tab_bar.corner_radius = CornerRadius::ZERO;
+    style.tab_bar.show_scroll_bar_on_overflow = false;
+    // Wide enough to part the two rows of tabs when both are full.
+    style.separator.width = 4.0;
+    style.separator.color_idle = palette.rule;
+    style
 }
 
 pub fn role_icon(role: Role) -> &'static str {

@@ -255,3 +255,16 @@ pub fn flowing_rows(ui: &mut Ui, count: usize, mut row: impl FnMut(&mut Ui, usiz
     });
     ui.data_mut(|data| data.insert_temp(id, heights));
 }
+
+/// A dialog's buttons. Gives which was clicked. The last, which is added here, closes the dialog.
+pub fn button_row<'a>(ui: &mut Ui, labels: impl IntoIterator<Item = &'a str>) -> Option<usize> {
+    ui.add_space(6.0);
+    let row = ui.horizontal(|ui| {
+        let clicks: Vec<_> = labels.into_iter().map(|label| ui.button(label).clicked()).collect();
+        if ui.button(if clicks.is_empty() { "Close" } else { "Cancel" }).clicked() {
+            ui.close();
+        }
+        clicks.iter().position(|is_clicked| *is_clicked)
+    });
+    row.inner
+}

@@ -7,7 +7,7 @@ use scr::spec::Section;
 use crate::folder::Folder;
 use crate::user::User;
 
-fn set_low(user: &mut User, value: &str) {
+pub fn set_low(user: &mut User, value: &str) {
     user.click("Open Constants").click("Low, value").types(value).press("Enter");
 }
 
@@ -69,7 +69,7 @@ fn a_save_that_fails_says_why_and_keeps_the_work() {
     permissions.set_readonly(true);
     fs::set_permissions(folder.path("spec.ron"), permissions).unwrap();
     user.press("Ctrl+S").sees("spec.ron: the file is read-only");
-    user.press("Enter Ctrl+N").sees("Unsaved changes");
+    user.pauses().press("Enter Ctrl+N").sees("Unsaved changes");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_file_changed_on_disk_reloads_or_asks() {
 
     set_low(&mut user, "950");
     folder.write("spec.ron", text.replace("\"4000\"", "\"420000\""));
-    user.waits_for("The file has changed on disk").click("Cancel");
+    user.waits_for("The file has changed on disk").click("Keep mine");
     user.press("Ctrl+S").sees("Saving would overwrite");
     assert!(folder.read("spec.ron").contains("420000"));
     user.click("Reload").sees("Permit, value: 420000").press("Ctrl+Z").sees("Low, value: 950");
@@ -103,21 +103,11 @@ fn unsaved_work_of_two_windows_is_offered_back_after_a_crash() {
     let (mut named, mut untitled) = (start(Some(&folder.path("spec.ron"))), start(None));
     set_low(&mut named, "950");
     untitled.press("Ctrl+N").types("StillTyping");
-    let kept = || -> String {
-        let files =
-            fs::read_dir(folder.path("recovery")).unwrap().flatten().map(|entry| entry.path());
-        let files = files.filter(|path| path.extension().is_some_and(|it| it == "ron"));
-        files.filter_map(|path| fs::read_to_string(path).ok()).collect()
-    };
+    let kept = || folder.recovery_copies();
     named.wait_until("the copies", |_| kept().contains("950") && kept().contains("StillTyping"));
     start(None).does_not_see("left behind");
 
-    // What a crash leaves is the files as they are, with nobody holding their locks.
-    fs::create_dir(folder.path("crashed")).unwrap();
-    for entry in fs::read_dir(folder.path("recovery")).unwrap().flatten() {
-        fs::copy(entry.path(), folder.path("crashed").join(entry.file_name())).unwrap();
-    }
-    let mut user = User::start(None, Some(folder.path("crashed")));
+    let mut user = folder.after_crash();
     user.sees("Unsaved work on spec.ron").click("Recover Untitled").sees("StillTyping, kind");
     user.run_command("Start").click("Recover spec.ron").click("Discard changes").press("Ctrl+S");
     assert!(folder.read("spec.ron").contains("950"));

@@ -15,6 +15,11 @@ impl Folder {
         folder
     }
 
+    /// A heater with one mode class, one output and one assertion.
+    pub fn with_heater() -> Folder {
+        Folder::with("tests/window/fixtures/heater.ron")
+    }
+
     pub fn with_case(name: &str) -> Folder {
         Folder::with(&format!("tests/cases/{name}.ron"))
     }
@@ -33,6 +38,27 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The text of every recovery copy.
+    pub fn recovery_copies(&self) -> String {
+        let files = std::fs::read_dir(self.path("recovery")).unwrap().flatten().map(|it| it.path());
+        let copies = files.filter(|path| path.extension().is_some_and(|it| it == "ron"));
+        copies.filter_map(|path| std::fs::read_to_string(path).ok()).collect()
+    }
+
+    pub fn open_with_recovery(&self) -> User {
+        User::start(Some(&self.path("spec.ron")), Some(self.path("recovery")))
+    }
+
+    /// What a crash leaves is the recovery files as they are, with nobody holding their locks.
+    pub fn after_crash(&self) -> User {
+        std::fs::create_dir(self.path("crashed")).unwrap();
+        for entry in std::fs::read_dir(self.path("recovery")).unwrap().flatten() {
+            // A temporary file may have been renamed since it was listed.
+            let _ = std::fs::copy(entry.path(), self.path("crashed").join(entry.file_name()));
+        }
+        User::start(None, Some(self.path("crashed")))
     }
 
     pub fn open(&self) -> User {

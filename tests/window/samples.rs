@@ -22,7 +22,7 @@ fn the_original_samples_are_written_by_typing_and_pasting() {
             }
             write_table(&mut user, entry);
         }
-        user.settle().sees("No problems");
+        user.settle().sees("Tables are consistent");
     }
 }
 
@@ -64,7 +64,11 @@ fn block(table: &Table) -> String {
         let modes = if has_modes { modes.join(", ") + "\t" } else { String::new() };
         format!("{modes}{}\t{to}", cells.join("\t")).trim_end().to_string()
     };
-    let rows = table.rows.iter().map(|row| line(&row.modes, &row.cells, &row.to));
+    let any = ["any".to_string()];
+    let rows = table
+        .rows
+        .iter()
+        .map(|row| line(if row.modes.is_empty() { &any } else { &row.modes }, &row.cells, &row.to));
     let values = (!table.values.is_empty()).then(|| line(&[], &table.values, ""));
     rows.chain(values).collect::<Vec<_>>().join("\n")
 }

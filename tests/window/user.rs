@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use eframe::App;
-use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect};
+use eframe::egui::{
+    Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect, ViewportEvent, ViewportId,
+};
 use egui_kittest::Harness;
 use egui_kittest::kittest::NodeT;
 use scr::spec::Spec;
@@ -13,26 +15,34 @@ use scr::ui::{Environment, Workbench};
 /// Only a test that is about to fail waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// The time from one frame to the next, by the window's clock.
+const FRAME_SECONDS: f64 = 0.02;
+
 pub struct User {
     pub window: Harness<'static, Workbench>,
     pub clipboard: String,
+    /// Whether they sit through the opening of a file or a replay before they go on.
+    pub is_patient: bool,
+    /// By the window's clock, in seconds.
+    time: f64,
 }
 
 impl User {
     pub fn start(file: Option<&Path>, recovery_folder: Option<PathBuf>) -> User {
-        let mut user = User::at_first_frame(file, recovery_folder);
+        let mut user =
+            User::at_first_frame(file, Environment { recovery_folder, file_dialog: None });
         user.settle();
         user
     }
 
-    pub fn at_first_frame(file: Option<&Path>, recovery_folder: Option<PathBuf>) -> User {
-        let environment = Environment { recovery_folder, has_file_dialogs: false };
+    pub fn at_first_frame(file: Option<&Path>, environment: Environment) -> User {
         let file = file.map(Path::to_path_buf);
         let window = Harness::builder()
             .with_size([1600.0, 1200.0])
-            .with_step_dt(0.05)
+            .with_step_dt(FRAME_SECONDS as f32)
             .build_eframe(|creation| Workbench::new(creation, environment, file));
-        User { window, clipboard: String::new() }
+        let time = window.ctx.input(|input| input.time);
+        User { window, clipboard: String::new(), is_patient: true, time }
     }
 
     pub fn with_file(file: &Path) -> User {
@@ -53,6 +63,8 @@ impl User {
     pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
         let (context, mut input) = (self.window.ctx.clone(), self.window.input_mut().take());
         input.events.extend(events);
+        self.time += FRAME_SECONDS;
+        input.time = Some(self.time);
         self.window.state_mut().raw_input_hook(&context, &mut input);
         *self.window.input_mut() = input;
         self.window.step();
@@ -71,7 +83,13 @@ impl User {
     pub fn send(&mut self, events: impl IntoIterator<Item = Event>) -> &mut User {
         self.frame(events);
         let started = Instant::now();
-        while !self.is_at_rest() {
+        loop {
+            if self.is_at_rest() {
+                if !(self.is_patient && self.window.state().is_waiting()) {
+                    break;
+                }
+                std::thread::sleep(Duration::from_millis(2));
+            }
             assert!(started.elapsed() < PATIENCE, "the window never comes to rest");
             self.frame([]);
         }
@@ -95,16 +113,25 @@ impl User {
 
     /// A tab or a line end in the text is that key.
     pub fn types(&mut self, text: &str) -> &mut User {
-        self.send(text.chars().flat_map(|character| match character {
-            '\t' => keystroke("Tab"),
-            '\n' => keystroke("Enter"),
-            other => vec![Event::Text(other.into())],
-        }))
+        self.send(typing(text))
+    }
+
+    /// Stops to read what is on screen.
+    pub fn pauses(&mut self) -> &mut User {
+        self.time += 2.0;
+        self.send([])
     }
 
     /// Keys such as `Ctrl+Shift+S`, separated by spaces.
     pub fn press(&mut self, keys: &str) -> &mut User {
         self.send(keys.split(' ').flat_map(keystroke))
+    }
+
+    /// Clicks the close button of the window's frame, hard on the heels of `events`.
+    pub fn asks_to_close(&mut self, events: impl IntoIterator<Item = Event>) -> &mut User {
+        let viewport = self.window.input_mut().viewports.entry(ViewportId::ROOT).or_default();
+        viewport.events.push(ViewportEvent::Close);
+        self.send(events)
     }
 
     pub fn paste(&mut self, text: &str) -> &mut User {
@@ -164,15 +191,32 @@ impl User {
 
     #[track_caller]
     fn use_mouse(&mut self, label: &str, button: PointerButton, clicks: usize) -> &mut User {
-        let pos = self.find(label);
+        let position = self.find(label);
+        self.use_mouse_at(position, button, clicks)
+    }
+
+    fn use_mouse_at(&mut self, position: Pos2, button: PointerButton, clicks: usize) -> &mut User {
         // Long enough after the last click not to double it.
-        for _ in 0..14 {
-            self.frame([Event::PointerMoved(pos)]);
-        }
+        self.time += 0.7;
+        self.frame([Event::PointerMoved(position)]);
         for pressed in [true, false].repeat(clicks) {
-            self.frame([Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE }]);
+            self.frame([mouse_button(position, button, pressed)]);
         }
         self.send([]).send([Event::PointerGone])
+    }
+
+    /// Clicks a line of the list that is on top of everything else.
+    #[track_caller]
+    pub fn picks(&mut self, label: &str) -> &mut User {
+        let (_, rect) = self.widgets().into_iter().rfind(|(other, _)| other == label).expect(label);
+        self.use_mouse_at(rect.center(), PointerButton::Primary, 1)
+    }
+
+    /// Clicks the cell that is in the row of one widget and the column of another.
+    #[track_caller]
+    pub fn click_cell(&mut self, row: &str, column: &str) -> &mut User {
+        let position = Pos2::new(self.find(column).x, self.find(row).y);
+        self.use_mouse_at(position, PointerButton::Primary, 1)
     }
 
     #[track_caller]
@@ -189,6 +233,25 @@ impl User {
     pub fn right_click(&mut self, label: &str) -> &mut User {
         self.use_mouse(label, PointerButton::Secondary, 1)
     }
+}
+
+pub fn typing(text: &str) -> Vec<Event> {
+    let events = text.chars().flat_map(|character| match character {
+        '\t' => keystroke("Tab"),
+        '\n' => keystroke("Enter"),
+        other => vec![Event::Text(other.into())],
+    });
+    events.collect()
+}
+
+pub fn mouse_button(pos: Pos2, button: PointerButton, pressed: bool) -> Event {
+    Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE }
+}
+
+/// The events of a whole click.
+pub fn click_at(position: Pos2) -> Vec<Event> {
+    let button = |pressed| mouse_button(position, PointerButton::Primary, pressed);
+    vec![Event::PointerMoved(position), button(true), button(false)]
 }
 
 pub fn keystroke(keys: &str) -> Vec<Event> {

@@ -80,20 +80,14 @@ impl Line {
     }
 }
 
-/// The colour of a role, on a light and on a dark background. It is the same everywhere.
-pub fn role_colour(role: Role, is_dark: bool) -> [u8; 3] {
-    let [light, dark] = match role {
-        Role::Monitored => [[0x0b, 0x62, 0xb8], [0x6c, 0xb6, 0xff]],
-        Role::ModeClass => [[0x84, 0x3a, 0xc4], [0xcf, 0xa2, 0xff]],
-        Role::Term | Role::Clock => [[0x0b, 0x76, 0x6a], [0x4f, 0xd1, 0xbc]],
-        Role::Controlled => [[0xa8, 0x52, 0x00], [0xff, 0xb0, 0x5c]],
-    };
-    if is_dark { dark } else { light }
-}
-
-pub fn role_css(role: Role) -> String {
-    let [red, green, blue] = role_colour(role, false);
-    format!("#{red:02x}{green:02x}{blue:02x}")
+/// The ink of a role in exported documents, which are for white paper.
+pub fn role_css(role: Role) -> &'static str {
+    match role {
+        Role::Monitored => "#0b62b8",
+        Role::ModeClass => "#843ac4",
+        Role::Term | Role::Clock => "#0b766a",
+        Role::Controlled => "#a85200",
+    }
 }
 
 /// Room for a name in a monospaced font, with an icon beside it.

@@ -3,12 +3,13 @@
 use eframe::egui::Ui;
 
 use crate::model::Model;
-use crate::spec::{Body, Entry, Place, Section, Spec, Statement, StatementKind};
+use crate::spec::StatementKind;
 use crate::ui::code;
 use crate::ui::command::Command;
+use crate::ui::edits::{add_assertion, push_assertion};
 use crate::ui::state::View;
 use crate::ui::theme::Palette;
-use crate::ui::widgets::{bold, formula, text_box};
+use crate::ui::widgets::{bold, button_row, formula, text_box};
 
 /// A title, the words before each blank, a kind, and the formula with a numbered hole for each blank.
 const PATTERNS: [(&str, &[&str], StatementKind, &str); 7] = [
@@ -36,15 +37,16 @@ const PATTERNS: [(&str, &[&str], StatementKind, &str); 7] = [
     ),
 ];
 
+/// The pattern chosen, and what has been filled in.
 #[derive(Default)]
-pub struct Form {
+pub struct PatternForm {
     pattern: usize,
     blanks: [String; 3],
     name: String,
     refusal: Option<String>,
 }
 
-impl Form {
+impl PatternForm {
     pub fn show(&mut self, ui: &mut Ui, view: &View, is_entered: bool) -> Option<Command> {
         ui.label(bold("New assertion"));
         ui.horizontal_wrapped(|ui| {
@@ -76,7 +78,9 @@ impl Form {
         if let Some(refusal) = &self.refusal {
             ui.label(code::sentence(refusal, Palette::of(ui).bad));
         }
-        super::buttons(ui, ["Add"]).or(is_entered.then_some(0))?;
+        if button_row(ui, ["Add"]).is_none() && !is_entered {
+            return None;
+        }
         let name = Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or("aNew");
         let mut trial = view.state.document.spec().clone();
         let added = push_assertion(&mut trial, name, kind, &text).entry();
@@ -85,17 +89,4 @@ impl Form {
         self.refusal = error.map(|finding| finding.problem.to_string());
         self.refusal.is_none().then(|| add_assertion(name.into(), kind, text))
     }
-}
-
-pub fn add_assertion(name: String, kind: StatementKind, formula: String) -> Command {
-    Command::edit(move |spec| Some(push_assertion(spec, &name, kind, &formula)))
-}
-
-/// With a number after the name if it is taken.
-fn push_assertion(spec: &mut Spec, wanted: &str, kind: StatementKind, formula: &str) -> Place {
-    let mut names =
-        [wanted.into()].into_iter().chain((2..).map(|number| format!("{wanted}{number}")));
-    let name = names.find(|name| spec.find(Section::Assertions, name).is_none()).expect("endless");
-    let statement = Statement { kind, formula: formula.into(), enabled: true };
-    spec.push(Entry::new(name, Body::Assertion(statement))).name()
 }

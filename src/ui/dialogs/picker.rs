@@ -2,11 +2,9 @@
 
 use eframe::egui::{self, Context, Key, Modifiers, Ui};
 
-use super::Dialog;
 use crate::spec::Spec;
 use crate::ui::actions::Action;
-use crate::ui::command::Command;
-use crate::ui::edits::Choice;
+use crate::ui::command::{Choice, Command};
 use crate::ui::widgets::{advice, bold, named, text_box};
 
 const MOST_SHOWN: usize = 12;
@@ -20,7 +18,7 @@ pub struct Picker {
     selected: usize,
 }
 
-pub fn palette(context: &Context, spec: &Spec) -> Dialog {
+pub fn commands_and_names(context: &Context, spec: &Spec) -> Vec<Choice> {
     let keys = |action: Action| {
         action.shortcut().map(|it| context.format_shortcut(&it)).unwrap_or_default()
     };
@@ -30,7 +28,7 @@ pub fn palette(context: &Context, spec: &Spec) -> Dialog {
         detail: id.section.noun().into(),
         ..Choice::new(&entry.name, Command::Reveal(id.name()))
     });
-    Dialog::pick("Run a command, or go to a name", actions.chain(entries).collect())
+    actions.chain(entries).collect()
 }
 
 impl Picker {
@@ -78,10 +76,10 @@ impl Picker {
             let row = egui::Button::selectable(position == self.selected, &choice.label)
                 .shortcut_text(&choice.detail)
                 .truncate();
-            picked = named(ui.add(row.min_size([ui.available_width(), 0.0].into())), &choice.label)
-                .clicked()
-                .then_some(position)
-                .or(picked);
+            let row = ui.add(row.min_size([ui.available_width(), 0.0].into()));
+            if named(row, &choice.label).clicked() {
+                picked = Some(position);
+            }
         }
         if self.matching.is_empty() {
             advice(ui, "Nothing matches.");

@@ -11,6 +11,7 @@ use crate::model::{Evaluator, Finding, Predicate, Role};
 use crate::sim::explain::CellVerdict;
 use crate::spec::{Field, Part, Place, Span, TableKind};
 use crate::ui::code::{self, Mark};
+use crate::ui::edits::EVERY_MODE;
 use crate::ui::state::State;
 use crate::ui::theme::{self, Palette, icons};
 use crate::ui::widgets;
@@ -39,7 +40,7 @@ impl Activity {
         let (variable, table) = trace
             .machine()
             .table_at(sheet.table()?)
-            .filter(|_| trace.last() > 0 || state.simulation.question.is_some())?;
+            .filter(|_| trace.last() > 0 || state.simulation.explanation.is_some())?;
         let mut cells = trace.cell_verdicts(variable, step);
         cells.retain(|cell| {
             (cell.in_mode || cell.holds) && (step > 0 || table.kind == TableKind::Condition)
@@ -144,7 +145,7 @@ pub fn layout(
             palette.accent,
         ),
         (_, Part::Row(_, Field::Modes)) if text.is_empty() && !is_typed => {
-            code::prose("any", palette.quiet)
+            code::prose(EVERY_MODE, palette.quiet)
         }
         (Place::Entry(_, part), _) if part.is_code() => {
             let own =

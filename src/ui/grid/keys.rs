@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use eframe::egui::{Context, Event, FocusDirection, Key, Modifiers, Popup};
 
-use super::{Grid, Operation, Position, Sheet, SheetId, editor_id};
+use super::{Grid, Operation, Position, Sheet, editor_id};
 use crate::spec::{Field, Part, Place, Spec};
 use crate::ui::command::{Command, DraftCommand};
 use crate::ui::state::View;
+use crate::ui::tabs::SheetId;
 
 const PAGE: usize = 12;
 
@@ -22,8 +23,9 @@ impl Grid {
         }
         // Tab and the arrows are the grid's, not for moving among the window's widgets.
         context.memory_mut(|memory| memory.move_focus(FocusDirection::None));
-        let (sheet, mut typed) = (&self.sheet(view.state, id), String::new());
-        (self.cursor, self.anchor) = (sheet.clamp(self.cursor), sheet.clamp(self.anchor));
+        let sheet = &self.sheet(view.state.document.spec(), id);
+        let mut typed = String::new();
+        self.keep_within(sheet);
         let mut events = context.input_mut(|input| std::mem::take(&mut input.events));
         events.retain(|event| {
             match event {

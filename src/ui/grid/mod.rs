@@ -4,9 +4,11 @@ mod cell;
 mod clipboard;
 mod editor;
 mod keys;
+mod mouse;
 mod operations;
 mod paint;
 mod sheet;
+mod tab_separated;
 mod widths;
 
 use std::ops::RangeInclusive;
@@ -17,14 +19,13 @@ use rustc_hash::FxHashMap;
 
 pub use editor::editor_id;
 pub use operations::Operation;
-pub use sheet::{Position, Sheet, SheetId};
+use sheet::{Position, Sheet, Sort};
 
-use super::state::{State, View};
+use super::command::{Command, DraftCommand};
+use super::state::{Revealed, State, View};
+use super::tabs::SheetId;
 use crate::model::references::Name;
-use crate::spec::{EntryId, Place};
-
-/// A column, and whether it runs backwards. The file's order is left as it is.
-type Sort = Option<(usize, bool)>;
+use crate::spec::{EntryId, Part, Place, Spec};
 
 /// How one grid is being looked at. Nothing here is part of the document.
 #[derive(Default)]
@@ -33,12 +34,12 @@ pub struct Grid {
     /// The corner of the selection opposite the cursor.
     anchor: Position,
     pub filter: String,
-    sort: Sort,
+    sort: Option<Sort>,
     pub is_transposed: bool,
     pub shows_notes: bool,
     /// The rows of a sorted or filtered dictionary, and the filter, sort and count that they are for.
     order: Option<Arc<[EntryId]>>,
-    ordered_for: (String, Sort, usize),
+    ordered_for: Option<(String, Option<Sort>, usize)>,
     dragged_widths: FxHashMap<usize, f32>,
     heights: Vec<f32>,
     must_scroll: bool,
@@ -53,54 +54,85 @@ pub struct Grid {
 
 impl Grid {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, id: SheetId) {
-        let revealed = view.state.revealed.filter(|(place, number)| {
-            *number != self.last_revealed && SheetId::holding(*place) == id
-        });
-        if let Some((place, number)) = revealed {
-            self.shows_notes |= place.part().row().is_some() && !place.part().is_code();
-            if self
-                .order
-                .as_ref()
-                .zip(place.entry())
-                .is_some_and(|(rows, entry)| !rows.contains(&entry))
-            {
-                self.filter.clear();
-            }
-            let sheet = self.sheet(view.state, id);
-            self.move_to(sheet.position(place).unwrap_or_else(|| sheet.first_position()), false);
-            self.last_revealed = number;
-        }
-        let sheet = self.sheet(view.state, id);
-        if let Some(position) =
-            view.state.document.draft.as_ref().and_then(|draft| sheet.position(draft.place))
+        self.follow_reveal(view.state, id);
+        let sheet = self.sheet(view.state.document.spec(), id);
+        let is_leaving_cell = view
+            .commands
+            .iter()
+            .any(|it| matches!(it, Command::Focus(_) | Command::Draft(DraftCommand::Commit)));
+        if !is_leaving_cell
+            && let Some(draft) = &view.state.document.draft
+            && let Some(position) = sheet.position(draft.place)
         {
-            (self.cursor, self.anchor) = (position, position);
+            self.cursor = position;
+            self.anchor = position;
         }
-        (self.cursor, self.anchor) = (sheet.clamp(self.cursor), sheet.clamp(self.anchor));
+        self.keep_within(&sheet);
         self.paint(ui, view, &sheet);
     }
 
-    pub fn sheet(&mut self, state: &State, id: SheetId) -> Sheet {
-        let spec = state.document.spec();
+    /// Whether a place in this grid has been asked for, and not yet gone to.
+    pub fn is_sought(&self, state: &State, id: SheetId) -> bool {
+        state
+            .revealed
+            .is_some_and(|it| it.number != self.last_revealed && SheetId::showing(it.place) == id)
+    }
+
+    fn follow_reveal(&mut self, state: &State, id: SheetId) {
+        if !self.is_sought(state, id) {
+            return;
+        }
+        let Some(Revealed { place, number }) = state.revealed else { return };
+        self.shows_notes |= place.part().row().is_some() && !place.part().is_code();
+        if let (Some(rows), Some(entry)) = (&self.order, place.entry())
+            && !rows.contains(&entry)
+        {
+            self.filter.clear();
+        }
+        let sheet = self.sheet(state.document.spec(), id);
+        self.move_to(sheet.position(place).unwrap_or_else(|| sheet.first_position()), false);
+        self.last_revealed = number;
+    }
+
+    /// Moves the cursor to where its entry or row has gone when the document was replaced by `new`.
+    /// Says whether that cell is still there, as it was.
+    pub fn follow_reload(&mut self, id: SheetId, old: &Spec, new: &Spec) -> bool {
+        let place = self.sheet(old, id).place(self.cursor);
+        self.ordered_for = None;
+        let sheet = self.sheet(new, id);
+        let Some(place) = place else { return false };
+        let Some(moved) = same_place(place, old, new) else { return false };
+        let Some(position) = sheet.position(moved) else { return false };
+        self.move_to(position, false);
+        old.text(place) == new.text(moved)
+    }
+
+    pub fn sheet(&mut self, spec: &Spec, id: SheetId) -> Sheet {
         if let SheetId::Dictionary(section) = id {
-            // Rows keep their places while they are edited, and are sorted again when their number changes.
-            let key = (self.filter.clone(), self.sort, spec.count(section));
+            // Rows keep their places while they are edited, and are sorted again when their
+            // number changes.
+            let key = Some((self.filter.clone(), self.sort, spec.count(section)));
             if key != self.ordered_for {
                 let is_plain = self.filter.trim().is_empty() && self.sort.is_none();
-                (self.order, self.ordered_for) = (
-                    (!is_plain).then(|| sheet::ordered(spec, section, &self.filter, self.sort)),
-                    key,
-                );
+                self.order =
+                    (!is_plain).then(|| sheet::ordered(spec, section, &self.filter, self.sort));
+                self.ordered_for = key;
             }
         }
         Sheet::new(spec, id, self.order.clone(), self.is_transposed, self.shows_notes)
     }
 
+    fn keep_within(&mut self, sheet: &Sheet) {
+        self.cursor = sheet.clamp(self.cursor);
+        self.anchor = sheet.clamp(self.anchor);
+    }
+
     /// The place at the cursor and, while it is being typed into, the text cursor's offset.
     pub fn caret(&mut self, state: &State, id: SheetId) -> Option<(Place, Option<usize>)> {
-        let typed =
-            state.document.draft.as_ref().map(|draft| (draft.place, Some(self.editor.cursor)));
-        typed.or_else(|| Some((self.sheet(state, id).place(self.cursor)?, None)))
+        match &state.document.draft {
+            Some(draft) => Some((draft.place, Some(self.editor.cursor))),
+            None => Some((self.sheet(state.document.spec(), id).place(self.cursor)?, None)),
+        }
     }
 
     fn move_to(&mut self, position: Position, extends: bool) {
@@ -117,6 +149,27 @@ impl Grid {
             columns: range(self.cursor.column, self.anchor.column),
         }
     }
+}
+
+/// Rows and columns have no names, so a row is known by its content and a column by its value.
+fn same_place(place: Place, old: &Spec, new: &Spec) -> Option<Place> {
+    let Place::Entry(id, part) = place else { return Some(place) };
+    new.entry(id)?;
+    let (Some(before), Some(after)) = (old.table(id), new.table(id)) else { return Some(place) };
+    let find_row = |row: usize| {
+        let wanted = before.rows.get(row)?;
+        (0..after.rows.len())
+            .filter(|it| after.rows[*it] == *wanted)
+            .min_by_key(|it| it.abs_diff(row))
+    };
+    let part = match part {
+        Part::Field(_) => part,
+        _ if before.values != after.values => return None,
+        Part::Value(_) => part,
+        Part::Row(row, field) => Part::Row(find_row(row)?, field),
+        Part::Cell { row, column } => Part::Cell { row: find_row(row)?, column },
+    };
+    Some(id.at(part))
 }
 
 struct Selection {

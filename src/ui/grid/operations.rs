@@ -5,7 +5,7 @@ use std::ops::Range;
 use eframe::egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::sheet::Track;
-use super::{Grid, Position, Sheet, SheetId};
+use super::{Grid, Position, Sheet};
 use crate::spec::{Comments, Place, Spec};
 use crate::ui::command::Command;
 use crate::ui::state::View;
@@ -85,7 +85,7 @@ impl Operation {
 
     pub fn applies_to(self, sheet: &Sheet) -> bool {
         match self.on_rows != sheet.is_transposed {
-            _ if sheet.is_plain_definition || sheet.id == SheetId::Header => false,
+            _ if sheet.is_plain_definition || !sheet.can_grow() => false,
             true => sheet.is_in_order() || !matches!(self.verb, Verb::MoveBack | Verb::MoveOn),
             false => sheet.has_values,
         }
@@ -109,6 +109,7 @@ impl Operation {
 
 impl Grid {
     pub fn operate(&mut self, view: &mut View, sheet: &Sheet, operation: Operation) {
+        view.send(Command::Focus(Some(sheet.id)));
         let [corner, far] = self.selection().corners().map(|corner| sheet.turned(corner));
         let is_on_records = operation.on_rows != sheet.is_transposed;
         let width = sheet.tracks.iter().filter(|track| matches!(track, Track::Cells(_))).count();

@@ -1,24 +1,27 @@
-//! Draws a grid and takes the mouse. Only the visible rows are laid out.
+//! Draws a grid. Only the visible rows are laid out.
 
 use eframe::egui::scroll_area::ScrollSource;
 use eframe::egui::{
-    self, Align2, CursorIcon, FontId, Galley, Id, Pos2, Rect, Response, ScrollArea, Sense,
-    StrokeKind, Ui, Vec2, pos2, vec2,
+    self, Align2, CursorIcon, FontId, Id, Pos2, Rect, Response, ScrollArea, Sense, StrokeKind, Ui,
+    Vec2, pos2, vec2,
 };
 
 use super::cell::{self, Activity, Content};
 use super::widths::{BADGE_WIDTH, CHARACTER_WIDTH};
-use super::{Grid, Position, Sheet, SheetId, keys};
-use crate::analysis::search::Destination;
-use crate::model::references::Name;
-use crate::spec::{Field, Part, Place};
-use crate::ui::command::{Command, DraftCommand, SimulateCommand};
+use super::{Grid, Position, Sheet};
+use crate::ui::command::DraftCommand;
 use crate::ui::state::View;
-use crate::ui::theme::{self, Palette, icons};
+use crate::ui::tabs::SheetId;
+use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets;
 
 pub const PADDING: Vec2 = vec2(7.0, 5.0);
 const ROW_HEIGHT: f32 = 26.0;
+/// The gutter of a transposed table holds words, not numbers.
+const TRANSPOSED_GUTTER: f32 = 84.0;
+/// A table's own fields stand above its grid, and scroll if they would take more than this.
+const TALLEST_FIELDS: f32 = 130.0;
+const NARROWEST_COLUMN: f32 = 40.0;
 
 /// Where things are, in the frame being drawn.
 struct Layout {
@@ -34,7 +37,7 @@ impl Grid {
     pub(super) fn paint(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet) {
         let size = sheet.size();
         let gutter = if sheet.is_transposed {
-            84.0
+            TRANSPOSED_GUTTER
         } else {
             16.0 + CHARACTER_WIDTH * size.row.to_string().len() as f32
         };
@@ -47,10 +50,14 @@ impl Grid {
             ui.available_width() - gutter - ui.spacing().scroll.allocated_width() - 3.0,
         );
         self.heights.resize(size.row, ROW_HEIGHT);
-        let area = ScrollArea::both()
+        let mut area = ScrollArea::both()
             .id_salt(sheet.id)
             .auto_shrink(false)
             .scroll_source(ScrollSource::SCROLL_BAR | ScrollSource::MOUSE_WHEEL);
+        if matches!(sheet.id, SheetId::TableFields(_)) {
+            area =
+                area.auto_shrink([false, true]).max_height(TALLEST_FIELDS).min_scrolled_height(0.0);
+        }
         area.show_viewport(ui, |ui, viewport| {
             let (origin, mut edges) = (ui.max_rect().min + vec2(1.0, 1.0), Vec::new());
             edges.push((origin.x + gutter).round());
@@ -150,17 +157,7 @@ impl Grid {
                 &sheet.row_title(row),
                 layout.is_active && selection.rows.contains(&row),
             );
-            if response.clicked() || response.secondary_clicked() && !selection.rows.contains(&row)
-            {
-                let first =
-                    if ui.input(|input| input.modifiers.shift) { self.anchor.row } else { row };
-                (self.anchor, self.cursor) = (
-                    Position { row: first, column: layout.edges.len() - 2 },
-                    Position { row, column: 0 },
-                );
-                view.send(Command::Focus(Some(sheet.id)));
-            }
-            response.context_menu(|ui| self.operations_menu(ui, view, sheet));
+            self.mouse_on_row_heading(ui, view, sheet, row, &response);
         }
         for (column, (galley, fill, badge)) in cells.into_iter().enumerate() {
             let (position, rect) = (
@@ -213,106 +210,9 @@ impl Grid {
                 )
             });
             if response.contains_pointer() || response.context_menu_opened() || response.clicked() {
-                self.mouse(ui, view, sheet, position, &response, &galley);
+                self.mouse_on_cell(ui, view, sheet, position, &response, &galley);
             }
         }
-    }
-
-    fn mouse(
-        &mut self,
-        ui: &Ui,
-        view: &mut View,
-        sheet: &Sheet,
-        position: Position,
-        response: &Response,
-        galley: &Galley,
-    ) {
-        let (place, state, modifiers) =
-            (sheet.place(position), view.state, ui.input(|input| input.modifiers));
-        let pointer =
-            ui.ctx().pointer_latest_pos().map(|pointer| pointer - (response.rect.min + PADDING));
-        let pointer = pointer.filter(|it| galley.rect.expand(2.0).contains(it.to_pos2()));
-        let name = place.zip(pointer).and_then(|(place, pointer)| {
-            cell::name_at(state, place, galley.cursor_from_pos(pointer).index.0)
-        });
-        let is_pressed = response.is_pointer_button_down_on()
-            && ui.input(|input| input.pointer.primary_pressed());
-        if is_pressed
-            || response.clicked()
-            || response.secondary_clicked() && !self.selection().contains(position)
-        {
-            self.move_to(position, modifiers.shift);
-            self.is_selecting = is_pressed;
-            view.send(Command::Focus(Some(sheet.id)));
-        } else if self.is_selecting && response.contains_pointer() {
-            self.move_to(position, true);
-        }
-        let definition =
-            name.as_ref().and_then(|name| state.document.machine().definition_of(name));
-        match place {
-            Some(place) if response.clicked() && place.part() == Part::Field(Field::Enabled) => {
-                view.send(keys::toggle(sheet, place))
-            }
-            _ if response.clicked() && modifiers.command => {
-                view.commands.extend(definition.map(Command::Reveal))
-            }
-            _ if response.double_clicked() => self.begin(view, sheet, None, false),
-            _ => {}
-        }
-        if response.secondary_clicked() {
-            self.menu_name.clone_from(&name);
-        }
-        response.context_menu(|ui| self.menu(ui, view, sheet, place));
-        let findings = place.map_or_else(Vec::new, |place| cell::findings_at(state, place));
-        if name
-            .as_ref()
-            .is_some_and(|name| state.document.machine().scope.symbol(&name.text).is_some())
-            || !findings.is_empty()
-        {
-            response.clone().on_hover_ui(|ui| {
-                name.iter().for_each(|name| cell::describe_name(ui, state, &name.text));
-                for finding in findings {
-                    ui.label(widgets::status(
-                        theme::severity_icon(finding.severity),
-                        &finding.problem.to_string(),
-                        Palette::of(ui).severity(finding.severity),
-                    ));
-                }
-            });
-        }
-    }
-
-    fn menu(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet, place: Option<Place>) {
-        if let Some(name @ Name { text, .. }) = &self.menu_name {
-            if let Some(definition) = view.state.document.machine().definition_of(name) {
-                view.send_if(
-                    ui.button(format!("Go to {text}")).clicked(),
-                    Command::Reveal(definition),
-                );
-            }
-            view.send_if(
-                ui.button(format!("Find uses of {text}")).clicked(),
-                Command::FindUses(Some(name.clone())),
-            );
-            view.send_if(
-                ui.button(format!("Rename {text}…")).clicked(),
-                Command::Rename(name.clone()),
-            );
-            ui.separator();
-        }
-        if ui.button("Copy").clicked() {
-            ui.ctx().copy_text(self.copied(sheet));
-        }
-        if ui.button("Paste").clicked() {
-            ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
-        }
-        if let Some(cell) = place.filter(|place| matches!(place.part(), Part::Cell { .. })) {
-            view.send_if(
-                ui.button("Take me to where this cell holds").clicked(),
-                SimulateCommand::TakeMeThere(Destination::Cell(cell)),
-            );
-        }
-        self.operations_menu(ui, view, sheet);
     }
 
     /// The outline of the cursor's cell, with the editor or the button of its picker.
@@ -366,15 +266,12 @@ impl Grid {
             false,
         );
         for (column, edges) in layout.edges.windows(2).enumerate() {
-            let order = self
-                .sort
-                .filter(|(sorted, _)| *sorted == column)
-                .map(|(_, is_backwards)| is_backwards);
-            let text = format!(
-                "{} {}",
-                sheet.column_title(column),
-                order.map_or("", |it| if it { icons::CARET_DOWN } else { icons::CARET_UP })
-            );
+            let arrow = match self.sort {
+                Some(sort) if sort.column == column && sort.is_backwards => icons::CARET_DOWN,
+                Some(sort) if sort.column == column => icons::CARET_UP,
+                _ => "",
+            };
+            let text = format!("{} {arrow}", sheet.column_title(column));
             let is_selected = layout.is_active && selection.columns.contains(&column);
             let response = heading(
                 ui,
@@ -383,14 +280,7 @@ impl Grid {
                 text.trim_end(),
                 is_selected,
             );
-            if response.clicked() && sheet.section().is_some() {
-                self.sort = (order != Some(true)).then_some((column, order.is_some()));
-            } else if response.clicked() || response.secondary_clicked() {
-                (self.anchor, self.cursor) =
-                    (Position { row: sheet.size().row - 1, column }, Position { row: 0, column });
-                view.send(Command::Focus(Some(sheet.id)));
-            }
-            response.context_menu(|ui| self.operations_menu(ui, view, sheet));
+            self.mouse_on_column_heading(view, sheet, column, &response);
         }
         for (column, edges) in layout.edges.windows(2).enumerate() {
             let grip = Rect::from_x_y_ranges(edges[1] - 4.0..=edges[1] + 4.0, rows.clone());
@@ -403,7 +293,7 @@ impl Grid {
                 self.dragged_widths.extend(
                     layout.edges.windows(2).take(column).map(|it| it[1] - it[0]).enumerate(),
                 );
-                self.dragged_widths.insert(column, (pointer.x - edges[0]).max(40.0));
+                self.dragged_widths.insert(column, (pointer.x - edges[0]).max(NARROWEST_COLUMN));
             }
         }
     }

@@ -3,34 +3,20 @@
 use std::sync::Arc;
 
 use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec, TableKind};
-use crate::ui::tabs::Tab;
+use crate::ui::tabs::SheetId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SheetId {
-    Header,
-    Dictionary(Section),
-    Table(EntryId),
-}
-
-impl SheetId {
-    pub fn of(tab: Tab) -> Option<SheetId> {
-        match tab {
-            Tab::Overview => Some(SheetId::Header),
-            Tab::Dictionary(section) => Some(SheetId::Dictionary(section)),
-            Tab::Table(id) => Some(SheetId::Table(id)),
-            _ => None,
-        }
-    }
-
-    pub fn holding(place: Place) -> SheetId {
-        SheetId::of(Tab::holding(place)).expect("every place is in a grid")
-    }
-}
-
+/// A cell of a grid as it is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     pub row: usize,
     pub column: usize,
+}
+
+/// How a dictionary is sorted on screen. The file's order is left as it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Sort {
+    pub column: usize,
+    pub is_backwards: bool,
 }
 
 /// What one column of an untransposed sheet holds.
@@ -44,6 +30,7 @@ pub(super) enum Track {
 
 const HEADER_FIELDS: [Field; 3] = [Field::Name, Field::Description, Field::TimeUnit];
 
+/// One grid's view of one snapshot of the document.
 #[derive(Clone)]
 pub struct Sheet {
     pub id: SheetId,
@@ -81,6 +68,13 @@ impl Sheet {
                 sheet.tracks = section.fields().iter().copied().map(Track::Field).collect();
                 sheet.records =
                     sheet.order.as_ref().map_or(spec.count(section), |order| order.len());
+            }
+            (SheetId::TableFields(table), _) => {
+                let is_mode_table = spec.table(table).is_some_and(|it| it.kind == TableKind::Mode);
+                let fields = Section::Tables.fields().iter().copied();
+                let fields = fields.filter(|field| *field != Field::ModeClass || !is_mode_table);
+                sheet.tracks = fields.map(Track::Field).collect();
+                sheet.records = 1;
             }
             (_, Some(table)) if table.is_plain_definition() && !shows_notes => {
                 (sheet.tracks[1], sheet.records, sheet.has_values, sheet.is_plain_definition) =
@@ -136,6 +130,11 @@ impl Sheet {
         if let SheetId::Table(id) = self.id { Some(id) } else { None }
     }
 
+    /// Whether it has a last line, of values or to add with.
+    pub(super) fn can_grow(&self) -> bool {
+        matches!(self.id, SheetId::Dictionary(_) | SheetId::Table(_))
+    }
+
     /// Whether rows stand in the file's order, so that moving one means something.
     pub(super) fn is_in_order(&self) -> bool {
         self.order.is_none()
@@ -153,7 +152,7 @@ impl Sheet {
     /// One past the last row and column.
     pub(super) fn size(&self) -> Position {
         self.turned(Position {
-            row: self.records + usize::from(self.id != SheetId::Header),
+            row: self.records + usize::from(self.can_grow()),
             column: self.tracks.len(),
         })
     }
@@ -176,7 +175,7 @@ impl Sheet {
 
     pub(super) fn entry(&self, record: usize) -> Option<EntryId> {
         match (&self.order, self.id) {
-            (_, SheetId::Table(id)) => Some(id),
+            (_, SheetId::Table(id) | SheetId::TableFields(id)) => Some(id),
             (Some(order), _) => order.get(record).copied(),
             _ => self.spec.id_at(self.section()?, record),
         }
@@ -199,19 +198,20 @@ impl Sheet {
     }
 
     pub(super) fn position(&self, place: Place) -> Option<Position> {
-        (SheetId::holding(place) == self.id).then_some(())?;
+        if SheetId::holding(place) != self.id {
+            return None;
+        }
         let (row, track) = match (place, place.part()) {
             (Place::Header(field), _) => {
                 (HEADER_FIELDS.iter().position(|it| *it == field)?, self.tracks[1])
             }
             (Place::Entry(id, _), Part::Field(field)) => {
-                self.section()?;
-                (
-                    self.order.as_ref().map_or(self.spec.index_of(id), |order| {
-                        order.iter().position(|it| *it == id)
-                    })?,
-                    Track::Field(field),
-                )
+                let row = match (&self.order, self.id) {
+                    (_, SheetId::TableFields(_)) => 0,
+                    (Some(order), _) => order.iter().position(|it| *it == id)?,
+                    (None, _) => self.spec.index_of(id)?,
+                };
+                (row, Track::Field(field))
             }
             (_, Part::Value(column)) => (self.records, Track::Cells(column)),
             (_, Part::Row(row, field)) => (row, Track::Field(field)),
@@ -261,10 +261,12 @@ impl Sheet {
     }
 
     fn record_title(&self, record: usize) -> String {
-        if record < self.records {
+        if !self.can_grow() || record == self.records && self.has_values {
+            String::new()
+        } else if record < self.records {
             (record + 1).to_string()
         } else {
-            if self.has_values { "" } else { "+" }.into()
+            "+".into()
         }
     }
 
@@ -275,6 +277,7 @@ impl Sheet {
         ) {
             (Track::Caption, _) => String::new(),
             (Track::Field(Field::Modes), Some(TableKind::Mode)) => "Old mode".into(),
+            (Track::Field(Field::Name), _) if self.section().is_none() => "Defines".into(),
             (Track::Field(Field::Enabled), _) => "On".into(),
             (Track::Field(field), _) => field.title().into(),
             (Track::Cells(_), Some(TableKind::Mode)) => "Event".into(),
@@ -289,7 +292,7 @@ pub(super) fn ordered(
     spec: &Spec,
     section: Section,
     filter: &str,
-    sort: super::Sort,
+    sort: Option<Sort>,
 ) -> Arc<[EntryId]> {
     let (filter, fields) = (filter.trim().to_lowercase(), section.fields());
     let text = |entry: &Entry, field: &Field| entry.text(Part::Field(*field)).to_lowercase();
@@ -297,7 +300,7 @@ pub(super) fn ordered(
         entry.name.is_empty() || fields.iter().any(|field| text(entry, field).contains(&filter))
     };
     let mut rows: Vec<_> = spec.entries(section).filter(|(_, entry)| is_shown(entry)).collect();
-    if let Some((column, is_backwards)) = sort {
+    if let Some(Sort { column, is_backwards }) = sort {
         rows.sort_by_cached_key(|(_, entry)| {
             (entry.name.is_empty() != is_backwards, text(entry, &fields[column]))
         });

@@ -1,5 +1,6 @@
 //! Starts and stops analyses.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::analysis::compare::{behaviour, changes};
@@ -9,11 +10,11 @@ use crate::engines::{Control, Engine, Options};
 use crate::exchange::runs;
 use crate::samples::SAMPLES;
 use crate::sim::{Machine, scenario};
-use crate::ui::Workbench;
 use crate::ui::command::AnalyseCommand;
 use crate::ui::jobs::{Job, Outbox, Task};
-use crate::ui::results::{Comparison, Painted, ScenarioResult, VerifierNews};
-use crate::ui::tabs::Tab;
+use crate::ui::results::{Comparison, Painted, ScenarioResult, ScenarioSource, VerifierNews};
+use crate::ui::state::TIME_LIMITS;
+use crate::ui::workbench::Workbench;
 
 impl Workbench {
     /// Makes an analyst that shares what this document's earlier analyses have learnt.
@@ -46,26 +47,20 @@ impl Workbench {
                     self.task(|machine, analyst, _| Ok(invariants::generate(machine, &analyst)))
             }
             AnalyseCommand::Scenarios => {
-                let folder = self
-                    .state
-                    .document
-                    .path
-                    .as_ref()
-                    .and_then(|path| path.parent())
-                    .map(|it| it.to_path_buf());
+                let folder = self.state.document.folder().map(Path::to_path_buf);
                 let tour = self.state.sample.map(|index| {
                     ("tour.scenario".to_string(), SAMPLES[index].scenario.to_string())
                 });
                 self.state.results.scenarios = self.task(move |machine, _, outbox| {
-                    let texts = match folder {
+                    let texts = match &folder {
                         Some(folder) => {
-                            runs::read_all(&folder).map_err(|cause| cause.to_string())?
+                            runs::read_all(folder).map_err(|cause| cause.to_string())?
                         }
                         None => vec![tour.ok_or(
                             "Save the specification first: its scenarios are the files beside it.",
                         )?],
                     };
-                    Ok(run_scenarios(machine, texts, outbox))
+                    Ok(run_scenarios(machine, folder.as_deref(), texts, outbox))
                 });
             }
             AnalyseCommand::Tests(criteria) => {
@@ -110,22 +105,10 @@ impl Workbench {
                 });
             }
             AnalyseCommand::Check(seconds) => {
-                self.state.settings.check_seconds = seconds.clamp(1, 86_400);
+                self.state.settings.check_seconds = seconds.min(*TIME_LIMITS.end());
                 self.state.document.start_check(&self.context, self.state.settings.check_seconds);
             }
-            AnalyseCommand::Stop(tab) => {
-                let results = &self.state.results;
-                match tab {
-                    Tab::Verify => results.verifier.job.iter().for_each(Job::stop),
-                    Tab::Invariants => results.invariants.job.iter().for_each(Job::stop),
-                    Tab::Scenarios => results.scenarios.job.iter().for_each(Job::stop),
-                    Tab::Tests => results.tests.job.iter().for_each(Job::stop),
-                    Tab::Mutation => results.mutation.job.iter().for_each(Job::stop),
-                    Tab::Diff => results.diff.job.iter().for_each(Job::stop),
-                    Tab::Conform => results.conform.job.iter().for_each(Job::stop),
-                    _ => self.state.simulation.search.iter().for_each(Job::stop),
-                }
-            }
+            AnalyseCommand::Stop(tab) => self.state.results.stop(tab),
             AnalyseCommand::Paint(tab) => self.state.results.painted = tab,
             AnalyseCommand::VerifyOnEdit(is_wanted) => {
                 self.state.settings.verify_on_edit = is_wanted
@@ -159,14 +142,7 @@ impl Workbench {
     }
 
     pub(in crate::ui) fn follow_analyses(&mut self) {
-        match self.state.results.poll() {
-            Some(Ok(notice)) => self.state.notice = Some(notice),
-            Some(Err(cause)) => {
-                self.state.notice = None;
-                self.complain("The export failed", cause);
-            }
-            None => {}
-        }
+        self.state.results.poll();
         let (checked, revision) =
             (&self.state.document.checked, self.state.document.history.revision());
         let is_due = checked.can_run
@@ -180,6 +156,7 @@ impl Workbench {
 
 fn run_scenarios<T>(
     machine: &Arc<Machine>,
+    folder: Option<&Path>,
     texts: Vec<(String, String)>,
     outbox: &Outbox<T>,
 ) -> Painted<Vec<ScenarioResult>> {
@@ -194,12 +171,16 @@ fn run_scenarios<T>(
     for (name, text) in texts.into_iter().take_while(|_| !outbox.control.is_over()) {
         let run = scenario::run(machine, &text);
         painted.cells.extend(covered(&run.trace).into_iter().map(|cell| (cell, true)));
-        let failure = run.trace.first_failure().map(|(step, what)| format!("step {step}: {what}"));
+        let failure = run.trace.first_failure().map(|(_, what)| what);
+        let source = match folder {
+            Some(folder) => ScenarioSource::File(folder.join(&name)),
+            None => ScenarioSource::Text(text),
+        };
         painted.value.push(ScenarioResult {
             name,
+            source,
             steps: run.trace.last(),
             problem: failure.or(run.error.map(|it| it.to_string())),
-            text,
         });
         outbox.advance(painted.value.len(), total);
     }

@@ -1,122 +1,131 @@
 //! Keeps the document and the disk aware of each other: changes made outside, and unsaved work.
 
-use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::Arc;
 
-use eframe::egui::Context;
+use crate::spec::{Spec, file};
+use crate::ui::command::Alert;
+use crate::ui::recovery::Snapshot;
+use crate::ui::watcher::{OnDisk, Watcher};
+use crate::ui::workbench::{Kept, Workbench};
 
-use crate::spec::file;
-use crate::ui::command::{FileCommand, Purpose};
-use crate::ui::dialogs::Dialog;
-use crate::ui::edits::Choice;
-use crate::ui::jobs::Job;
-use crate::ui::recovery::{Recovery, Work};
-use crate::ui::state::State;
-use crate::ui::{Environment, Workbench};
-
-const WATCH_INTERVAL: Duration = Duration::from_millis(500);
-
-pub struct Disk {
-    pub(super) has_file_dialogs: bool,
-    pub(super) recovery: Option<Recovery>,
-    /// The desktop's file dialog, and what it was opened for.
-    pub(super) picking: Option<(Purpose, Option<Job<Option<PathBuf>>>)>,
-    pub(super) watched: mpsc::Sender<Option<PathBuf>>,
-    changes: mpsc::Receiver<()>,
-    /// The revision and the typed text last kept aside.
-    pub(super) kept: Option<(u64, Option<String>)>,
-}
-
-impl Disk {
-    pub fn new(context: &Context, environment: Environment, state: &mut State) -> Disk {
-        let recovery =
-            match environment.recovery_folder.map(|folder| Recovery::start(&folder)).transpose() {
-                Ok(started) => started.map(|(recovery, abandoned)| {
-                    state.abandoned = abandoned;
-                    recovery
-                }),
-                Err(cause) => {
-                    state.notice = Some(format!("Unsaved work cannot be kept aside: {cause}"));
-                    None
-                }
-            };
-        let ((watched, paths), (changed, changes), context) =
-            (mpsc::channel(), mpsc::channel(), context.clone());
-        std::thread::spawn(move || {
-            let (mut path, mut seen): (Option<PathBuf>, _) = (None, None);
-            loop {
-                match paths.recv_timeout(WATCH_INTERVAL) {
-                    Ok(other) => (path, seen) = (other, None),
-                    Err(RecvTimeoutError::Timeout) => {}
-                    Err(RecvTimeoutError::Disconnected) => return,
-                }
-                let stamp = path
-                    .as_ref()
-                    .and_then(|path| path.metadata().ok())
-                    .map(|it| (it.len(), it.modified().ok()));
-                if seen.replace(stamp) != Some(stamp) && changed.send(()).is_ok() {
-                    context.request_repaint();
-                }
-            }
-        });
-        Disk {
-            has_file_dialogs: environment.has_file_dialogs,
-            recovery,
-            picking: None,
-            watched,
-            changes,
-            kept: None,
-        }
-    }
-}
+const MOST_RECENT: usize = 8;
 
 impl Workbench {
+    /// To be called whenever the document has been read from a file or written to one.
+    pub(super) fn note_file(&mut self) {
+        self.state.clear_disk_alerts();
+        self.kept = Kept::Unknown;
+        self.watcher = None;
+        let document = &self.state.document;
+        let Some(path) = &document.path else { return };
+        self.watcher =
+            Some(Watcher::start(&self.context, path.clone(), document.disk_text.clone()));
+        // The settings can hold only paths that are text.
+        if path.to_str().is_some() {
+            let recent = &mut self.state.settings.recent;
+            recent.retain(|other| other != path);
+            recent.insert(0, path.clone());
+            recent.truncate(MOST_RECENT);
+        }
+    }
+
     pub(in crate::ui) fn follow_disk(&mut self) {
-        self.follow_file_dialog();
-        let has_news = self.dialog.is_none() && self.disk.changes.try_iter().count() > 0;
-        if has_news {
-            let document = &mut self.state.document;
-            document.is_gone = document.path.as_ref().is_some_and(|path| !path.exists());
-            if document.is_gone {
+        // A dialog or a key that is on its way is about the document as the user last saw it.
+        if self.is_modal() || !self.queue.is_empty() {
+            return;
+        }
+        let Some(news) = self.watcher.as_ref().and_then(Watcher::news) else { return };
+        self.state.clear_disk_alerts();
+        let document = &mut self.state.document;
+        document.is_gone = matches!(news, OnDisk::Gone);
+        let is_being_edited = document.has_unsaved_work() || document.draft.is_some();
+        match news {
+            OnDisk::Same => {}
+            OnDisk::Gone => {
                 self.state.notice =
                     Some("The file is no longer on disk. Save to put it back.".into());
             }
-        }
-        if has_news && self.has_changed_on_disk() {
-            if self.state.document.has_unsaved_work() {
-                let choices = vec![Choice::new("Reload", FileCommand::Reload)];
-                let text = "You have unsaved edits. Reload takes the file's version, and Undo then brings yours back.";
-                self.dialog = Some(Dialog::ask("The file has changed on disk", text, choices));
-            } else {
-                self.apply(FileCommand::Reload.into());
+            OnDisk::Unreadable(cause) => {
+                self.state.raise(Alert::UnreadableOnDisk(cause.to_string()))
             }
-        }
-        let (Some(recovery), document) = (&self.disk.recovery, &self.state.document) else {
-            return;
-        };
-        self.state.notice = recovery.failures.try_recv().ok().or(self.state.notice.take());
-        let draft = document.draft.as_ref().map(|draft| (draft.place, draft.text.clone()));
-        let is_kept = document.has_unsaved_work() && !self.may_close;
-        let unsaved =
-            is_kept.then(|| (document.history.revision(), draft.clone().map(|(_, text)| text)));
-        if unsaved != self.disk.kept {
-            let work = Work {
-                title: document.title(),
-                path: document.path.clone(),
-                disk_text: document.disk_text.clone(),
-                text: String::new(),
-            };
-            recovery.keep(is_kept.then(|| (work, document.spec().clone(), draft)));
-            self.disk.kept = unsaved;
+            OnDisk::Changed { .. } if is_being_edited => self.state.raise(Alert::ChangedOnDisk),
+            OnDisk::Changed { spec, text } => self.take_disk_version(&spec, text),
         }
     }
 
-    /// A file that is there but cannot be read counts as changed.
-    pub(super) fn has_changed_on_disk(&self) -> bool {
+    /// Unsaved edits are one Undo away afterwards, and are also left for the start page to offer.
+    pub(super) fn reload(&mut self) {
         let document = &self.state.document;
-        document.path.as_ref().is_some_and(|path| {
-            path.exists() && file::read_text(path).ok().as_deref() != document.disk_text.as_deref()
-        })
+        let Some(path) = document.path.clone() else {
+            self.state.notice = Some("The specification has no file yet.".into());
+            return;
+        };
+        let displaced = match &self.recovery {
+            Some(recovery) if document.has_unsaved_work() => {
+                Some((Snapshot::new(document, Vec::new()), recovery.folder.clone()))
+            }
+            _ => None,
+        };
+        let work = move || {
+            let opened = file::open(&path)?;
+            let abandoned = displaced.map(|(snapshot, folder)| snapshot.abandon(&folder));
+            Ok((opened, abandoned))
+        };
+        self.wait_for("Reloading", work, |workbench, (opened, abandoned)| {
+            match abandoned {
+                Some(Ok(abandoned)) => workbench.state.abandoned.push(abandoned),
+                Some(Err(cause)) => workbench.report_recovery_failure(&cause),
+                None => {}
+            }
+            workbench.take_disk_version(&opened.spec, opened.text.into());
+        });
+    }
+
+    fn take_disk_version(&mut self, newer: &Spec, text: Arc<str>) {
+        let document = &mut self.state.document;
+        let before = document.spec().clone();
+        document.history.edit(None, |spec| spec.replace_keeping_ids(newer));
+        document.mark_saved(document.spec().clone(), Some(text));
+        document.scenario_names = document.spec().clone();
+        for (id, grid) in self.panels.grids() {
+            let is_on_same_cell = grid.follow_reload(id, &before, self.state.document.spec());
+            if !is_on_same_cell && self.state.active_sheet == Some(id) {
+                // The next key must not overwrite a cell that the user has not seen.
+                self.state.active_sheet = None;
+            }
+        }
+        self.state.notice = Some("Reloaded from disk.".into());
+        self.note_file();
+    }
+
+    pub(in crate::ui) fn keep_unsaved_work(&mut self) {
+        let Some(recovery) = &self.recovery else { return };
+        let state = &self.state;
+        let wanted = if state.has_unsaved_work() && !self.may_close {
+            Kept::Work {
+                document: state.document.history.revision(),
+                simulation: state.simulation.revision,
+                draft: state.document.draft.as_ref().map(|draft| draft.text.clone()),
+            }
+        } else {
+            Kept::Nothing
+        };
+        if wanted != self.kept {
+            if wanted == Kept::Nothing {
+                recovery.keep(None);
+            } else {
+                let scenarios = state.simulation.unsaved_scenarios().cloned().collect();
+                recovery.keep(Some(Snapshot::new(&state.document, scenarios)));
+            }
+            self.kept = wanted;
+        }
+        if let Ok(cause) = recovery.failures.try_recv() {
+            self.report_recovery_failure(&cause);
+        }
+    }
+
+    pub(in crate::ui) fn report_recovery_failure(&mut self, cause: &std::io::Error) {
+        let text = format!("Unsaved work cannot be kept aside: {}.", cause.kind());
+        self.state.raise(Alert::Failure(text));
     }
 }

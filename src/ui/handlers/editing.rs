@@ -3,13 +3,16 @@
 use crate::model::Role;
 use crate::model::references::Name;
 use crate::spec::{Entry, EntryId, Section};
-use crate::ui::Workbench;
-use crate::ui::command::{Change, Command, DraftCommand};
+use crate::ui::command::{Change, Choice, Command, DraftCommand};
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::Draft;
-use crate::ui::edits::{self, Choice};
-use crate::ui::grid::SheetId;
+use crate::ui::edits;
+use crate::ui::tabs::SheetId;
 use crate::ui::widgets::place_title;
+use crate::ui::workbench::Workbench;
+
+/// A question about deleting lists this many uses at most.
+const MOST_LISTED: usize = 10;
 
 impl Workbench {
     pub(super) fn draft(&mut self, command: DraftCommand) {
@@ -82,10 +85,12 @@ impl Workbench {
         }
         let mut lines: Vec<_> = uses
             .iter()
-            .take(10)
+            .take(MOST_LISTED)
             .map(|(name, place)| format!("{name} is used in {}", place_title(spec, *place)))
             .collect();
-        lines.extend((uses.len() > 10).then(|| format!("and {} more", uses.len() - 10)));
+        if uses.len() > MOST_LISTED {
+            lines.push(format!("and {} more", uses.len() - MOST_LISTED));
+        }
         self.dialog = Some(Dialog::ask(
             "This is still in use",
             lines.join("\n"),
@@ -111,10 +116,10 @@ impl Workbench {
             lacking.len() == 1 || at_cursor.as_ref().is_some_and(|it| it.text == **name)
         }) {
             Some(name) => self.apply(Command::NewTable(name.clone())),
-            None if lacking.is_empty() => self.complain(
-                "No table is missing",
-                "Declare a term, a controlled variable or a mode class first.",
-            ),
+            None if lacking.is_empty() => {
+                let text = "Declare a term, a controlled variable or a mode class first.";
+                self.dialog = Some(Dialog::ask("No table is missing", text, Vec::new()));
+            }
             None => {
                 self.dialog = Some(Dialog::pick(
                     "A table for",

@@ -3,31 +3,31 @@
 mod analyse;
 mod disk;
 mod editing;
+mod exporting;
 mod files;
 mod navigation;
+mod opening;
+mod saving;
 mod simulate;
+mod waiting;
 
 use eframe::egui::gui_zoom;
 
-pub use disk::Disk;
-pub use files::command_for_file;
-pub use navigation::Journey;
-
-use super::Workbench;
 use super::actions::Action;
-use super::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, SimulateCommand};
-use super::dialogs::{self, Dialog};
+use super::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, SimulateCommand, Then};
+use super::dialogs::Dialog;
 use super::edits::{quick_fixes, table_offers};
-use super::tabs::{self, Bottom, Tab};
+
+use super::tabs::{self, Bottom, SheetId, Tab};
 use super::widgets::place_title;
+use super::workbench::Workbench;
 use crate::engines::Engine;
-use crate::exchange::runs;
 
 impl Workbench {
     pub(super) fn apply(&mut self, command: Command) {
         if !matches!(
             command,
-            Command::Draft(_) | Command::Action(_) | Command::Notify(_) | Command::Focus(_)
+            Command::Draft(_) | Command::Action(_) | Command::Notify(_) | Command::Dismiss(_)
         ) {
             self.commit_draft();
         }
@@ -56,17 +56,24 @@ impl Workbench {
             }
             Command::Reveal(place) => self.travel_to(place),
             Command::Open(tab) => self.open(tab),
-            Command::Focus(sheet) => {
-                if sheet != self.state.active_sheet {
-                    self.commit_draft();
-                }
-                self.state.active_sheet = sheet;
-            }
+            Command::Focus(sheet) => self.focus(sheet),
             Command::File(command) => self.file(command),
             Command::Simulate(command) => self.simulate(command),
             Command::Analyse(command) => self.analyse(command),
-            Command::Notify(text) => self.state.notice = Some(text),
+            Command::Notify(text) => self.notify(text),
+            Command::Ask { title, text, choices } => self.interrupt(title, text, choices),
+            Command::Dismiss(alert) => self.state.alerts.retain(|other| *other != alert),
         }
+    }
+
+    fn notify(&mut self, text: String) {
+        self.state.notice = Some(text);
+    }
+
+    /// Takes the keys from whichever text field has them.
+    fn focus(&mut self, sheet: Option<SheetId>) {
+        self.state.active_sheet = sheet;
+        self.context.memory_mut(|memory| memory.stop_text_input());
     }
 
     fn act(&mut self, action: Action) {
@@ -79,8 +86,9 @@ impl Workbench {
             Action::New => FileCommand::Leave(Next::Empty).into(),
             Action::Open => FileCommand::AskPath(Purpose::Open).into(),
             Action::OpenByPath => return self.ask_by_typing(Purpose::Open),
-            Action::Save => FileCommand::Save { overwrite: false, then: None }.into(),
-            Action::SaveAs => FileCommand::AskPath(Purpose::SaveAs(None)).into(),
+            Action::Save => FileCommand::Save(Then::Stay).into(),
+            Action::SaveAs => FileCommand::AskPath(Purpose::SaveSpec(Then::Stay)).into(),
+            Action::Reload => FileCommand::Reload.into(),
             Action::Import => FileCommand::AskPath(Purpose::Import).into(),
             Action::Export(format) => FileCommand::AskPath(Purpose::Export(format)).into(),
             Action::Quit => FileCommand::Leave(Next::Quit).into(),
@@ -98,7 +106,7 @@ impl Workbench {
                 })
             }
             Action::Palette => {
-                return self.dialog = Some(dialogs::palette(&self.context, document.spec()));
+                return self.dialog = Some(Dialog::palette(&self.context, document.spec()));
             }
             Action::Search => {
                 (self.panels.search.wants_focus, self.state.active_sheet) = (true, None);
@@ -133,17 +141,17 @@ impl Workbench {
             Action::StepBack => SimulateCommand::GoTo(simulation.cursor.saturating_sub(1)).into(),
             Action::StepForward => SimulateCommand::GoTo(simulation.cursor + 1).into(),
             Action::OpenScenario => FileCommand::AskPath(Purpose::OpenScenario).into(),
-            Action::SaveScenario => Command::save_as("scenario", simulation.text()),
-            Action::ExportTrace => match &simulation.trace {
-                Some(trace) => Command::save_as("csv", runs::to_csv(trace)),
-                None => Command::Notify("There is no trace to export.".into()),
-            },
+            Action::SaveScenario if simulation.scenario.text.trim().is_empty() => {
+                Command::Notify("The scenario is empty: take a step, or type one.".into())
+            }
+            Action::SaveScenario => {
+                FileCommand::AskPath(Purpose::SaveScenario(simulation.scenario.id, None)).into()
+            }
+            Action::ExportTrace if simulation.trace.is_none() => {
+                Command::Notify("There is no trace to export.".into())
+            }
+            Action::ExportTrace => FileCommand::AskPath(Purpose::ExportTrace).into(),
         };
         self.apply(command);
-    }
-
-    fn complain(&mut self, title: &str, cause: impl ToString) {
-        self.state.notice = None;
-        self.dialog = Some(Dialog::ask(title, cause.to_string(), Vec::new()));
     }
 }

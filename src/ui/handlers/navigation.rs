@@ -2,31 +2,25 @@
 
 use crate::model::references::{self, Name};
 use crate::spec::Place;
-use crate::ui::Workbench;
-use crate::ui::grid::SheetId;
-use crate::ui::tabs::{self, Bottom, Tab};
-
-#[derive(Default)]
-pub struct Journey {
-    behind: Vec<Place>,
-    ahead: Vec<Place>,
-    next_problem: usize,
-}
+use crate::ui::state::Revealed;
+use crate::ui::tabs::{self, Bottom, SheetId, Tab};
+use crate::ui::workbench::{Journey, Workbench};
 
 impl Workbench {
     pub(super) fn open(&mut self, tab: Tab) {
         tabs::open(&mut self.dock, tab);
-        self.state.active_sheet = SheetId::of(tab);
-        self.context.memory_mut(|memory| memory.stop_text_input());
+        self.focus(SheetId::of(tab));
         if tab == Tab::Simulator && self.state.settings.bottom != Bottom::Waveform {
             self.state.settings.bottom = Bottom::Log;
         }
     }
 
     pub(super) fn reveal(&mut self, place: Place) {
-        self.open(Tab::holding(place));
-        self.state.revealed =
-            Some((place, self.state.revealed.map_or(1, |(_, number)| number + 1)));
+        let sheet = SheetId::showing(place);
+        self.open(sheet.tab());
+        self.focus(Some(sheet));
+        let number = self.state.revealed.map_or(1, |last| last.number + 1);
+        self.state.revealed = Some(Revealed { place, number });
     }
 
     pub(super) fn travel_to(&mut self, place: Place) {

@@ -4,7 +4,7 @@ use eframe::egui::{Label, Ui};
 
 use crate::spec::{StatementKind, counted};
 use crate::ui::command::AnalyseCommand;
-use crate::ui::dialogs::add_assertion;
+use crate::ui::edits::add_assertion;
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::icons;

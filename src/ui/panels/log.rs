@@ -10,7 +10,7 @@ use crate::sim::{Change, Expectation, Fault, Step, Trace};
 use crate::spec::{Field, counted};
 use crate::ui::actions::Action;
 use crate::ui::command::{Command, SimulateCommand};
-use crate::ui::simulation::Question;
+use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{ROW_HEIGHT, advice, chip, named, status};
@@ -199,10 +199,10 @@ impl Item<'_> {
                 (icons::REPEAT, palette.caution, "the loop starts here".into(), vec![])
             }
             Item::Violation(assertion) => {
-                let (statement, question) =
-                    (&model.assertions[assertion], Question::Violation { assertion, step });
+                let (statement, explanation) =
+                    (&model.assertions[assertion], Explanation::Violation { assertion, step });
                 let reveal = Command::Reveal(statement.entry.field(Field::Formula));
-                let commands = vec![reveal, SimulateCommand::Ask(Some(question)).into()];
+                let commands = vec![reveal, SimulateCommand::Explain(Some(explanation)).into()];
                 (icons::X_CIRCLE, palette.bad, format!("{} violated", statement.name), commands)
             }
             Item::Fault(fault) => {

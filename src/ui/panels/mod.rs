@@ -25,9 +25,9 @@ use eframe::egui::{Id, Rect, Response, Ui, WidgetText};
 use rustc_hash::FxHashMap;
 
 use super::actions::Action;
-use super::grid::{Grid, SheetId};
+use super::grid::Grid;
 use super::state::View;
-use super::tabs::{Bottom, Tab};
+use super::tabs::{Bottom, SheetId, Tab};
 use crate::spec::EntryId;
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub struct Panels {
     waveform: waveform::Waveform,
     graph: graph::Graph,
     simulator: simulator::Simulator,
-    scenarios: scenarios::Scenarios,
+
     verify: verify::Verify,
     tests: tests::Tests,
     mutation: mutation::Mutation,
@@ -50,6 +50,10 @@ pub struct Panels {
 impl Panels {
     pub fn grid(&mut self, id: SheetId) -> &mut Grid {
         self.grids.entry(id).or_default()
+    }
+
+    pub fn grids(&mut self) -> impl Iterator<Item = (SheetId, &mut Grid)> {
+        self.grids.iter_mut().map(|(id, grid)| (*id, grid))
     }
 
     pub fn show_bottom(&mut self, ui: &mut Ui, view: &mut View) {
@@ -112,7 +116,7 @@ impl egui_dock::TabViewer for Viewer<'_, '_> {
     fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
         let (panels, view) = (&mut *self.panels, &mut *self.view);
         if let Some(id) = SheetId::of(*tab) {
-            return sheet::show(ui, view, panels.grid(id), id);
+            return sheet::show(ui, view, &mut panels.grids, id);
         }
         match *tab {
             Tab::Overview | Tab::Dictionary(_) | Tab::Table(_) => {}
@@ -121,7 +125,7 @@ impl egui_dock::TabViewer for Viewer<'_, '_> {
             Tab::Graph => panels.graph.show(ui, view),
             Tab::Reference => reference::show(ui, view),
             Tab::Simulator => panels.simulator.show(ui, view),
-            Tab::Scenarios => panels.scenarios.show(ui, view),
+            Tab::Scenarios => scenarios::show(ui, view),
             Tab::Verify => panels.verify.show(ui, view),
             Tab::Invariants => invariants::show(ui, view),
             Tab::Tests => panels.tests.show(ui, view),

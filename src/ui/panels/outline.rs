@@ -6,9 +6,9 @@ use crate::model::Severity;
 use crate::spec::{EntryId, Section};
 use crate::ui::actions::Action;
 use crate::ui::command::Command;
-use crate::ui::grid::SheetId;
+
 use crate::ui::state::View;
-use crate::ui::tabs::Tab;
+use crate::ui::tabs::{SheetId, Tab};
 use crate::ui::theme::{self, Palette, icons};
 use crate::ui::widgets::{bold, icon_button, named, text_box};
 
@@ -104,9 +104,11 @@ fn row(
     let badge = worst.map_or(RichText::new(count).weak(), |it| {
         RichText::new(theme::severity_icon(it)).color(Palette::of(ui).severity(it))
     });
-    let button =
-        egui::Button::selectable(view.state.active_sheet == SheetId::of(tab), (icon, name))
-            .right_text(badge);
+    let button = egui::Button::selectable(
+        view.state.active_sheet.map(SheetId::tab) == Some(tab),
+        (icon, name),
+    )
+    .right_text(badge);
     let response = named(
         ui.add(button.truncate().min_size([ui.available_width(), ROW].into())),
         &format!("Open {name}"),

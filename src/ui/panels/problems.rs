@@ -3,30 +3,38 @@
 use eframe::egui::{self, Ui};
 
 use crate::spec::counted;
-use crate::ui::command::AnalyseCommand;
-use crate::ui::state::View;
+use crate::ui::command::{AnalyseCommand, FileCommand};
+use crate::ui::edits::RETRY_FACTOR;
+use crate::ui::state::{TIME_LIMITS, View};
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{advice, finding, flowing_rows, status};
 
 pub fn tools(ui: &mut Ui, view: &mut View) {
-    let (document, mut seconds) = (&view.state.document, view.state.settings.check_seconds);
-    ui.weak("Time limit");
-    view.send_if(
-        ui.add(egui::DragValue::new(&mut seconds).range(1..=86_400).suffix(" s")).changed(),
-        AnalyseCommand::Check(seconds),
-    );
-    let undecided = Some(document.checked.undecided)
-        .filter(|count| *count > 0)
-        .map(|count| format!("Time ran out with {} open.", counted(count, "question")));
-    if let Some(trouble) =
-        document.check_failure.clone().or(undecided).filter(|_| document.check.is_none())
-    {
-        ui.label(status(icons::HOURGLASS, &trouble, Palette::of(ui).caution));
-        view.send_if(
-            ui.button("Check again with more time").clicked(),
-            AnalyseCommand::Check(seconds * 4),
-        );
+    let document = &view.state.document;
+    let settings = &view.state.settings;
+    if let Some(seconds) = time_limit(ui, "Time limit", settings.check_seconds) {
+        view.send(AnalyseCommand::Check(seconds));
     }
+    if let Some(seconds) = time_limit(ui, "for exports", settings.export_seconds) {
+        view.send(FileCommand::LimitExports(seconds));
+    }
+    let trouble = match (&document.check_failure, document.checked.undecided) {
+        _ if document.check.is_some() => return,
+        (Some(failure), _) => failure.clone(),
+        (None, 0) => return,
+        (None, open) => format!("Time ran out with {} open.", counted(open, "question")),
+    };
+    ui.label(status(icons::HOURGLASS, &trouble, Palette::of(ui).caution));
+    if ui.button("Check again with more time").clicked() {
+        view.send(AnalyseCommand::Check(settings.check_seconds * RETRY_FACTOR));
+    }
+}
+
+/// Gives the new limit if it has been changed.
+fn time_limit(ui: &mut Ui, label: &str, mut seconds: u64) -> Option<u64> {
+    ui.weak(label);
+    let field = ui.add(egui::DragValue::new(&mut seconds).range(TIME_LIMITS).suffix(" s"));
+    field.changed().then_some(seconds)
 }
 
 pub fn show(ui: &mut Ui, view: &mut View) {

@@ -1,30 +1,46 @@
 //! A dictionary or a table: its tools, its grid, and what the checks say of it.
 
-use eframe::egui::{self, Ui};
+use eframe::egui::{self, RichText, Ui};
+use rustc_hash::FxHashMap;
 
-use crate::spec::{Field, Part, Section, TableKind};
+use crate::spec::{EntryId, Field, Section, TableKind};
 use crate::ui::actions::Action;
-use crate::ui::grid::{Grid, Operation, SheetId};
+use crate::ui::command::Command;
+use crate::ui::grid::{Grid, Operation};
 use crate::ui::state::View;
-use crate::ui::tabs::Tab;
+use crate::ui::tabs::{SheetId, Tab};
 use crate::ui::theme::icons;
-use crate::ui::widgets::{bold, button, finding, icon_button, text_box};
+use crate::ui::widgets::{bold, button, finding, icon_button, named, text_box};
 
 /// More findings than this are left to the list of problems.
 const MOST_FINDINGS: usize = 3;
+const FILTER_WIDTH: f32 = 140.0;
 
-pub fn show(ui: &mut Ui, view: &mut View, grid: &mut Grid, id: SheetId) {
-    let document = &view.state.document;
-    ui.horizontal_wrapped(|ui| tools(ui, view, grid, id));
-    let cursor = grid
-        .caret(view.state, id)
-        .map(|(place, _)| place)
-        .filter(|place| SheetId::holding(*place) == id);
-    let entry = if let SheetId::Table(entry) = id {
-        Some(entry)
-    } else {
-        cursor.and_then(|place| place.entry())
+pub fn show(ui: &mut Ui, view: &mut View, grids: &mut FxHashMap<SheetId, Grid>, id: SheetId) {
+    let fields = match id {
+        SheetId::Table(entry) => Some(SheetId::TableFields(entry)),
+        _ => None,
     };
+    let are_fields_sought =
+        fields.is_some_and(|it| grids.entry(it).or_default().is_sought(view.state, it));
+    let grid = grids.entry(id).or_default();
+    grid.shows_notes |= are_fields_sought;
+    ui.horizontal_wrapped(|ui| tools(ui, view, grid, id));
+    findings(ui, view, grid, id);
+    if let Some(fields) = fields
+        && grid.shows_notes
+    {
+        grids.entry(fields).or_default().show(ui, view, fields);
+    }
+    grids.entry(id).or_default().show(ui, view, id);
+}
+
+/// Those of the table, or of the entry at the cursor. The cursor's own come first.
+fn findings(ui: &mut Ui, view: &mut View, grid: &mut Grid, id: SheetId) {
+    let caret = grid.caret(view.state, id);
+    let cursor = caret.map(|(place, _)| place).filter(|place| SheetId::holding(*place) == id);
+    let entry = id.tab().entry().or_else(|| cursor?.entry());
+    let document = &view.state.document;
     let mut findings = entry.map(|entry| document.findings_in(entry)).unwrap_or_default();
     findings.sort_by_key(|it| (it.places().all(|place| Some(place) != cursor), it.severity));
     egui::Panel::bottom(ui.id().with("findings"))
@@ -32,58 +48,58 @@ pub fn show(ui: &mut Ui, view: &mut View, grid: &mut Grid, id: SheetId) {
         .frame(egui::Frame::NONE)
         .show(ui, |ui| {
             ui.add_space(4.0);
-            findings.iter().take(MOST_FINDINGS).for_each(|it| finding(ui, view, it, false));
+            for it in findings.iter().take(MOST_FINDINGS) {
+                finding(ui, view, it, false);
+            }
             if findings.len() > MOST_FINDINGS {
                 ui.weak(format!("and {} more, under Problems", findings.len() - MOST_FINDINGS));
             }
         });
-    grid.show(ui, view, id);
 }
 
 fn tools(ui: &mut Ui, view: &mut View, grid: &mut Grid, id: SheetId) {
     let spec = view.state.document.spec();
-    let table = if let SheetId::Table(entry) = id {
-        spec.table(entry).map(|table| (entry, table))
-    } else {
-        None
-    };
-    ui.label(bold(match id {
-        SheetId::Header => "Specification",
-        SheetId::Dictionary(section) => section.title(),
-        SheetId::Table(_) => table.map_or("", |(_, table)| table.kind.title()),
-    }));
-    let sheet = grid.sheet(view.state, id);
+    let table = id.tab().entry().and_then(|entry| Some((entry, spec.table(entry)?.kind)));
+    ui.label(bold(table.map_or(id.tab().name(), |(_, kind)| kind.title())));
+    let sheet = grid.sheet(spec, id);
     for (operation, label) in [(Operation::ADD_ROW, "Row"), (Operation::ADD_COLUMN, "Column")] {
+        let keys = ui.ctx().format_shortcut(&operation.shortcut());
         if operation.applies_to(&sheet)
-            && button(ui, icons::PLUS, label)
-                .on_hover_text(ui.ctx().format_shortcut(&operation.shortcut()))
-                .clicked()
+            && button(ui, icons::PLUS, label).on_hover_text(keys).clicked()
         {
             grid.operate(view, &sheet, operation);
         }
     }
     if let SheetId::Dictionary(section) = id {
-        view.send_if(
-            section == Section::Assertions
-                && button(ui, icons::MAGIC_WAND, "From a pattern…").clicked(),
-            Action::NewAssertion,
-        );
-        text_box(ui, &mut grid.filter, "Filter rows", 140.0);
+        if section == Section::Assertions
+            && button(ui, icons::MAGIC_WAND, "From a pattern…").clicked()
+        {
+            view.send(Action::NewAssertion);
+        }
+        text_box(ui, &mut grid.filter, "Filter rows", FILTER_WIDTH);
     }
-    let Some((entry, table)) = table else { return };
-    if table.kind == TableKind::Mode {
+    if let Some((entry, kind)) = table {
+        table_tools(ui, view, grid, entry, kind);
+    }
+}
+
+fn table_tools(ui: &mut Ui, view: &mut View, grid: &mut Grid, entry: EntryId, kind: TableKind) {
+    if kind == TableKind::Mode {
         view.send_if(button(ui, icons::FLOW_ARROW, "Diagram").clicked(), Tab::Modes(entry));
-    } else {
-        grid.is_transposed ^= icon_button(ui, icons::ARROWS_LEFT_RIGHT, "Transpose").clicked();
+    } else if icon_button(ui, icons::ARROWS_LEFT_RIGHT, "Transpose").clicked() {
+        grid.is_transposed = !grid.is_transposed;
     }
-    ui.toggle_value(&mut grid.shows_notes, "Notes")
-        .on_hover_text("Descriptions and requirement ids");
+    let notes = ui
+        .toggle_value(&mut grid.shows_notes, "Notes")
+        .on_hover_text("What it defines, its mode class, descriptions and requirement ids");
+    view.send_if(notes.changed(), Command::Focus(Some(SheetId::Table(entry))));
     if !grid.shows_notes {
-        ui.add(
-            egui::Label::new(
-                egui::RichText::new(spec.text(entry.at(Part::Field(Field::Description)))).weak(),
-            )
-            .truncate(),
-        );
+        let place = entry.field(Field::Description);
+        let description = view.state.document.spec().text(place);
+        let text = if description.is_empty() { "Add a description" } else { &description };
+        let label =
+            egui::Label::new(RichText::new(text).weak()).truncate().sense(egui::Sense::click());
+        let response = ui.add(label).on_hover_cursor(egui::CursorIcon::PointingHand);
+        view.send_if(named(response, text).clicked(), Command::Reveal(place));
     }
 }

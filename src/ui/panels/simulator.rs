@@ -8,6 +8,7 @@ use crate::analysis::search::Destination;
 use crate::sim::{Input, Trace};
 use crate::ui::actions::Action;
 use crate::ui::command::{Command, SimulateCommand};
+use crate::ui::simulation::Branch;
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
 use crate::ui::theme::{Palette, icons};
@@ -15,6 +16,11 @@ use crate::ui::widgets::{
     advice, button, icon_button, place_link, run_or_stop, status, text_box, was_entered,
 };
 
+/// Older branches are listed only if they hold unsaved work.
+const MOST_BRANCHES: usize = 20;
+const MOST_OVERLAPS: usize = 3;
+
+/// The simulator's own controls.
 pub struct Simulator {
     values: Values,
     condition: String,
@@ -40,13 +46,14 @@ impl Default for Simulator {
 impl Simulator {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let (state, palette) = (view.state, Palette::of(ui));
-        let Some(trace) =
-            state.simulation.trace.as_ref().filter(|_| state.document.checked.can_run)
-        else {
+        if !state.document.checked.can_run {
             return advice(
                 ui,
                 "The specification has errors. Mend those under Problems, and the simulator starts by itself.",
             );
+        }
+        let Some(trace) = &state.simulation.trace else {
+            return advice(ui, "Starting the simulator…");
         };
         transport(ui, view, trace);
         self.ways_on(ui, view, trace);
@@ -64,14 +71,14 @@ impl Simulator {
             }
         }
         overlaps(ui, view, trace);
-        if let Some(question) = state.simulation.question {
+        if let Some(explanation) = state.simulation.explanation {
             let height = ui.available_height() * 0.55;
             egui::Frame::group(ui.style()).fill(palette.shade).show(ui, |ui| {
                 egui::ScrollArea::vertical()
                     .id_salt("why")
                     .max_height(height)
                     .auto_shrink([false, true])
-                    .show(ui, |ui| why::show(ui, view, trace, question));
+                    .show(ui, |ui| why::show(ui, view, trace, explanation));
             });
         }
         self.values.show(ui, view, trace);
@@ -106,7 +113,7 @@ impl Simulator {
             if run_or_stop(
                 ui,
                 view,
-                view.state.simulation.search.as_ref(),
+                view.state.results.route.job.as_ref(),
                 Tab::Simulator,
                 "Take me there",
             ) | was_entered(&field)
@@ -182,8 +189,18 @@ fn transport(ui: &mut Ui, view: &mut View, trace: &Trace) {
     });
     if !simulation.branches.is_empty() {
         ui.menu_button(format!("Other branches ({})", simulation.branches.len()), |ui| {
-            for (index, (title, _)) in simulation.branches.iter().enumerate().rev().take(20) {
-                view.send_if(ui.button(title).clicked(), SimulateCommand::SwitchBranch(index));
+            for (age, branch) in simulation.branches.iter().rev().enumerate() {
+                let Branch { summary, scenario } = branch;
+                let title = match (scenario.is_document(), scenario.has_unsaved_work()) {
+                    (true, true) => format!("{} •, {summary}", scenario.title()),
+                    (true, false) => format!("{}, {summary}", scenario.title()),
+                    (false, _) => summary.clone(),
+                };
+                if (age < MOST_BRANCHES || scenario.has_unsaved_work())
+                    && ui.button(title).clicked()
+                {
+                    view.send(SimulateCommand::SwitchBranch(scenario.id));
+                }
             }
         });
     }
@@ -191,7 +208,10 @@ fn transport(ui: &mut Ui, view: &mut View, trace: &Trace) {
 
 fn overlaps(ui: &mut Ui, view: &mut View, trace: &Trace) {
     let (model, cursor) = (trace.machine(), view.state.simulation.cursor);
-    for fault in trace.steps()[cursor].overlaps().filter(|_| cursor > 0).take(3) {
+    if cursor == 0 {
+        return;
+    }
+    for fault in trace.steps()[cursor].overlaps().take(MOST_OVERLAPS) {
         let variable = &model[fault.variable];
         ui.label(status(
             icons::GIT_FORK,

@@ -17,11 +17,11 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         ui.horizontal_wrapped(|ui| {
             ui.label(status(
                 icons::WARNING,
-                &format!("Unsaved work on {} was left behind.", abandoned.work.title),
+                &format!("Unsaved work on {} was left behind.", abandoned.copy.title),
                 palette.caution,
             ));
             view.send_if(
-                named(ui.button("Recover"), &format!("Recover {}", abandoned.work.title)).clicked(),
+                named(ui.button("Recover"), &format!("Recover {}", abandoned.copy.title)).clicked(),
                 FileCommand::Leave(Next::Abandoned(index)),
             );
             view.send_if(ui.button("Discard").clicked(), FileCommand::Discard(index));

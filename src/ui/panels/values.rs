@@ -7,7 +7,7 @@ use crate::model::{Role, Type, VariableId};
 use crate::sim::explain::Moment;
 use crate::sim::{Input, Origin, Trace};
 use crate::ui::command::{Command, SimulateCommand};
-use crate::ui::simulation::Question;
+use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{chip, icon_button, list, named, text_box, variable_name, was_entered};
@@ -86,7 +86,7 @@ impl Values {
                     }
                     _ => {
                         ui.spacing_mut().item_spacing.x = 0.0;
-                        let why = SimulateCommand::Ask(Some(Question::Why(Moment {
+                        let why = SimulateCommand::Explain(Some(Explanation::Why(Moment {
                             variable: id,
                             step,
                         })));
@@ -183,7 +183,7 @@ fn value_menu(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId) {
     if variable.definition().is_some() && step > 0 && trace.steps()[step].change(id).is_none() {
         view.send_if(
             ui.button("Why did it not change?").clicked(),
-            SimulateCommand::Ask(Some(Question::WhyNot(Moment { variable: id, step }))),
+            SimulateCommand::Explain(Some(Explanation::WhyNot(Moment { variable: id, step }))),
         );
     }
     let is_pinned = view.state.simulation.pins.contains(&variable.name);

@@ -7,33 +7,33 @@ use crate::sim::explain::Moment;
 use crate::spec::Field;
 use crate::ui::code::{Mark, coloured};
 use crate::ui::command::{Command, SimulateCommand};
-use crate::ui::simulation::Question;
+use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{advice, bold, chip, formula, icon_button, named, place_link};
 
-pub fn show(ui: &mut Ui, view: &mut View, trace: &Trace, question: Question) {
+pub fn show(ui: &mut Ui, view: &mut View, trace: &Trace, explanation: Explanation) {
     let model = trace.machine();
-    let title = match question {
-        Question::Why(Moment { variable, step }) => {
+    let title = match explanation {
+        Explanation::Why(Moment { variable, step }) => {
             format!("Why this value of {} at step {step}?", model[variable].name)
         }
-        Question::WhyNot(Moment { variable, step }) => {
+        Explanation::WhyNot(Moment { variable, step }) => {
             format!("Why did {} not change at step {step}?", model[variable].name)
         }
-        Question::Violation { assertion, step } => {
+        Explanation::Violation { assertion, step } => {
             format!("{} is violated at step {step}", model.assertions[assertion].name)
         }
     };
     ui.horizontal_wrapped(|ui| {
         view.send_if(
             icon_button(ui, icons::X, "Close the explanation").clicked(),
-            SimulateCommand::Ask(None),
+            SimulateCommand::Explain(None),
         );
         ui.label(bold(&title));
     });
-    ui.push_id(title, |ui| match question {
-        Question::Why(moment) => cause(
+    ui.push_id(title, |ui| match explanation {
+        Explanation::Why(moment) => cause(
             ui,
             view,
             trace,
@@ -41,8 +41,8 @@ pub fn show(ui: &mut Ui, view: &mut View, trace: &Trace, question: Question) {
             &model[moment.variable].equation(trace.value(moment.variable, moment.step)),
             true,
         ),
-        Question::WhyNot(moment) => why_not(ui, view, trace, moment),
-        Question::Violation { assertion, step } => {
+        Explanation::WhyNot(moment) => why_not(ui, view, trace, moment),
+        Explanation::Violation { assertion, step } => {
             let statement = &model.assertions[assertion];
             let place = statement.entry.field(Field::Formula);
             view.send_if(
@@ -92,7 +92,7 @@ fn cause(ui: &mut Ui, view: &mut View, trace: &Trace, moment: Moment, text: &str
             )
             .clicked()
         {
-            view.send(SimulateCommand::Ask(Some(Question::WhyNot(moment))));
+            view.send(SimulateCommand::Explain(Some(Explanation::WhyNot(moment))));
         }
     });
     if state.is_open() && has_more {
