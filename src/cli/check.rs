@@ -29,7 +29,7 @@ pub fn check(path: &Path, effort: &Effort) -> Result<Output, Failure> {
 
 pub fn format(path: &Path, only_check: bool) -> Result<Output, Failure> {
     let opened = file::open(path)?;
-    let differs = file::read_bytes(path)? != spec::write(&opened.spec).as_bytes();
+    let differs = opened.bytes != spec::write(&opened.spec).as_bytes();
     if differs && !only_check {
         file::save(path, &opened.spec)?;
     }

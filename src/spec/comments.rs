@@ -4,6 +4,7 @@
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comments(Vec<Comment>);
 
+/// One comment, or the attributes at the top of the file.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Comment {
     pub line: Line,
@@ -24,6 +25,13 @@ pub(super) enum Line {
 }
 
 impl Comments {
+    /// Takes the comments of an earlier version of their owner, unless it has its own.
+    pub fn inherit(&mut self, earlier: &Comments) {
+        if self.0.is_empty() {
+            self.0.clone_from(&earlier.0);
+        }
+    }
+
     pub(super) fn push(&mut self, comment: Comment) {
         // Kept sorted, so that the order of fields in a file does not affect equality.
         let key = |comment: &Comment| (comment.line, comment.trailing);

@@ -11,6 +11,7 @@ pub struct Entry {
     pub notes: Notes,
 }
 
+/// The fields that only the entries of one section have.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     Constant { value: String },
@@ -30,6 +31,7 @@ pub struct Statement {
     pub enabled: bool,
 }
 
+/// Whether a variable is an input, an inner value or an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VariableKind {
     Monitored,
@@ -95,10 +97,14 @@ impl Section {
 
     /// Finds a kind by its name or an unambiguous start of it, in any letter case.
     fn kind_index(self, text: &str) -> Option<usize> {
-        let (text, kinds) = (text.trim().to_lowercase(), self.kinds());
+        let text = text.trim().to_lowercase();
+        let kinds = self.kinds();
         let mut matches =
             (0..kinds.len()).filter(|&it| kinds[it].to_lowercase().starts_with(&text));
-        matches.next().filter(|_| matches.next().is_none())
+        match (matches.next(), matches.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     }
 }
 
@@ -222,10 +228,10 @@ impl Entry {
 
     /// Every part that can hold text.
     pub fn parts(&self) -> Vec<Part> {
-        let fields = self.section().fields().iter().map(|field| Part::Field(*field));
-        let fields = fields
-            .filter(|part| *part != Part::Field(Field::ModeClass) || self.stored(*part).is_some());
-        fields.chain(self.table().into_iter().flat_map(Table::parts)).collect()
+        match self.table() {
+            Some(table) => table.kind.fields().map(Part::Field).chain(table.parts()).collect(),
+            None => self.section().fields().iter().copied().map(Part::Field).collect(),
+        }
     }
 
     pub fn text(&self, part: Part) -> String {
@@ -319,15 +325,11 @@ fn switch_from_text(text: &str) -> Option<bool> {
 
 /// People type lists with commas, semicolons or line ends, and sometimes in braces.
 fn split_list(text: &str) -> Vec<String> {
-    let is_in_lines = text.ends_with('\n');
-    let bare = text
-        .trim()
-        .strip_prefix('{')
-        .and_then(|rest| rest.strip_suffix('}'))
-        .filter(|_| !is_in_lines);
-    let items = bare
-        .unwrap_or(text)
-        .split(if is_in_lines { &['\n'][..] } else { &[',', ';', '\n'] })
-        .map(str::trim);
-    items.filter(|item| !item.is_empty()).map(String::from).collect()
+    let items = if text.ends_with('\n') {
+        text.split(&['\n'][..])
+    } else {
+        let bare = text.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+        bare.unwrap_or(text).split(&[',', ';', '\n'][..])
+    };
+    items.map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect()
 }

@@ -1,12 +1,17 @@
 //! The document as typed. Nothing here knows what the text in a cell means.
 
 mod comments;
+mod conflict;
 mod entry;
 pub mod file;
 mod history;
 mod identity;
 mod place;
 mod read;
+mod replace;
+mod ron_tree;
+mod schema;
+mod source_map;
 mod table;
 mod write;
 
@@ -16,10 +21,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 pub use comments::Comments;
+pub use conflict::Conflict;
 pub use entry::{Body, Entry, Notes, Statement, StatementKind, VariableKind};
 pub use history::History;
-pub use place::{EntryId, Field, Part, Place, Section, Span};
-pub use read::{ReadError, SourceMap, read};
+pub use place::{EntryId, Part, Place, Span};
+pub use read::{ReadError, read};
+pub use schema::{Field, Section};
+pub use source_map::SourceMap;
 pub use table::{Row, Table, TableKind};
 pub use write::write;
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Field, Section};
+
 /// A field of the header, or a part of an entry. Whatever is shown to the user carries one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Place {
@@ -48,75 +50,6 @@ impl EntryId {
     }
 }
 
-/// One of the dictionaries, or the list of tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Section {
-    Constants,
-    Types,
-    ModeClasses,
-    Variables,
-    Assumptions,
-    Assertions,
-    Tables,
-}
-
-impl Section {
-    pub const ALL: [Section; 7] = [
-        Section::Constants,
-        Section::Types,
-        Section::ModeClasses,
-        Section::Variables,
-        Section::Assumptions,
-        Section::Assertions,
-        Section::Tables,
-    ];
-
-    pub fn dictionaries() -> impl Iterator<Item = Section> {
-        Section::ALL.into_iter().filter(|section| *section != Section::Tables)
-    }
-
-    /// Its name in the file.
-    pub fn key(self) -> &'static str {
-        self.words()[0]
-    }
-
-    pub fn title(self) -> &'static str {
-        self.words()[1]
-    }
-
-    /// What one of its entries is called.
-    pub fn noun(self) -> &'static str {
-        self.words()[2]
-    }
-
-    /// The fields of its entries, in the file's order.
-    pub fn fields(self) -> &'static [Field] {
-        use Field::*;
-        match self {
-            Section::Constants => &[Name, Value, Description, Requirements],
-            Section::Types => &[Name, Definition, Unit, Description, Requirements],
-            Section::ModeClasses => &[Name, Modes, Initial, Description, Requirements],
-            Section::Variables => &[Name, Kind, Type, Initial, Description, Requirements],
-            Section::Assumptions | Section::Assertions => {
-                &[Name, Kind, Formula, Enabled, Description, Requirements]
-            }
-            Section::Tables => &[Name, ModeClass, Description, Requirements],
-        }
-    }
-
-    fn words(self) -> [&'static str; 3] {
-        match self {
-            Section::Constants => ["constants", "Constants", "constant"],
-            Section::Types => ["types", "Types", "type"],
-            Section::ModeClasses => ["mode_classes", "Mode classes", "mode class"],
-            Section::Variables => ["variables", "Variables", "variable"],
-            Section::Assumptions => ["assumptions", "Assumptions", "assumption"],
-            Section::Assertions => ["assertions", "Assertions", "assertion"],
-            Section::Tables => ["tables", "Tables", "table"],
-        }
-    }
-}
-
 /// A piece of text within an entry. Rows and columns count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Part {
@@ -141,11 +74,8 @@ impl Part {
 
     /// Whether the text here is written in the language, and so may mention names.
     pub fn is_code(self) -> bool {
-        use Field::*;
         match self {
-            Part::Field(field) | Part::Row(_, field) => {
-                !matches!(field, Description | Requirements | Unit | TimeUnit | Kind | Enabled)
-            }
+            Part::Field(field) | Part::Row(_, field) => field.is_code(),
             Part::Value(_) | Part::Cell { .. } => true,
         }
     }
@@ -158,56 +88,6 @@ impl std::fmt::Display for Part {
             Part::Value(column) => write!(f, "value {}", column + 1),
             Part::Row(row, field) => write!(f, "row {}, {}", row + 1, Part::Field(*field)),
             Part::Cell { row, column } => write!(f, "row {}, column {}", row + 1, column + 1),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Field {
-    Name,
-    Value,
-    Definition,
-    Unit,
-    Modes,
-    Kind,
-    Type,
-    Initial,
-    Formula,
-    Enabled,
-    ModeClass,
-    To,
-    TimeUnit,
-    Description,
-    Requirements,
-}
-
-impl Field {
-    /// Its name in the file.
-    pub fn key(self) -> &'static str {
-        self.words()[0]
-    }
-
-    pub fn title(self) -> &'static str {
-        self.words()[1]
-    }
-
-    fn words(self) -> [&'static str; 2] {
-        match self {
-            Field::Name => ["name", "Name"],
-            Field::Value => ["value", "Value"],
-            Field::Definition => ["definition", "Definition"],
-            Field::Unit => ["unit", "Unit"],
-            Field::Modes => ["modes", "Modes"],
-            Field::Kind => ["kind", "Kind"],
-            Field::Type => ["type", "Type"],
-            Field::Initial => ["initial", "Initial"],
-            Field::Formula => ["formula", "Formula"],
-            Field::Enabled => ["enabled", "Enabled"],
-            Field::ModeClass => ["mode_class", "Mode class"],
-            Field::To => ["to", "New mode"],
-            Field::TimeUnit => ["time_unit", "Time unit"],
-            Field::Description => ["description", "Description"],
-            Field::Requirements => ["requirements", "Requirements"],
         }
     }
 }

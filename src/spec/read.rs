@@ -2,18 +2,21 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::OnceLock;
-
-use ron2::ast::{self, Expr, StructBody, StructField};
 
 use super::comments::{Comment, Line};
 use super::entry::Stored;
+use super::ron_tree::{self, Malformed, Member, Node, Record, Value};
+use super::schema::{self, FORMAT_KEY, Layout, RowSlot, SpecSlot, TableSlot};
+use super::source_map::{line_and_column, line_starts};
 use super::{
-    Body, Comments, Entry, EntryId, FORMAT, Field, MOST_VARIABLES, Part, Place, Row, Section, Spec,
-    Table, TableKind,
+    Body, Comments, Conflict, Entry, EntryId, FORMAT, Field, MOST_VARIABLES, Part, Place, Row,
+    Section, SourceMap, Spec, Table, TableKind,
 };
 
 const NOT_A_SPECIFICATION: &str = "this is not a specification: one starts with `Spec(`";
+const TOO_MANY_VARIABLES: &str = "over the limit of 100,000 variables";
+/// A parser's message may quote the file, at any length.
+const LONGEST_CAUSE: usize = 200;
 
 /// Why a text is not a specification file.
 #[derive(Debug, thiserror::Error)]
@@ -24,54 +27,20 @@ pub struct ReadError {
     pub message: String,
 }
 
-/// Where each place was written in a file.
-#[derive(Default)]
-pub struct SourceMap {
-    places: Vec<(Place, Range<usize>)>,
-    line_starts: OnceLock<Vec<usize>>,
-}
-
-impl SourceMap {
-    /// The line and column, from 1, of byte `offset` within the text at `place`.
-    /// A place that the file leaves out is located at its row or entry.
-    pub fn position(&self, file: &str, place: Place, offset: usize) -> (usize, usize) {
-        let in_row = |row| {
-            let first = self.places.partition_point(|(other, _)| row_of(*other) < row);
-            self.places[first..].iter().take_while(move |(other, _)| row_of(*other) == row)
-        };
-        let closest = in_row(row_of(place))
-            .min_by_key(|(other, _)| *other != place)
-            .or_else(|| in_row((place.entry(), None)).next());
-        let start = match closest {
-            Some((found, range)) if *found == place => {
-                range.start + offset_in_literal(&file[range.clone()], offset)
-            }
-            Some((_, range)) => range.start,
-            None => 0,
-        };
-        line_and_column(file, self.line_starts.get_or_init(|| line_starts(file)), start)
-    }
-}
-
-fn row_of(place: Place) -> (Option<EntryId>, Option<usize>) {
-    (place.entry(), place.part().row())
-}
+type Result<T> = std::result::Result<T, ReadError>;
 
 pub fn read(text: &str) -> Result<(Spec, SourceMap)> {
     if has_too_many_variables(text) {
         return Err(error(text, 0, TOO_MANY_VARIABLES));
     }
-    let document = ast::parse_document(text).map_err(|error| malformed(text, &error))?;
-    let comments = comments(text, document.value.as_ref());
+    let document = ron_tree::parse(text).map_err(|fault| malformed(text, &fault))?;
+    let comments = document.comments.into();
     let mut reader = Reader { text, spec: Spec::default(), places: Vec::new(), comments };
-    reader.document(&document)?;
-    reader.places.sort_by_key(|(place, _)| row_of(*place));
-    Ok((reader.spec, SourceMap { places: reader.places, line_starts: OnceLock::new() }))
+    reader.document(&document.root)?;
+    Ok((reader.spec, SourceMap::new(reader.places)))
 }
 
-const TOO_MANY_VARIABLES: &str = "over the limit of 100,000 variables";
-
-/// A syntax tree takes fifty times the room of its text, so a huge file is counted without one.
+/// A syntax tree takes many times the room of its text, so a huge file is counted without one.
 fn has_too_many_variables(text: &str) -> bool {
     #[derive(serde::Deserialize)]
     struct Spec {
@@ -80,8 +49,6 @@ fn has_too_many_variables(text: &str) -> bool {
     text.matches("kind").count() > MOST_VARIABLES
         && ron::from_str::<Spec>(text).is_ok_and(|spec| spec.variables.len() > MOST_VARIABLES)
 }
-
-type Result<T> = std::result::Result<T, ReadError>;
 
 struct Reader<'a> {
     text: &'a str,
@@ -92,129 +59,125 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn document(&mut self, document: &ast::Document) -> Result<()> {
-        let not_ours = |at| error(self.text, at, NOT_A_SPECIFICATION);
-        let root = document.value.as_ref().ok_or_else(|| not_ours(0))?;
-        let Some((None | Some("Spec"), fields)) = record(root) else {
-            return Err(not_ours(start(root)));
+    fn document(&mut self, root: &Node) -> Result<()> {
+        let record = match &root.value {
+            Value::Record(record) if matches!(record.name, "" | "Spec") => record,
+            _ => return Err(self.error(root, NOT_A_SPECIFICATION)),
         };
-        match fields.iter().find(|field| field.name.name == "format") {
-            Some(field) => check_format(self.text, &field.value)?,
-            None => return Err(error(self.text, start(root), "`format: 1` is missing")),
+        match format_of(&record.members) {
+            Some(format) => check_format(self.text, format)?,
+            None => return Err(self.error(root, format!("`format: {FORMAT}` is missing"))),
         }
         let mut comments = Comments::default();
-        self.claim(&mut comments, Line::First, self.after_opening(root));
-        let texts = [Field::Name, Field::Description, Field::TimeUnit];
-        let keys = texts.map(Field::key).into_iter().chain(Section::ALL.map(Section::key));
-        let keys: Vec<_> = keys.chain(["format"]).collect();
-        for (index, value) in self.known_fields(fields, &keys)? {
-            let key = keys[index];
-            if let Some(&section) = Section::ALL.iter().find(|section| section.key() == key) {
-                self.lines(&mut comments, key, value, |reader, item| reader.entry(section, item))?;
-                continue;
+        self.claim(&mut comments, Line::First, record.inside);
+        for (key, slot, value) in self.members(record, &schema::spec_layout())? {
+            match slot {
+                SpecSlot::Format => {}
+                SpecSlot::Field(field) => {
+                    let text = self.string(value, Some(Place::Header(field)))?;
+                    self.spec.set_text(Place::Header(field), &text);
+                }
+                SpecSlot::Section(section) => {
+                    self.lines(&mut comments, key, value, |it, item| it.entry(section, item))?;
+                    continue;
+                }
             }
-            if let Some(&field) = texts.get(index) {
-                let text = self.string(value, Some(Place::Header(field)))?;
-                self.spec.set_text(Place::Header(field), &text);
-            }
-            self.claim(&mut comments, Line::Field(key), end(value));
+            self.claim(&mut comments, Line::Field(key), value.span.end);
         }
-        self.claim(&mut comments, Line::Last, end(root));
+        self.claim(&mut comments, Line::Last, root.span.end);
         self.claim(&mut comments, Line::BelowLast, self.text.len());
         self.spec.header_mut().comments = comments;
         Ok(())
     }
 
-    fn entry(&mut self, section: Section, item: &Expr) -> Result<()> {
+    fn entry(&mut self, section: Section, item: &Node) -> Result<()> {
         let id = self.spec.next_id(section);
-        self.places.push((id.field(Field::Description), start(item)..start(item)));
+        self.mark_start(id.field(Field::Description), item);
         let entry = match section {
             Section::Tables => self.table(id, item)?,
             _ => self.dictionary_entry(id, item)?,
         };
         self.spec.push(entry);
-        if self.spec.count(Section::Variables) + self.spec.count(Section::ModeClasses)
-            > MOST_VARIABLES
-        {
+        let variables = self.spec.count(Section::Variables) + self.spec.count(Section::ModeClasses);
+        if variables > MOST_VARIABLES {
             return Err(self.error(item, TOO_MANY_VARIABLES));
         }
         Ok(())
     }
 
-    fn dictionary_entry(&mut self, id: EntryId, item: &Expr) -> Result<Entry> {
-        let fields = id.section.fields();
-        let keys: Vec<_> = fields.iter().map(|field| field.key()).collect();
-        let found = self.known_fields(self.plain_record(item, id.section.noun())?, &keys)?;
-        if id.section == Section::Variables && found.iter().all(|it| fields[it.0] != Field::Kind) {
+    fn dictionary_entry(&mut self, id: EntryId, item: &Node) -> Result<Entry> {
+        let record = self.unnamed_record(item, id.section.noun())?;
+        let members = self.members(record, &schema::entry_layout(id.section))?;
+        let has_kind = members.iter().any(|(_, field, _)| *field == Field::Kind);
+        if id.section == Section::Variables && !has_kind {
             let message = "this variable has no `kind`: add Monitored, Term or Controlled";
             return Err(self.error(item, message));
         }
         let mut entry = Entry::blank(id.section);
-        for (index, value) in found {
-            self.store(&mut entry, id, Part::Field(fields[index]), value)?;
+        for (_, field, value) in members {
+            self.store(&mut entry, id, Part::Field(field), value)?;
         }
-        self.claim(&mut entry.notes.comments, Line::First, end(item));
+        self.claim(&mut entry.notes.comments, Line::First, item.span.end);
         Ok(entry)
     }
 
-    fn table(&mut self, id: EntryId, item: &Expr) -> Result<Entry> {
-        let (name, fields) = record(item).unwrap_or((None, &[]));
-        let Some(kind) = TableKind::ALL.into_iter().find(|kind| Some(kind.key()) == name) else {
-            let message = "expected `ModeTable(…)`, `EventTable(…)` or `ConditionTable(…)`";
-            return Err(self.error(item, message));
-        };
+    fn table(&mut self, id: EntryId, item: &Node) -> Result<Entry> {
+        let expected =
+            || self.error(item, "expected `ModeTable(…)`, `EventTable(…)` or `ConditionTable(…)`");
+        let Value::Record(record) = &item.value else { return Err(expected()) };
+        let kind = TableKind::ALL.into_iter().find(|kind| kind.key() == record.name);
+        let kind = kind.ok_or_else(expected)?;
         let mut entry = Entry::new("", Body::Table(Table::new(kind)));
-        let (mut comments, mut values) = (Comments::default(), Vec::new());
-        self.claim(&mut comments, Line::First, self.after_opening(item));
-        for (index, value) in self.known_fields(fields, Table::keys(kind))? {
-            let key = Table::keys(kind)[index];
-            match Table::field(key) {
-                Some(field) => self.store(&mut entry, id, Part::Field(field), value)?,
-                None if key == "values" => {
-                    values = self.strings(value, |column| Some(id.at(Part::Value(column))))?;
+        let mut comments = Comments::default();
+        self.claim(&mut comments, Line::First, record.inside);
+        for (key, slot, value) in self.members(record, &schema::table_layout(kind))? {
+            match slot {
+                TableSlot::Field(field) => self.store(&mut entry, id, Part::Field(field), value)?,
+                TableSlot::Values => {
+                    let place = |column| Some(id.at(Part::Value(column)));
+                    table_of(&mut entry).values = self.strings(value, place)?;
                 }
-                None => {
+                TableSlot::Rows => {
                     self.lines(&mut comments, key, value, |it, row| it.row(&mut entry, id, row))?;
                     continue;
                 }
             }
-            self.claim(&mut comments, Line::Field(key), end(value));
+            self.claim(&mut comments, Line::Field(key), value.span.end);
         }
-        self.claim(&mut comments, Line::Last, end(item));
+        self.claim(&mut comments, Line::Last, item.span.end);
         entry.notes.comments = comments;
-        table_of(&mut entry).values = values;
         Ok(entry)
     }
 
-    fn row(&mut self, entry: &mut Entry, id: EntryId, item: &Expr) -> Result<()> {
+    fn row(&mut self, entry: &mut Entry, id: EntryId, item: &Node) -> Result<()> {
         let table = table_of(entry);
         let (row, kind) = (table.rows.len(), table.kind);
-        let cells = vec![String::new(); usize::from(kind == TableKind::Mode)];
+        let cells = if kind == TableKind::Mode { vec![String::new()] } else { Vec::new() };
         table.rows.push(Row { cells, ..Row::default() });
-        self.places.push((id.at(Part::Row(row, Field::Description)), start(item)..start(item)));
-        let (keys, parts): (Vec<_>, Vec<_>) = Table::row_fields(kind, row).into_iter().unzip();
-        for (index, value) in self.known_fields(self.plain_record(item, "row")?, &keys)? {
-            match parts[index] {
-                Some(part) => self.store(entry, id, part, value)?,
-                None => {
+        self.mark_start(id.at(Part::Row(row, Field::Description)), item);
+        let record = self.unnamed_record(item, "row")?;
+        for (_, slot, value) in self.members(record, &schema::row_layout(kind, row))? {
+            match slot {
+                RowSlot::Part(part) => self.store(entry, id, part, value)?,
+                RowSlot::Cells => {
                     let place = |column| Some(id.at(Part::Cell { row, column }));
                     table_of(entry).rows[row].cells = self.strings(value, place)?;
                 }
             }
         }
-        self.claim(&mut table_of(entry).rows[row].notes.comments, Line::First, end(item));
+        self.claim(&mut table_of(entry).rows[row].notes.comments, Line::First, item.span.end);
         Ok(())
     }
 
-    fn store(&mut self, entry: &mut Entry, id: EntryId, part: Part, value: &Expr) -> Result<()> {
+    fn store(&mut self, entry: &mut Entry, id: EntryId, part: Part, value: &Node) -> Result<()> {
         match entry.stored_mut(part) {
             Some(Stored::Text(text)) => *text = self.string(value, Some(id.at(part)))?,
             Some(Stored::List(items)) => {
-                self.places.push((id.at(part), start(value)..start(value)));
+                self.mark_start(id.at(part), value);
                 *items = self.strings(value, |_| None)?;
             }
             None => {
-                let word = &self.text[start(value)..end(value)];
+                let word = &self.text[value.span.clone()];
                 let is_kind = part == Part::Field(Field::Kind);
                 let words = if is_kind { id.section.kinds() } else { vec!["true", "false"] };
                 if !words.iter().any(|known| known.eq_ignore_ascii_case(word)) {
@@ -232,12 +195,14 @@ impl Reader<'_> {
         &mut self,
         comments: &mut Comments,
         key: &'static str,
-        list: &Expr,
-        mut read_item: impl FnMut(&mut Self, &Expr) -> Result<()>,
+        list: &Node,
+        mut read_item: impl FnMut(&mut Self, &Node) -> Result<()>,
     ) -> Result<()> {
-        self.claim(comments, Line::Field(key), start(list) + 1);
-        self.items(list)?.iter().try_for_each(|item| read_item(self, &item.expr))?;
-        self.claim(comments, Line::EndOfList(key), end(list));
+        self.claim(comments, Line::Field(key), list.span.start + 1);
+        for item in self.items(list)? {
+            read_item(self, item)?;
+        }
+        self.claim(comments, Line::EndOfList(key), list.span.end);
         Ok(())
     }
 
@@ -256,65 +221,68 @@ impl Reader<'_> {
         }
     }
 
-    fn after_opening(&self, record: &Expr) -> usize {
-        start(record) + self.text[start(record)..].find('(').map_or(0, |index| index + 1)
+    /// Locates a place that has no text of its own in the file.
+    fn mark_start(&mut self, place: Place, node: &Node) {
+        self.places.push((place, node.span.start..node.span.start));
     }
 
-    /// Pairs each field's value with the index of its name in `keys`.
-    fn known_fields<'e>(
+    /// A record's members in the file's order, each with its key and slot in `layout`.
+    fn members<'n, Slot: Copy>(
         &self,
-        fields: &'e [StructField<'e>],
-        keys: &[&str],
-    ) -> Result<Vec<(usize, &'e Expr<'e>)>> {
-        let mut found: Vec<(usize, &Expr)> = Vec::with_capacity(fields.len());
-        for field in fields {
-            let (name, at) = (&*field.name.name, field.name.span.start_offset);
-            let Some(index) = keys.iter().position(|key| *key == name) else {
-                let message =
-                    format!("unknown field `{name}`; expected one of {}", keys.join(", "));
-                return Err(error(self.text, at, message));
+        record: &'n Record,
+        layout: &Layout<Slot>,
+    ) -> Result<Vec<(&'static str, Slot, &'n Node<'n>)>> {
+        let mut found: Vec<(&str, Slot, &Node)> = Vec::with_capacity(layout.len());
+        for Member { key, key_start, value } in &record.members {
+            let Some(&(key, slot)) = layout.iter().find(|(known, _)| known == key) else {
+                let keys: Vec<_> = layout.iter().map(|(key, _)| *key).collect();
+                let message = format!("unknown field `{key}`; expected one of {}", keys.join(", "));
+                return Err(error(self.text, *key_start, message));
             };
-            if found.iter().any(|(other, _)| *other == index) {
-                return Err(error(self.text, at, format!("the field `{name}` is given twice")));
+            if found.iter().any(|(other, ..)| *other == key) {
+                let message = format!("the field `{key}` is given twice");
+                return Err(error(self.text, *key_start, message));
             }
-            found.push((index, &field.value));
+            found.push((key, slot, value));
         }
         Ok(found)
     }
 
-    fn plain_record<'e>(&self, item: &'e Expr<'e>, noun: &str) -> Result<&'e [StructField<'e>]> {
-        match record(item) {
-            Some((None, fields)) => Ok(fields),
+    fn unnamed_record<'n>(&self, item: &'n Node, noun: &str) -> Result<&'n Record<'n>> {
+        match &item.value {
+            Value::Record(record) if record.name.is_empty() => Ok(record),
             _ => Err(self.error(item, format!("each {noun} is written `(field: value, …)`"))),
         }
     }
 
-    fn items<'e>(&self, list: &'e Expr<'e>) -> Result<&'e [ast::SeqItem<'e>]> {
-        match list {
-            Expr::Seq(list) => Ok(&list.items),
+    fn items<'n>(&self, list: &'n Node) -> Result<&'n [Node<'n>]> {
+        match &list.value {
+            Value::List(items) => Ok(items),
             _ => Err(self.error(list, "expected a list in square brackets")),
         }
     }
 
     fn strings(
         &mut self,
-        list: &Expr,
+        list: &Node,
         place: impl Fn(usize) -> Option<Place>,
     ) -> Result<Vec<String>> {
         let items = self.items(list)?.iter().enumerate();
-        items.map(|(index, item)| self.string(&item.expr, place(index))).collect()
+        items.map(|(index, item)| self.string(item, place(index))).collect()
     }
 
-    fn string(&mut self, value: &Expr, place: Option<Place>) -> Result<String> {
-        let Expr::String(string) = value else {
-            return Err(self.error(value, "expected text in double quotes"));
+    fn string(&mut self, node: &Node, place: Option<Place>) -> Result<String> {
+        let Value::Text(text) = &node.value else {
+            return Err(self.error(node, "expected text in double quotes"));
         };
-        self.places.extend(place.map(|place| (place, start(value)..end(value))));
-        Ok(string.value.clone())
+        if let Some(place) = place {
+            self.places.push((place, node.span.clone()));
+        }
+        Ok(text.to_string())
     }
 
-    fn error(&self, at: &Expr, message: impl Into<String>) -> ReadError {
-        error(self.text, start(at), message)
+    fn error(&self, at: &Node, message: impl Into<String>) -> ReadError {
+        error(self.text, at.span.start, message)
     }
 }
 
@@ -322,8 +290,12 @@ fn table_of(entry: &mut Entry) -> &mut Table {
     entry.table_mut().expect("the entry was made as a table")
 }
 
-fn check_format(text: &str, value: &Expr) -> Result<()> {
-    let written = &text[start(value)..end(value)];
+fn format_of<'n>(members: &'n [Member]) -> Option<&'n Node<'n>> {
+    members.iter().find(|member| member.key == FORMAT_KEY).map(|member| &member.value)
+}
+
+fn check_format(text: &str, value: &Node) -> Result<()> {
+    let written = &text[value.span.clone()];
     let message = match written.parse::<u128>() {
         Ok(format) if format == FORMAT.into() => return Ok(()),
         Ok(2..) => format!(
@@ -332,127 +304,39 @@ fn check_format(text: &str, value: &Expr) -> Result<()> {
         ),
         _ => format!("expected `format: {FORMAT}`"),
     };
-    Err(error(text, start(value), message))
+    Err(error(text, value.span.start, message))
 }
 
-fn malformed(text: &str, cause: &ron2::Error) -> ReadError {
-    // A newer format may not even parse, and is then the more useful thing to say.
-    let (opening, _) = ast::parse_document_lossy(&text[..text.floor_char_boundary(4096)]);
-    let fields = opening.value.as_ref().and_then(record).map_or(&[][..], |(_, fields)| fields);
-    let is_format =
-        |it: &&StructField| it.name.name == "format" && matches!(it.value, Expr::Number(_));
-    if let Some(Err(newer)) = fields.iter().find(is_format).map(|it| check_format(text, &it.value))
-    {
-        return newer;
+fn malformed(text: &str, fault: &Malformed) -> ReadError {
+    if let Some(conflict) = Conflict::find(text) {
+        return ReadError { line: conflict.line, column: 1, message: conflict.to_string() };
     }
-    let at = if cause.span().is_synthetic() { text.len() } else { cause.span().start_offset };
+    // A newer format may not even parse, and is then the more useful thing to say.
+    if let Some(format) = format_of(&fault.members)
+        && let Err(wrong_format) = check_format(text, format)
+    {
+        return wrong_format;
+    }
     if !text.contains("Spec") {
         return error(text, 0, NOT_A_SPECIFICATION);
     }
+    if *fault.cause == ron::Error::ExceededRecursionLimit {
+        return error(text, fault.offset, "the brackets here are nested too deeply");
+    }
     // A cut within a name or a string is reported at its start, not at the end of the file.
-    let is_on_last_line = !text[text.floor_char_boundary(at)..].trim_end().contains('\n');
-    let is_too_deep = matches!(cause.kind(), ron2::ErrorKind::ExceededRecursionLimit);
+    let rest = text[text.floor_char_boundary(fault.offset)..].trim_end();
     let is_unclosed = text.matches('(').count() > text.matches(')').count();
-    if at >= text.trim_end().len() || is_on_last_line && is_unclosed && !is_too_deep {
+    if rest.is_empty() || is_unclosed && !rest.contains('\n') {
         return error(text, text.trim_end().len(), "the file ends too early; was it cut short?");
     }
-    if is_too_deep {
-        return error(text, at, "the brackets here are nested too deeply");
-    }
-    let cause: String = cause.kind().to_string().chars().take(200).collect();
-    error(text, at, format!("this is not valid RON: {cause}"))
-}
-
-fn record<'e>(value: &'e Expr<'e>) -> Option<(Option<&'e str>, &'e [StructField<'e>])> {
-    match value {
-        Expr::Unit(_) => Some((None, &[])),
-        Expr::AnonStruct(record) => Some((None, &record.fields)),
-        Expr::Struct(ast::StructExpr { name, body: Some(body), .. }) => match body {
-            StructBody::Fields(body) => Some((Some(&name.name), &body.fields)),
-            StructBody::Tuple(body) if body.elements.is_empty() => Some((Some(&name.name), &[])),
-            StructBody::Tuple(_) => None,
-        },
-        _ => None,
-    }
-}
-
-/// Every comment, in the file's order: whatever starts with `/` between two string literals.
-fn comments(text: &str, root: Option<&Expr>) -> VecDeque<Range<usize>> {
-    let mut literals = Vec::new();
-    let mut pending: Vec<&Expr> = root.into_iter().filter(|_| text.contains('/')).collect();
-    while let Some(value) = pending.pop() {
-        match (value, record(value)) {
-            (Expr::Seq(list), _) => pending.extend(list.items.iter().rev().map(|item| &item.expr)),
-            (_, Some((_, fields))) => pending.extend(fields.iter().rev().map(|field| &field.value)),
-            _ => literals.push(start(value)..end(value)),
-        }
-    }
-    let (mut comments, mut position) = (VecDeque::new(), 0);
-    for literal in literals.into_iter().chain(std::iter::once(text.len()..text.len())) {
-        while let Some(found) = text.get(position..literal.start).and_then(|gap| gap.find('/')) {
-            let start = position + found;
-            position = start + comment_length(&text[start..]);
-            comments.push_back(start..position);
-        }
-        position = literal.end;
-    }
-    comments
-}
-
-/// Block comments nest.
-fn comment_length(text: &str) -> usize {
-    if !text.starts_with("/*") {
-        return text.find('\n').unwrap_or(text.len());
-    }
-    let (mut depth, mut length) = (1, 2);
-    while depth > 0 && length < text.len() {
-        let pair = text.as_bytes().get(length..length + 2);
-        let change = i32::from(pair == Some(b"/*")) - i32::from(pair == Some(b"*/"));
-        depth += change;
-        length += if change == 0 { 1 } else { 2 };
-    }
-    length
-}
-
-/// Where byte `offset` of a string's value stands within its literal, given the escapes in it.
-fn offset_in_literal(literal: &str, offset: usize) -> usize {
-    let Some(quote) = literal.find('"') else { return 0 };
-    let (mut position, mut decoded) = (quote + 1, 0);
-    while let Some(next) = literal[position..].chars().next().filter(|_| decoded < offset) {
-        let rest = &literal[position..];
-        let (written, length) = match rest.strip_prefix("\\u{").and_then(|it| it.split_once('}')) {
-            Some((digits, _)) if quote == 0 => {
-                let character = u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
-                (digits.len() + 4, character.map_or(1, char::len_utf8))
-            }
-            _ if quote == 0 && next == '\\' => (if rest.starts_with("\\x") { 4 } else { 2 }, 1),
-            _ => (next.len_utf8(), next.len_utf8()),
-        };
-        position = literal.floor_char_boundary(position + written);
-        decoded += length;
-    }
-    position
+    let cause: String = match &*fault.cause {
+        ron::Error::ExpectedComma => "Expected a comma or a closing bracket".into(),
+        other => other.to_string().chars().take(LONGEST_CAUSE).collect(),
+    };
+    error(text, fault.offset, format!("this is not valid RON: {cause}"))
 }
 
 fn error(text: &str, offset: usize, message: impl Into<String>) -> ReadError {
     let (line, column) = line_and_column(text, &line_starts(text), offset);
     ReadError { line, column, message: message.into() }
-}
-
-fn line_starts(text: &str) -> Vec<usize> {
-    [0].into_iter().chain(text.match_indices('\n').map(|(index, _)| index + 1)).collect()
-}
-
-fn line_and_column(text: &str, line_starts: &[usize], offset: usize) -> (usize, usize) {
-    let offset = text.floor_char_boundary(offset);
-    let line = line_starts.partition_point(|start| *start <= offset);
-    (line, text[line_starts[line - 1]..offset].chars().count() + 1)
-}
-
-fn start(value: &Expr) -> usize {
-    value.span().start_offset
-}
-
-fn end(value: &Expr) -> usize {
-    value.span().end_offset
 }

@@ -2,6 +2,7 @@
 
 use super::{Field, Notes, Part};
 
+/// The rules that give one variable or mode class its value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub kind: TableKind,
@@ -12,6 +13,7 @@ pub struct Table {
     pub rows: Vec<Row>,
 }
 
+/// Whether a table changes a mode, reacts to events, or reads conditions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TableKind {
     Mode,
@@ -40,6 +42,7 @@ impl TableKind {
     }
 }
 
+/// One row of a table.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
     /// Where the row applies; everywhere if empty.
@@ -95,38 +98,11 @@ impl Table {
         for (row, Row { cells, .. }) in self.rows.iter().enumerate() {
             parts.push(Part::Row(row, Field::Modes));
             parts.extend((0..cells.len()).map(|column| Part::Cell { row, column }));
-            parts.extend((self.kind == TableKind::Mode).then_some(Part::Row(row, Field::To)));
-            parts.extend([Field::Description, Field::Requirements].map(|it| Part::Row(row, it)));
+            if self.kind == TableKind::Mode {
+                parts.push(Part::Row(row, Field::To));
+            }
+            parts.extend(Field::NOTES.map(|it| Part::Row(row, it)));
         }
         parts
-    }
-
-    /// The fields of a row, with their names in the file. Cells of a grid are a list apart.
-    pub(super) fn row_fields(kind: TableKind, row: usize) -> Vec<(&'static str, Option<Part>)> {
-        let field = |field: Field| (field.key(), Some(Part::Row(row, field)));
-        let mut fields = match kind {
-            TableKind::Mode => vec![
-                ("from", Some(Part::Row(row, Field::Modes))),
-                ("event", Some(Part::Cell { row, column: 0 })),
-                field(Field::To),
-            ],
-            _ => vec![field(Field::Modes), ("cells", None)],
-        };
-        fields.extend([field(Field::Description), field(Field::Requirements)]);
-        fields
-    }
-
-    /// The names in the file of a table's own fields, in order.
-    pub(super) fn keys(kind: TableKind) -> &'static [&'static str] {
-        match kind {
-            TableKind::Mode => &["defines", "rows", "description", "requirements"],
-            _ => &["defines", "mode_class", "values", "rows", "description", "requirements"],
-        }
-    }
-
-    /// The field that a table's key stands for, unless it is `values` or `rows`.
-    pub(super) fn field(key: &str) -> Option<Field> {
-        let mut fields = super::Section::Tables.fields().iter().copied();
-        if key == "defines" { Some(Field::Name) } else { fields.find(|field| field.key() == key) }
     }
 }

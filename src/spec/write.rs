@@ -2,31 +2,24 @@
 
 use super::comments::Line;
 use super::entry::Stored;
-use super::{Comments, Entry, FORMAT, Field, Part, Place, Section, Spec, Table};
+use super::schema::{self, RowSlot, SpecSlot, TableSlot};
+use super::{Comments, Entry, FORMAT, Part, Place, Row, Spec, Table, TableKind};
 
 pub fn write(spec: &Spec) -> String {
     let comments = &spec.header().comments;
     let mut writer = Writer::default();
     writer.open(comments, Line::First, "Spec(");
-    writer.line(comments, Line::Field("format"), &format!("format: {FORMAT},"));
-    for field in [Field::Name, Field::Description, Field::TimeUnit] {
-        let text = spec.text(Place::Header(field));
-        writer.field(comments, field.key(), quoted(&text));
-    }
-    for section in Section::ALL {
-        writer.list(
-            comments,
-            section.key(),
-            spec.entries(section),
-            |writer, (_, entry)| match entry.table() {
-                Some(table) => writer.table(entry, table),
-                None => {
-                    let fields = section.fields().iter();
-                    let fields = fields.map(|it| (it.key(), value(entry, Part::Field(*it))));
-                    writer.record(&entry.notes.comments, fields);
-                }
-            },
-        );
+    for (key, slot) in schema::spec_layout() {
+        match slot {
+            SpecSlot::Format => writer.field(comments, key, FORMAT.to_string()),
+            SpecSlot::Field(field) => {
+                writer.field(comments, key, quoted(&spec.text(Place::Header(field))));
+            }
+            SpecSlot::Section(section) => {
+                let entries = spec.entries(section);
+                writer.list(comments, key, entries, |writer, (_, entry)| writer.entry(entry));
+            }
+        }
     }
     writer.close(comments, Line::Last, ")");
     writer.comments_above(comments, Line::BelowLast);
@@ -40,25 +33,45 @@ struct Writer {
 }
 
 impl Writer {
+    fn entry(&mut self, entry: &Entry) {
+        if let Some(table) = entry.table() {
+            return self.table(entry, table);
+        }
+        let layout = schema::entry_layout(entry.section()).into_iter();
+        let fields = layout.map(|(key, field)| (key, value(entry, Part::Field(field))));
+        self.record(&entry.notes.comments, fields);
+    }
+
     fn table(&mut self, entry: &Entry, table: &Table) {
         let comments = &entry.notes.comments;
         self.open(comments, Line::First, &format!("{}(", table.kind.key()));
-        for &key in Table::keys(table.kind) {
-            if let Some(field) = Table::field(key) {
-                self.field(comments, key, value(entry, Part::Field(field)));
-            } else if key == "values" {
-                self.field(comments, key, list(&table.values));
-            } else {
-                self.list(comments, key, table.rows.iter().enumerate(), |writer, (index, row)| {
-                    let fields =
-                        Table::row_fields(table.kind, index).into_iter().map(|(key, part)| {
-                            (key, part.map_or_else(|| list(&row.cells), |part| value(entry, part)))
-                        });
-                    writer.record(&row.notes.comments, fields);
-                });
+        for (key, slot) in schema::table_layout(table.kind) {
+            match slot {
+                TableSlot::Field(field) => {
+                    self.field(comments, key, value(entry, Part::Field(field)))
+                }
+                TableSlot::Values => self.field(comments, key, list(&table.values)),
+                TableSlot::Rows => {
+                    self.list(
+                        comments,
+                        key,
+                        table.rows.iter().enumerate(),
+                        |writer, (index, row)| {
+                            writer.row(entry, table.kind, index, row);
+                        },
+                    );
+                }
             }
         }
         self.close(comments, Line::Last, "),");
+    }
+
+    fn row(&mut self, entry: &Entry, kind: TableKind, index: usize, row: &Row) {
+        let fields = schema::row_layout(kind, index).into_iter().map(|(key, slot)| match slot {
+            RowSlot::Part(part) => (key, value(entry, part)),
+            RowSlot::Cells => (key, list(&row.cells)),
+        });
+        self.record(&row.notes.comments, fields);
     }
 
     /// A dictionary entry or a row. Its first field stays even if nothing is filled in.
@@ -88,7 +101,9 @@ impl Writer {
     ) {
         if items.len() > 0 || comments.mention(key) {
             self.open(comments, Line::Field(key), &format!("{key}: ["));
-            items.for_each(|item| write_item(self, item));
+            for item in items {
+                write_item(self, item);
+            }
             self.close(comments, Line::EndOfList(key), "],");
         }
     }
