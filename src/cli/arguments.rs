@@ -25,8 +25,9 @@ pub struct Arguments {
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 all is well; 1 something is wrong with the specification; \
-                           2 could not run; 3 something is undecided.";
+                           2 could not run; 3 nothing failed, but not everything was shown.";
 
+/// The subcommands.
 #[derive(Subcommand)]
 pub enum Command {
     /// Check consistency: names, types, cycles, overlaps, gaps, ranges and dead parts
@@ -47,24 +48,9 @@ pub enum Command {
         check: bool,
     },
     /// Write the specification in another format
-    Export {
-        file: PathBuf,
-        #[arg(long, value_name = "FORMAT", value_parser = one_of(&Format::ALL, Format::name))]
-        to: Format,
-        #[arg(long, value_name = "PATH")]
-        out: PathBuf,
-        #[command(flatten)]
-        effort: Effort,
-    },
+    Export(Export),
     /// Read a workbook, or one dictionary or table from a .csv file
-    Import {
-        workbook: PathBuf,
-        /// Merge into this specification, in place of the entries with the same names
-        #[arg(long, value_name = "FILE")]
-        into: Option<PathBuf>,
-        #[arg(long, value_name = "FILE")]
-        out: PathBuf,
-    },
+    Import(Import),
     /// Generate a suite of test scenarios
     Tests {
         file: PathBuf,
@@ -97,6 +83,7 @@ pub enum Command {
     },
 }
 
+/// The options that every analysis takes.
 #[derive(Args)]
 pub struct Effort {
     /// Give up on what is still undecided after this long, for the whole run
@@ -113,6 +100,7 @@ pub struct Effort {
     without: Vec<Reduction>,
 }
 
+/// The arguments of `scr simulate`.
 #[derive(Args)]
 pub struct Simulate {
     pub file: PathBuf,
@@ -122,8 +110,41 @@ pub struct Simulate {
     /// Also write the run of the one scenario as a table
     #[arg(long, value_name = "PATH")]
     pub csv: Option<PathBuf>,
+    /// Let --csv replace a file that it did not write
+    #[arg(long, requires = "csv")]
+    pub force: bool,
 }
 
+/// The arguments of `scr export`.
+#[derive(Args)]
+pub struct Export {
+    pub file: PathBuf,
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(&Format::ALL, Format::name))]
+    pub to: Format,
+    #[arg(long, value_name = "PATH")]
+    pub out: PathBuf,
+    /// Replace a file that is not an earlier export in this format
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub effort: Effort,
+}
+
+/// The arguments of `scr import`.
+#[derive(Args)]
+pub struct Import {
+    pub workbook: PathBuf,
+    /// Merge into this specification, in place of the entries with the same names
+    #[arg(long, value_name = "FILE")]
+    pub into: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// Replace another specification, or a file of another kind
+    #[arg(long)]
+    pub force: bool,
+}
+
+/// The arguments of `scr verify`.
 #[derive(Args)]
 pub struct Verify {
     pub file: PathBuf,
@@ -142,6 +163,7 @@ pub struct Verify {
     pub effort: Effort,
 }
 
+/// The arguments of `scr mutate`.
 #[derive(Args)]
 pub struct Mutate {
     pub file: PathBuf,
@@ -164,6 +186,7 @@ pub struct Mutate {
     pub effort: Effort,
 }
 
+/// The arguments of `scr conform`.
 #[derive(Args)]
 pub struct Conform {
     pub file: PathBuf,

@@ -4,57 +4,83 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::arguments::Effort;
+use super::arguments::{Export, Import};
 use super::output::{Failure, Output, Status, progress};
 use super::source::Source;
-use crate::exchange::{self, Format, workbook};
+use crate::exchange::destination::{self, Content};
+use crate::exchange::{self, workbook};
 use crate::spec::file;
 
-pub fn export(path: &Path, format: Format, out: &Path, effort: &Effort) -> Result<Output, Failure> {
-    refuse_overwriting(path, out)?;
-    exchange::check_destination(out).map_err(Failure::Message)?;
-    let (analyst, _progress) = (effort.analyst(), progress("exporting", 0));
+pub fn export(arguments: &Export) -> Result<Output, Failure> {
+    let Export { file: path, to: format, out, force, effort } = arguments;
+    check_not_input(out, path)?;
+    check_replaceable(out, Content::Export(*format), *force)?;
+    let analyst = effort.analyst();
+    let _progress = progress("exporting", 0);
     let source = if format.needs_meaning() { Source::runnable(path)? } else { Source::open(path)? };
-    let export = exchange::export(&source.machine, &file::read_bytes(path)?, format, &analyst)
+    let export = exchange::export(&source.machine, source.bytes(), *format, &analyst)
         .map_err(Failure::Message)?;
     file::write_atomically(out, &export.bytes)?;
     let text = export.left_out.iter().map(|name| {
         format!("warning: {} has no way to state `{name}`, so it is left out\n", format.name())
     });
-    Ok(Output::new(
-        Status::Well,
-        text.collect(),
-        json!({ "file": out.to_string_lossy(), "left_out": export.left_out }),
-    ))
+    let json = json!({ "file": out.to_string_lossy(), "left_out": export.left_out });
+    Ok(Output::new(Status::Well, text.collect(), json))
 }
 
-pub fn import(path: &Path, into: Option<&Path>, out: &Path) -> Result<Output, Failure> {
-    refuse_overwriting(path, out)?;
+pub fn import(arguments: &Import) -> Result<Output, Failure> {
+    let Import { workbook: path, into, out, force } = arguments;
+    check_not_input(out, path)?;
     let import = workbook::import(path).map_err(Failure::Message)?;
-    let spec = match into {
+    let mut spec = match into {
         Some(base) => {
+            import.check_mergeable().map_err(Failure::Message)?;
             let mut spec = file::open(base)?.spec;
             import.merge_into(&mut spec);
             spec
         }
-        None if !import.is_whole && out.exists() => {
+        None if !import.is_whole && destination::is_occupied(out) && !force => {
             let out = out.display();
             return Err(Failure::Message(format!(
-                "{out} exists, and one dictionary or table would replace all of it; add `--into {out}` to merge"
+                "{out} exists, and one dictionary or table would replace all of it; \
+                 add `--into {out}` to merge, or `--force` to replace it"
             )));
         }
         None => import.spec,
     };
+    let is_in_place = into.as_ref().is_some_and(|base| is_same_file(base, out));
+    if !is_in_place && destination::is_occupied(out) {
+        check_replaceable(out, Content::Spec(&spec), *force)?;
+        if let Ok(old) = file::open(out)
+            && destination::is_version_of(&old.spec, &spec)
+        {
+            workbook::inherit_comments(&mut spec, &old.spec);
+        }
+    }
     file::save(out, &spec)?;
-    Ok(Output::new(Status::Well, String::new(), json!({ "file": out.to_string_lossy() })))
+    let text = import.warnings.iter().map(|warning| format!("warning: {warning}\n"));
+    let json = json!({ "file": out.to_string_lossy(), "warnings": import.warnings });
+    Ok(Output::new(Status::Well, text.collect(), json))
 }
 
-pub fn refuse_overwriting(input: &Path, out: &Path) -> Result<(), Failure> {
-    match input.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input)) {
-        true => Err(Failure::Message(format!(
-            "{} is the file being read; choose another to write",
-            out.display()
-        ))),
-        false => Ok(()),
+/// Not even `--force` lets a command write over what it reads.
+pub fn check_not_input(out: &Path, input: &Path) -> Result<(), Failure> {
+    if is_same_file(input, out) && !file::is_stream(out) {
+        let message = format!("{} is the file being read; choose another to write", out.display());
+        return Err(Failure::Message(message));
     }
+    Ok(())
+}
+
+pub fn check_replaceable(out: &Path, content: Content, force: bool) -> Result<(), Failure> {
+    if force {
+        return Ok(());
+    }
+    destination::check(out, content).map_err(|reason| {
+        Failure::Message(format!("{reason}; choose another file, or add `--force` to replace it"))
+    })
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }

@@ -50,10 +50,8 @@ fn run(command: Command) -> Result<Output, Failure> {
         Command::Fmt { file, check } => check::format(&file, check),
         Command::Simulate(arguments) => simulate::simulate(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
-        Command::Export { file, to, out, effort } => exchange::export(&file, to, &out, &effort),
-        Command::Import { workbook, into, out } => {
-            exchange::import(&workbook, into.as_deref(), &out)
-        }
+        Command::Export(arguments) => exchange::export(&arguments),
+        Command::Import(arguments) => exchange::import(&arguments),
         Command::Tests { file, out, criteria, effort } => {
             testing::tests(&file, &out, &criteria, &effort)
         }

@@ -2,10 +2,18 @@
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
+use crate::spec::file;
+
+/// The middle of a longer scenario is left out of plain output.
+const MOST_SCENARIO_LINES: usize = 30;
+const SPINNER_TICK: Duration = Duration::from_millis(120);
+
+/// How a command ended, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Well,
@@ -23,6 +31,7 @@ pub struct Output {
     pub complaint: Option<String>,
 }
 
+/// Why a command has no result of its own.
 pub enum Failure {
     /// The command could not run.
     Message(String),
@@ -60,10 +69,9 @@ pub fn print(result: Result<Output, Failure>, as_json: bool) -> ExitCode {
         }
     };
     let text = if as_json { format!("{json:#}\n") } else { harmless(&text) };
-    let mut out = std::io::stdout().lock();
-    if let Err(cause) = out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        (status, complaint) =
-            (Status::CouldNotRun, Some(format!("cannot write the output: {cause}")));
+    if let Err(cause) = file::write_to_stream(std::io::stdout().lock(), text.as_bytes()) {
+        status = Status::CouldNotRun;
+        complaint = Some(format!("cannot write the output: {cause}"));
     }
     if let Some(complaint) = complaint {
         // With standard error gone too, the exit status is all that is left to say it.
@@ -95,14 +103,14 @@ pub fn progress(activity: &'static str, total: usize) -> ProgressBar {
         .with_message(activity)
         .with_finish(indicatif::ProgressFinish::AndClear);
     if !bar.is_hidden() {
-        bar.enable_steady_tick(std::time::Duration::from_millis(120));
+        bar.enable_steady_tick(SPINNER_TICK);
     }
     bar
 }
 
 /// A scenario under a heading, with the middle of a long one left out; `--json` gives it whole.
 pub fn indented(scenario: &str) -> String {
-    crate::sim::scenario::abridged(scenario, 30)
+    crate::sim::scenario::abridged(scenario, MOST_SCENARIO_LINES)
         .lines()
         .flat_map(|line| ["    ", line, "\n"])
         .collect()

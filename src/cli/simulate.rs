@@ -1,72 +1,104 @@
 //! `scr simulate`.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::arguments::Simulate;
+use super::exchange::{check_not_input, check_replaceable};
 use super::output::{Failure, Output, Status};
 use super::source::Source;
-use crate::exchange::runs;
+use crate::exchange::destination::Content;
+use crate::exchange::runs::{self, Replay};
 use crate::sim::scenario::Run;
 use crate::sim::{Input, Trace};
 use crate::spec::{counted, file};
 
 pub fn simulate(arguments: &Simulate) -> Result<Output, Failure> {
     let source = Source::runnable(&arguments.file)?;
-    if let [path] = &arguments.scenarios[..]
-        && !path.is_dir()
-    {
-        let run = runs::open(&source.machine, path)?;
-        if let Some(out) = &arguments.csv {
-            [&arguments.file, path]
-                .into_iter()
-                .try_for_each(|input| super::exchange::refuse_overwriting(input, out))?;
-            file::write_atomically(out, &runs::to_csv(&run.trace))?;
-        }
-        return Ok(Output {
-            complaint: complaint(path, &run),
-            ..Output::new(status(&run), log(&run.trace), run_json(&run))
-        });
+    match &arguments.scenarios[..] {
+        [path] if !path.is_dir() => simulate_one(&source, path, arguments),
+        _ if arguments.csv.is_some() => Err(Failure::Message("`--csv` takes one scenario".into())),
+        paths => Ok(simulate_all(&source, &runs::files(paths)?)),
     }
-    if arguments.csv.is_some() {
-        return Err(Failure::Message("`--csv` takes one scenario".into()));
-    }
-    let (mut worst, mut text, mut listed, mut passed) =
-        (Status::Well, String::new(), Vec::new(), 0);
-    for path in runs::files(&arguments.scenarios)? {
-        let (status, mut json, problem) = match runs::open(&source.machine, &path) {
-            Ok(run) => (
-                status(&run),
-                run_json(&run),
-                complaint(&path, &run).or_else(|| run.trace.first_failure().map(|it| it.1)),
-            ),
-            Err(error) => (
-                Status::CouldNotRun,
-                json!({ "error": error.to_string() }),
-                Some(error.to_string()),
-            ),
-        };
-        let _ = writeln!(
-            text,
-            "{}  {}",
-            if problem.is_none() { "pass" } else { "FAIL" },
-            path.display()
-        );
-        text.extend(problem.iter().map(|problem| format!("      {problem}\n")));
-        (json["file"], json["passed"]) = (path.to_string_lossy().into(), problem.is_none().into());
-        (worst, passed) = (worst.max(status), passed + usize::from(problem.is_none()));
-        listed.push(json);
-    }
-    let _ = writeln!(text, "{passed} of {} passed", counted(listed.len(), "scenario"));
-    Ok(Output::new(worst, text, json!({ "scenarios": listed })))
 }
 
-fn status(run: &Run) -> Status {
-    Status::Well
-        .or(Status::Wrong, run.trace.first_failure().is_some())
-        .or(Status::CouldNotRun, run.error.is_some())
+/// Gives the whole log.
+fn simulate_one(source: &Source, path: &Path, arguments: &Simulate) -> Result<Output, Failure> {
+    let replay = runs::replay(&source.machine, path)?;
+    if let Some(out) = &arguments.csv {
+        check_not_input(out, &arguments.file)?;
+        check_not_input(out, path)?;
+        check_replaceable(out, Content::Run, arguments.force)?;
+        file::write_atomically(out, &runs::to_csv(&replay.run.trace))?;
+    }
+    let outcome = Outcome::of(path, &replay);
+    let mut text = log(&replay.run.trace);
+    if let (Status::Undecided, Some(reason)) = (outcome.status, &outcome.problem) {
+        let _ = writeln!(text, "{} is no pass: {reason}", path.display());
+    }
+    let complaint = complaint(path, &replay.run);
+    Ok(Output { complaint, ..Output::new(outcome.status, text, outcome.json) })
+}
+
+/// Gives a line for each file.
+fn simulate_all(source: &Source, paths: &[PathBuf]) -> Output {
+    let mut worst = Status::Well;
+    let mut text = String::new();
+    let mut listed = Vec::new();
+    let mut passed = 0;
+    for path in paths {
+        let Outcome { status, problem, mut json } = match runs::replay(&source.machine, path) {
+            Ok(replay) => Outcome::of(path, &replay),
+            Err(error) => Outcome {
+                status: Status::CouldNotRun,
+                problem: Some(error.to_string()),
+                json: json!({ "error": error.to_string() }),
+            },
+        };
+        let word = match status {
+            Status::Well => "pass",
+            Status::Undecided => "NONE",
+            Status::Wrong | Status::CouldNotRun => "FAIL",
+        };
+        let _ = writeln!(text, "{word}  {}", path.display());
+        if let Some(problem) = problem {
+            let _ = writeln!(text, "      {problem}");
+        }
+        json["file"] = path.to_string_lossy().into();
+        json["passed"] = (status == Status::Well).into();
+        listed.push(json);
+        worst = worst.max(status);
+        passed += usize::from(status == Status::Well);
+    }
+    let _ = writeln!(text, "{passed} of {} passed", counted(listed.len(), "scenario"));
+    Output::new(worst, text, json!({ "scenarios": listed }))
+}
+
+/// The verdict on one file.
+struct Outcome {
+    status: Status,
+    /// Why it is not a pass.
+    problem: Option<String>,
+    json: Value,
+}
+
+impl Outcome {
+    fn of(path: &Path, Replay { run, nothing_shown }: &Replay) -> Outcome {
+        let mut json = run_json(run);
+        let (status, problem) = if let Some(complaint) = complaint(path, run) {
+            (Status::CouldNotRun, Some(complaint))
+        } else if let Some((_, failure)) = run.trace.first_failure() {
+            (Status::Wrong, Some(failure))
+        } else if let Some(reason) = nothing_shown {
+            json["reason"] = reason.to_string().into();
+            (Status::Undecided, Some(reason.to_string()))
+        } else {
+            (Status::Well, None)
+        };
+        Outcome { status, problem, json }
+    }
 }
 
 fn complaint(path: &Path, run: &Run) -> Option<String> {
@@ -74,7 +106,8 @@ fn complaint(path: &Path, run: &Run) -> Option<String> {
 }
 
 fn run_json(Run { trace, error }: &Run) -> Value {
-    let (model, steps) = (trace.machine(), || trace.steps().iter().enumerate());
+    let model = trace.machine();
+    let steps = || trace.steps().iter().enumerate();
     let state = model
         .declared()
         .map(|id| (model[id].name.clone(), model[id].spell(trace.value(id, trace.last()))));
@@ -97,12 +130,15 @@ fn run_json(Run { trace, error }: &Run) -> Value {
         "failed_expectations": failed.collect::<Value>(),
         "loop": trace.loop_start,
     });
-    error.iter().for_each(|error| json["error"] = error.to_string().into());
+    if let Some(error) = error {
+        json["error"] = error.to_string().into();
+    }
     json
 }
 
 fn log(trace: &Trace) -> String {
-    let (model, mut text) = (trace.machine(), String::new());
+    let model = trace.machine();
+    let mut text = String::new();
     let mut expectations = trace.expectations.iter().peekable();
     for (index, step) in trace.steps().iter().enumerate() {
         let _ = match step.input {
@@ -113,23 +149,24 @@ fn log(trace: &Trace) -> String {
             Some(input) => writeln!(text, "{index}  {}", input.spell(model)),
         };
         let mut line = |line: String| text.extend(["     ", &line, "\n"]);
-        model
-            .declared()
-            .filter(|_| index == 0)
-            .for_each(|id| line(model[id].equation(trace.value(id, 0))));
-        step.changes
-            .iter()
-            .filter(|change| change.rule.is_some())
-            .for_each(|it| line(model[it.variable].equation(it.new)));
-        step.failures(model).for_each(&mut line);
+        if index == 0 {
+            for id in model.declared() {
+                line(model[id].equation(trace.value(id, 0)));
+            }
+        }
+        for change in step.changes.iter().filter(|change| change.rule.is_some()) {
+            line(model[change.variable].equation(change.new));
+        }
+        for failure in step.failures(model) {
+            line(failure);
+        }
         while let Some(expectation) = expectations.next_if(|expectation| expectation.step == index)
         {
             line(expectation.describe());
         }
-        text.extend(
-            (trace.loop_start == Some(index))
-                .then_some("loop: the steps from here on repeat for ever\n"),
-        );
+        if trace.loop_start == Some(index) {
+            text += "loop: the steps from here on repeat for ever\n";
+        }
     }
     text
 }

@@ -11,11 +11,17 @@ use super::output::{Failure, Output, Status, indented};
 use crate::model::{Finding, Kind, Severity};
 use crate::sim::Machine;
 use crate::spec::file::{self, Opened};
-use crate::spec::{Place, counted};
+use crate::spec::{Place, Span, counted};
 
 /// Plain output is for people, and nobody reads past this many.
 const MOST_PRINTED: usize = 200;
+/// The most places that are shown for one finding.
+const MOST_PLACES: usize = 8;
+/// How many bytes of a long cell are shown before and after the start of the mark.
+const EXCERPT_BEFORE: usize = 200;
+const EXCERPT_AFTER: usize = 400;
 
+/// An opened specification, which can say where in its file a place is.
 pub struct Source {
     path: PathBuf,
     opened: Opened,
@@ -38,6 +44,11 @@ impl Source {
         let mut findings = source.machine.findings.clone();
         findings.sort_by_key(|finding| finding.severity);
         Err(Failure::Findings(source.report(&findings).into()))
+    }
+
+    /// The file as it was read.
+    pub fn bytes(&self) -> &[u8] {
+        &self.opened.bytes
     }
 
     pub fn report(&self, findings: &[Finding]) -> Output {
@@ -102,8 +113,11 @@ impl Source {
         let problem = &finding.problem;
         let mut group =
             Group::with_title(level.primary_title(&problem.message).id(problem.kind.name()));
-        let excerpts: Vec<_> =
-            finding.places().take(8).map(|place| (place, self.excerpt(finding, place))).collect();
+        let excerpts: Vec<_> = finding
+            .places()
+            .take(MOST_PLACES)
+            .map(|place| (place, self.excerpt(finding, place)))
+            .collect();
         for (place, (text, marked)) in &excerpts {
             let (line, column) = self.locate(finding, *place);
             group = group
@@ -140,7 +154,7 @@ impl Source {
     }
 
     fn locate(&self, finding: &Finding, place: Place) -> (usize, usize) {
-        let span = finding.problem.span.filter(|_| place == finding.place);
+        let span = marked_span(finding, place);
         self.opened.source_map.position(
             &self.opened.text,
             place,
@@ -151,13 +165,15 @@ impl Source {
     /// The text at a place on one line, cut to the part around the mark, and the mark within it.
     fn excerpt(&self, finding: &Finding, place: Place) -> (String, std::ops::Range<usize>) {
         let text = self.opened.spec.text(place).replace(['\n', '\r'], " ");
-        let marked = finding
-            .problem
-            .span
-            .filter(|_| place == finding.place)
-            .map_or(0..text.len(), |span| span.range());
-        let [start, end] = [marked.start.saturating_sub(200), marked.start + 400]
-            .map(|it| text.floor_char_boundary(it));
+        let marked = marked_span(finding, place).map_or(0..text.len(), |span| span.range());
+        let [start, end] =
+            [marked.start.saturating_sub(EXCERPT_BEFORE), marked.start + EXCERPT_AFTER]
+                .map(|it| text.floor_char_boundary(it));
         (text[start..end].into(), marked.start.min(end) - start..marked.end.min(end) - start)
     }
+}
+
+/// A finding marks a span only at its main place.
+fn marked_span(finding: &Finding, place: Place) -> Option<Span> {
+    if place == finding.place { finding.problem.span } else { None }
 }

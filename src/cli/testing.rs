@@ -11,8 +11,8 @@ use super::output::{Failure, Output, Status, indented, progress};
 use super::source::Source;
 use crate::analysis::compare::{self, Behaviour};
 use crate::analysis::mutation;
-use crate::analysis::testing::{self, Coverage, Criterion, conform};
-use crate::exchange::{generated, runs, suite};
+use crate::analysis::testing::{self, Coverage, Criterion};
+use crate::exchange::{conform, generated, runs, suite};
 use crate::spec::counted;
 
 fn advance(bar: ProgressBar) -> impl FnMut(usize, usize) + Send {

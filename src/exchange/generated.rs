@@ -3,6 +3,7 @@
 //! Each batch leaves a list of its files' digests. Only a file that still has its digest is ever
 //! replaced or removed.
 
+use std::io::Write;
 use std::path::Path;
 use std::{fs, io};
 
@@ -18,10 +19,10 @@ pub fn prepare(folder: &Path, source: &Path) -> Result<(), FileError> {
     staging(folder)?;
     let name = source.file_name().unwrap_or_default().to_string_lossy();
     let is_inside = source.canonicalize().ok() == folder.join(&*name).canonicalize().ok();
-    match is_inside && is_listed(folder, &name, &all_lists(folder)?) {
-        true => Err(refusal(source, "it is the file being read")),
-        false => Ok(()),
+    if is_inside && is_listed(folder, &name, &all_lists(folder)?) {
+        return Err(refusal(source, "it is the file being read"));
     }
+    Ok(())
 }
 
 /// Puts `files` in place of the last batch of that name. A failure leaves that batch as it was.
@@ -32,7 +33,7 @@ pub fn replace(folder: &Path, batch: &str, files: &[(String, Vec<u8>)]) -> Resul
         if path.exists() && !is_listed(folder, name, &known) {
             return Err(refusal(&path, "it was written or changed by hand"));
         }
-        fs::write(staging.path().join(name), bytes).map_err(unwritable(&path))?;
+        stage(&staging.path().join(name), bytes, &path).map_err(unwritable(&path))?;
     }
     let list = folder.join(format!("{LIST_PREFIX}{batch}"));
     let before = fs::read_to_string(&list).unwrap_or_default();
@@ -45,7 +46,9 @@ pub fn replace(folder: &Path, batch: &str, files: &[(String, Vec<u8>)]) -> Resul
     }
     let mut stale: FxHashSet<_> =
         before.lines().filter_map(|it| Some(it.split_once("  ")?.1)).collect();
-    files.iter().for_each(|(name, _)| _ = stale.remove(name.as_str()));
+    for (name, _) in files {
+        stale.remove(name.as_str());
+    }
     for entry in fs::read_dir(folder).map_err(unwritable(folder))?.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         if stale.contains(&*name) && is_listed(folder, &name, &known) {
@@ -53,6 +56,15 @@ pub fn replace(folder: &Path, batch: &str, files: &[(String, Vec<u8>)]) -> Resul
         }
     }
     file::write_atomically(&list, after.as_bytes())
+}
+
+/// Writes the file that is to take the place of `target`.
+fn stage(path: &Path, bytes: &[u8], target: &Path) -> io::Result<()> {
+    let mut staged = fs::File::create(path)?;
+    if target.exists() {
+        file::copy_access(target, &staged)?;
+    }
+    staged.write_all(bytes)
 }
 
 fn staging(folder: &Path) -> Result<tempfile::TempDir, FileError> {
@@ -78,7 +90,9 @@ fn is_listed(folder: &Path, name: &str, lines: &FxHashSet<String>) -> bool {
 /// Line ends do not count, since git may change them.
 fn line(name: &str, bytes: &[u8]) -> String {
     let mut digest = Sha256::new();
-    bytes.split(|byte| *byte == b'\r').for_each(|part| digest.update(part));
+    for part in bytes.split(|byte| *byte == b'\r') {
+        digest.update(part);
+    }
     format!("{:x}  {name}", digest.finalize())
 }
 

@@ -1,10 +1,13 @@
 //! Other formats: exports, imports and the review document.
 
 mod checkers;
+pub mod conform;
 pub mod delimited;
+pub mod destination;
 pub mod generated;
 pub mod pictures;
 pub mod renaming;
+mod recording;
 mod report;
 pub mod runs;
 pub mod suite;
@@ -14,7 +17,9 @@ use std::sync::Arc;
 
 use crate::analysis::Analyst;
 use crate::sim::Machine;
+pub use destination::check_destination;
 
+/// What a specification can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Promela,
@@ -60,6 +65,7 @@ impl Format {
     }
 }
 
+/// The content of an exported file.
 pub struct Export {
     pub bytes: Vec<u8>,
     /// The assertions that the format has no way to state.
@@ -74,8 +80,8 @@ pub fn export(
     format: Format,
     analyst: &Analyst,
 ) -> Result<Export, String> {
-    if let Some(error) =
-        machine.findings.iter().find(|finding| format.needs_meaning() && finding.stops_running())
+    if format.needs_meaning()
+        && let Some(error) = machine.findings.iter().find(|finding| finding.stops_running())
     {
         return Err(format!("the specification has errors, such as: {}", error.problem.message));
     }
@@ -93,12 +99,4 @@ pub fn export(
         Format::Xlsx => workbook::write(&machine.spec)?,
     };
     Ok(Export { bytes, left_out: Vec::new() })
-}
-
-/// No export is a specification, so one that is written over a specification is a slip.
-pub fn check_destination(path: &std::path::Path) -> Result<(), String> {
-    match runs::has_extension(path, "ron") && path.exists() {
-        true => Err(format!("{} is a specification; choose another file to write", path.display())),
-        false => Ok(()),
-    }
 }

@@ -223,10 +223,12 @@ impl Page<'_> {
                     notes.requirements.iter().map(move |it| (it.trim(), place))
                 })
                 .collect();
-            untraced.extend((ids.is_empty() && id.section == Section::Tables).then_some(id.name()));
-            ids.into_iter().for_each(|(requirement, place)| {
-                traced.entry(requirement).or_default().push(place)
-            });
+            if ids.is_empty() && id.section == Section::Tables {
+                untraced.push(id.name());
+            }
+            for (requirement, place) in ids {
+                traced.entry(requirement).or_default().push(place);
+            }
         }
         let links = |places: &[Place]| {
             html! { @for (index, place) in places.iter().enumerate() {

@@ -41,6 +41,20 @@ fn a_malformed_file_is_refused_with_its_place() {
 }
 
 #[test]
+fn a_merge_conflict_is_named() {
+    let conflict = |line: &str| format!("<<<<<<< HEAD\n{line}\n=======\n{line}\n>>>>>>> theirs\n");
+    check(format!("Spec(format: 1,\n{})", conflict("name: \"a\",")))
+        .refuses(&["bad.ron:2:1", "merge conflict"]);
+    let folder = Folder::new();
+    folder.write("spec.ron", sample("safety_injection"));
+    folder.write("run.scenario", format!("mBlock = On\n{}", conflict("mReset = Off")));
+    folder.write("log.csv", format!("mBlock\n{}", conflict("On")));
+    for name in ["run.scenario", "log.csv"] {
+        folder.scr(&format!("simulate spec.ron {name}")).refuses(&[":2:", "merge conflict"]);
+    }
+}
+
+#[test]
 fn a_file_cut_short_anywhere_says_so() {
     let text = sample("safety_injection");
     for length in "Spec(".len()..text.trim_end().len() {
@@ -123,10 +137,10 @@ fn verify_into(output: impl Into<Stdio>) -> Ran {
 }
 
 #[test]
-fn a_closed_pipe_gives_a_message() {
+fn a_closed_pipe_is_no_error_and_leaves_the_status() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    verify_into(writer).refuses(&["cannot write the output"]);
+    assert_eq!(verify_into(writer).exits(1).errors, "");
 }
 
 #[cfg(target_os = "linux")]

@@ -73,3 +73,58 @@ fn a_program_that_is_not_there_is_refused() {
     folder.write("spec.ron", sample("safety_injection"));
     folder.scr("conform spec.ron -- ./absent").refuses(&["cannot start `./absent`"]);
 }
+
+/// Tests a shell script against a specification whose one output is always `value`.
+#[cfg(unix)]
+fn conform_script(value_type: &str, value: &str, script: &str) -> (Folder, Ran) {
+    let spec = format!(
+        r#"Spec(format: 1, variables: [(name: "cX", kind: Controlled, type: "{value_type}")],
+        tables: [ConditionTable(defines: "cX", values: ["{value}"], rows: [(cells: ["true"])])])"#
+    );
+    let folder = Folder::new();
+    folder.write("spec.ron", spec).write("program", script);
+    let ran = folder.scr("conform spec.ron --runs 1 -- sh program");
+    (folder, ran)
+}
+
+#[cfg(unix)]
+fn replying(value: &str) -> String {
+    format!("while read -r line; do echo '{{\"cX\":{value}}}'; done\n")
+}
+
+#[cfg(unix)]
+#[test]
+fn a_number_in_a_reply_is_read_exactly_in_any_notation() {
+    let (tiny, huge) = ("0.000000..1.000000", "0.0..99999999999999999.0");
+    for (value_type, value, reply, status) in [
+        (tiny, "0.000001", "0.000001", 0),
+        (tiny, "0.000001", "1e-06", 0),
+        (tiny, "0.1", "0.10000000000000001", 0),
+        (tiny, "0.000001", "1.5e-6", 1),
+        (huge, "9007199254740993.5", "9007199254740993.5", 0),
+        (huge, "9007199254740992.0", "9007199254740992.5", 1),
+    ] {
+        conform_script(value_type, value, &replying(reply)).1.exits(status);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_gets_the_end_of_its_input_and_time_to_finish() {
+    let script = replying("1") + "seq 100000; sleep 0.2; echo written > coverage";
+    let (folder, ran) = conform_script("0..1", "1", &script);
+    ran.exits(0);
+    assert_eq!(folder.read("coverage"), "written\n");
+}
+
+/// The child holds a pipe of the test's open, so the run would last as long as the child did.
+#[cfg(unix)]
+#[test]
+fn the_children_of_a_wrapper_are_ended_even_on_an_interrupt() {
+    let child = "(trap '' TERM; sleep 30; echo alive > survivor) &\n";
+    for (rest, status) in [(replying("1"), Some(0)), ("kill -TERM $PPID; wait".into(), None)] {
+        let (folder, ran) = conform_script("0..1", "1", &format!("{child}{rest}"));
+        assert_eq!(ran.status, status, "{ran:?}");
+        assert!(!folder.path("survivor").exists());
+    }
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, Ran, case, sample};
+use crate::support::{Folder, Ran, case, project_file, sample};
 
 pub const RECORDING: &str = "\
 time,mWaterPres,mReset,mBlock,cSafetyInjection
@@ -16,6 +16,10 @@ fn simulate(spec: &str, recording: &str) -> Ran {
         .write("spec.ron", spec)
         .write("log.csv", recording)
         .scr("simulate spec.ron log.csv --json")
+}
+
+fn heater(recording: &str) -> Ran {
+    simulate(&project_file("tests/inputs/heater.ron"), recording)
 }
 
 fn injection(recording: &str) -> Ran {
@@ -82,4 +86,63 @@ fn a_run_written_as_csv_reads_back() {
     let first = folder.scr("simulate spec.ron run.scenario --json --csv run.csv").json();
     assert_eq!(first["time"], 7);
     assert_eq!(folder.scr("simulate spec.ron run.csv --json").json(), first);
+}
+
+#[test]
+fn no_row_is_dropped() {
+    heater("step,mStart,cHeat\n\"1,0,0\n2,1,0\n").refuses(&["log.csv:2", "quote"]);
+    heater("step,mStart,cHeat\n\"1,0,0\n2,1,0\n3\",0,0\n").refuses(&["log.csv:2", "quote"]);
+    heater("\"Rig 4\nmStart,cHeat\n1,0\n").refuses(&["log.csv:1", "quote"]);
+    heater("0,0,0\n500,1,0\ntime,mStart,cHeat\n0,0,0\n")
+        .refuses(&["log.csv:1", "above the headings"]);
+
+    let appended =
+        heater("time,mStart,cHeat\n0,0,0\n500,1,0\ntime,mStart,mTemp,cHeat\n0,0,20.0,0\n");
+    assert_eq!(appended.json()["failed_expectations"][0]["line"], 3);
+    appended.refuses(&["log.csv:4", "second row of headings"]);
+    heater("time,Volts,cHeat\n0,24,1\ntime,mStart,cHeat\n0,0,0\n")
+        .refuses(&["log.csv:1", "`Volts`"]);
+    heater("Channel,mTemp\nRate,100\nTime,10:00\ntime,mTemp,cHeat\n0,20.5,0\n").exits(0);
+}
+
+#[test]
+fn the_letter_case_of_a_unit_counts_where_it_gives_the_scale() {
+    let in_units = |time, power| heater(&format!("time [{time}],mPower [{power}],cHeat\n5,3,0\n"));
+    in_units("ms", "MW").refuses(&["is in MW", "has it in mW"]);
+    in_units("MS", "mw").exits(0);
+    let in_bits = project_file("tests/inputs/heater.ron").replace("\"mW\"", "\"kb/s\"");
+    simulate(&in_bits, "mPower (kB/s)\n3\n").refuses(&["kB/s"]);
+    injection("mWaterPres [PSI]\n15\n").exits(0);
+}
+
+#[test]
+fn a_last_row_that_is_cut_short_is_refused() {
+    for ending in ["500,1,2", "500,1,2\n\n", "50"] {
+        heater(&format!("time,mStart,mTemp,cHeat\n0,0,20.0,0\n{ending}"))
+            .refuses(&[":3", "cut short"]);
+    }
+    let ragged = "time,cHeat,mTemp\n0,0\n5,0,20.5\n9,0\n";
+    assert_eq!(heater(ragged).exits(0).json()["time"], 9);
+    heater(ragged.trim_end()).refuses(&["cut short"]);
+}
+
+#[test]
+fn a_file_that_shows_nothing_is_no_pass() {
+    let reason = |log| heater(log).exits(3).json()["reason"].as_str().unwrap().to_string();
+    assert!(reason("time,mStart,cHeat\n0,0,\n500,1,\n").contains("nothing was compared"));
+    assert!(reason("time,mStart\n0,0\n").contains("no step"));
+    heater("time,mStart,cHeat\n0,0,0\n").exits(0);
+    heater("time,mStart\n0,1\n").exits(0);
+
+    let folder = Folder::new();
+    folder.copy("tests/inputs/heater.ron").write("empty.scenario", "# to do\n");
+    folder.write("start.scenario", "expect NOT cHeat\n").write("wrong.scenario", "expect cHeat\n");
+    folder.scr("simulate heater.ron empty.scenario").exits(3).prints("no pass");
+    folder.scr("simulate heater.ron start.scenario empty.scenario").exits(3).prints("1 of 2");
+    folder.scr("simulate heater.ron .").exits(1).prints("1 of 3");
+}
+
+#[test]
+fn time_that_goes_back_is_named() {
+    heater("time,cHeat\n500,0\n400,0\n").refuses(&["log.csv:3", "time goes back from 500 to 400"]);
 }

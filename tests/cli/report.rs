@@ -84,3 +84,15 @@ fn the_graph_shows_what_is_read_and_marks_a_cycle() {
     );
     assert!(export(&case("cruise_cycle"), "dot").contains("color=red"));
 }
+
+#[cfg(unix)]
+#[test]
+fn the_digest_is_of_the_bytes_that_came_through_a_pipe() {
+    use sha2::{Digest, Sha256};
+
+    let text = format!("\u{feff}{}", sample("safety_injection").replace('\n', "\r\n"));
+    let script = r#"cat spec.ron | "$0" export /dev/stdin --to html --out page.html"#;
+    let folder = Folder::new();
+    folder.write("spec.ron", &text).run("sh", ["-c", script, env!("CARGO_BIN_EXE_scr")]).exits(0);
+    assert!(folder.read("page.html").contains(&format!("{:x}", Sha256::digest(text))));
+}

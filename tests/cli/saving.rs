@@ -110,3 +110,69 @@ fn a_write_that_fails_half_way_loses_nothing() {
     assert_eq!(folder.read("spec.ron"), untidy);
     assert_eq!(std::fs::read_dir(folder.path(".")).unwrap().count(), 1);
 }
+
+#[test]
+fn attributes_are_kept() {
+    let attributes =
+        "// First\n#![type = \"scr::Spec\"] /* Between */\n#![schema = \"./a//b/*.ron\"]\n";
+    let text = format!("{attributes}{COMMENTED}");
+    let folder = Folder::new();
+    folder.write("spec.ron", text.replace("    ", "")).scr("fmt spec.ron").exits(0);
+    assert_eq!(folder.read("spec.ron"), text);
+}
+
+#[test]
+fn whatever_ron_allows_for_a_key_or_a_string_is_read() {
+    let spelt = r##"(format: 1, name: r#"a "// b"#, description: "\x41\xc3\xa9\u{2264}" /* c */,
+        variables: [(kind: Term /* d */, r#type: "Boolean")], tables: [EventTable /* e */ ( )]) // f"##;
+    let saved = r#"Spec(
+    format: 1,
+    name: "a \"// b",
+    description: "Aé≤", /* c */
+    variables: [
+        /* d */
+        (kind: Term, type: "Boolean"),
+    ],
+    tables: [
+        /* e */
+        EventTable(
+        ),
+    ],
+) // f
+"#;
+    assert_eq!(scr::spec::write(&parse(spelt)), saved);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn saving_keeps_the_access_list_and_attributes_and_inherits_none() {
+    /// Linux's form of a list in which user 1234 may read, and the file's group may not.
+    fn access_list() -> Vec<u8> {
+        let entries = [
+            (0x01, 6, u32::MAX),
+            (0x02, 4, 1234),
+            (0x04, 0, u32::MAX),
+            (0x10, 4, u32::MAX),
+            (0x20, 0, u32::MAX),
+        ];
+        let entry = |(tag, rights, id): (u16, u16, u32)| {
+            [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat()
+        };
+        [2_u32.to_le_bytes().to_vec(), entries.map(entry).concat()].concat()
+    }
+    const ACCESS: &str = "system.posix_acl_access";
+    let (folder, untidy) = (Folder::new(), COMMENTED.replace("    ", ""));
+    let listed = folder.write("listed.ron", &untidy).path("listed.ron");
+    let plain = folder.write("plain.ron", &untidy).path("plain.ron");
+    let set_up = xattr::set(&listed, ACCESS, &access_list())
+        .and_then(|()| xattr::set(&listed, "user.reviewed", b"yes"))
+        .and_then(|()| xattr::set(folder.path("."), "system.posix_acl_default", &access_list()));
+    if let Err(cause) = set_up {
+        return crate::support::skip("the test of access lists", &cause.to_string());
+    }
+    folder.scr("fmt listed.ron").exits(0).prints("reformatted");
+    folder.scr("fmt plain.ron").exits(0).prints("reformatted");
+    assert_eq!(xattr::get(&listed, ACCESS).unwrap(), Some(access_list()));
+    assert_eq!(xattr::get(&listed, "user.reviewed").unwrap(), Some(b"yes".into()));
+    assert_eq!(xattr::get(&plain, ACCESS).unwrap(), None);
+}

@@ -7,6 +7,7 @@ use std::process::Output;
 use scr::spec::{Spec, file};
 use serde_json::Value;
 
+/// A scratch folder, removed when it is dropped.
 pub struct Folder(tempfile::TempDir);
 
 /// What a finished program left behind.
@@ -29,6 +30,12 @@ impl Folder {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Folder {
         std::fs::write(self.path(name), content).unwrap();
         self
+    }
+
+    /// Copies a file of the project here.
+    pub fn copy(&self, path: &str) -> &Folder {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+        self.write(source.file_name().unwrap().to_str().unwrap(), std::fs::read(&source).unwrap())
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -111,6 +118,11 @@ pub fn parse(text: &str) -> Spec {
     scr::spec::read(text).unwrap_or_else(|error| panic!("{error} in:\n{text}")).0
 }
 
+pub fn skip(test: &str, reason: &str) {
+    // Written directly, since the test harness would hide `eprintln!`.
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
+}
+
 /// The first of these programs that is on `PATH`. If none is, says that `test` is skipped.
 pub fn optional_tool(names: &[&'static str], test: &str) -> Option<&'static str> {
     let path = std::env::var_os("PATH").unwrap_or_default();
@@ -120,8 +132,7 @@ pub fn optional_tool(names: &[&'static str], test: &str) -> Option<&'static str>
     };
     let found = names.iter().copied().find(is_installed);
     if found.is_none() {
-        // Written directly, since the test harness would hide `eprintln!`.
-        let _ = writeln!(std::io::stderr(), "skipped {test}: `{}` is not on PATH", names[0]);
+        skip(test, &format!("`{}` is not on PATH", names[0]));
     }
     found
 }

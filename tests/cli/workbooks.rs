@@ -71,7 +71,7 @@ fn half_written_and_awkward_text_survives_the_round_trip() {
     let spec = parse(
         r#"Spec(format: 1, name: "Name", description: "=SUM(A1)\n_x0041_ \u{1} <&>\ttab",
         constants: [(name: "Time unit", value: " 007 ", requirements: ["R1, R2", "R3"])],
-        types: [(name: "Name", definition: "Definition")],
+        types: [(name: "Name", definition: "Definition", description: "<r>a & b</r>", unit: "<r><t>x</t></r>")],
         assumptions: [(name: "Fair", kind: Fairness, formula: "@T(m)", enabled: false)],
         tables: [
             EventTable(defines: "Name", values: ["1", "", "3"], rows: [(cells: ["a"]), (cells: ["a", "b", "c", "d"])]),
@@ -83,6 +83,38 @@ fn half_written_and_awkward_text_survives_the_round_trip() {
         ])"#,
     );
     assert_eq!(spec::write(&round_trip(&spec)), spec::write(&spec));
+}
+
+#[test]
+fn a_row_for_every_mode_survives_beside_a_mode_called_any() {
+    for mode in ["Idle", "any", "Any"] {
+        let spec = parse(&format!(
+            r#"Spec(format: 1, mode_classes: [(name: "mc", modes: ["{mode}", "Other"])],
+            tables: [ModeTable(defines: "mc", rows: [(from: ["{mode}"], event: "a"), (event: "b")])])"#
+        ));
+        assert_eq!(round_trip(&spec), spec, "{mode}");
+    }
+}
+
+#[test]
+fn a_blank_mode_under_the_exported_headings_is_refused() {
+    let table = "Mode table,mc\nOld mode,Event,New mode,Description,Requirements\nA,x,B\n,y,A";
+    import(VARIABLES, table, |_| {}).1.refuses(&["cell A4", "ambiguous"]);
+}
+
+#[test]
+fn one_heading_may_be_merged_over_all_the_cells() {
+    gives_the_tank(import(VARIABLES, TABLE, |sheets| {
+        sheets[1].merge_range(2, 1, 2, 2, "Conditions", &Format::new()).unwrap();
+    }));
+}
+
+#[test]
+fn text_that_a_spreadsheet_would_run_is_marked() {
+    for text in ["=2+2", " =2+2", "\u{a0}\n+2", "＝2", "\tx"] {
+        assert_eq!(scr::exchange::delimited::as_text(text), format!("'{text}"));
+    }
+    assert_eq!(scr::exchange::delimited::as_text(" R-1"), " R-1");
 }
 
 #[test]
@@ -102,7 +134,7 @@ fn the_samples_survive_libreoffice() {
     let options = [&profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved"];
     folder.run(office, options.into_iter().chain(books.iter().map(|it| &**it))).exits(0);
     for name in names {
-        folder.scr(&format!("import saved/{name}.xlsx --out back.ron")).exits(0);
+        folder.scr(&format!("import saved/{name}.xlsx --out back.ron --force")).exits(0);
         assert_eq!(folder.spec("back.ron"), round_trip(&parse(&sample(name))), "{name}");
     }
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::analysis::compare::{behaviour, changes};
-use crate::analysis::testing::{self, Coverage, conform};
+use crate::analysis::testing::{self, Coverage};
 use crate::analysis::{Analyst, invariants, mutation, verify};
 use crate::engines::{Control, Engine, Options};
+use crate::exchange::conform;
 use crate::exchange::runs;
 use crate::samples::SAMPLES;
 use crate::sim::{Machine, scenario};

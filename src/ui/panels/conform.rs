@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use eframe::egui::{self, Ui};
 
-use crate::analysis::testing::conform::Request;
+use crate::exchange::conform::Request;
 use crate::ui::command::{AnalyseCommand, Command, SimulateCommand};
 use crate::ui::state::View;
 use crate::ui::tabs::Tab;
