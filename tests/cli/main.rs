@@ -12,6 +12,7 @@ mod overwriting;
 mod peers;
 mod recorded_runs;
 mod report;
+mod saved;
 mod saving;
 mod support;
 mod workbooks;
