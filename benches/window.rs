@@ -37,7 +37,8 @@ fn main() {
     println!("|---|--:|--:|--:|--:|");
     for row in 0..columns[0].len() {
         let [panel, small, large] = columns.each_ref().map(|column| column[row].1);
-        let (name, growth) = (columns[0][row].0, large / small);
+        let name = columns[0][row].0;
+        let growth = large / small;
         println!("| {name} | {panel:.1} | {small:.1} | {large:.1} | {growth:.1} |");
     }
 }
@@ -125,9 +126,11 @@ fn working_on(path: &Path, modes: &str, lamp: &str, input: &str) -> Vec<(&'stati
 }
 
 fn long_trace(scratch: &Path) {
-    let (spec, path) = (spec("control_panel_20"), scratch.join("long.scenario"));
+    let spec = spec("control_panel_20");
+    let path = scratch.join("long.scenario");
     let machine = Machine::new(&scr::spec::file::open(&spec).unwrap().spec);
-    let (mut trace, repertoire) = (Trace::new(&machine), Repertoire::new(&machine));
+    let mut trace = Trace::new(&machine);
+    let repertoire = Repertoire::new(&machine);
     let mut random = fastrand::Rng::with_seed(1);
     while trace.last() < TRACE_STEPS && repertoire.attempt_random(trace.interpreter(), &mut random)
     {

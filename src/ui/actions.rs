@@ -6,6 +6,7 @@ use super::tabs::{Bottom, Tab};
 use crate::exchange::Format;
 use crate::spec::Section;
 
+/// A command with a name, and perhaps a key.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     New,
@@ -120,8 +121,9 @@ impl Action {
 
     fn look(self) -> (&'static str, Option<KeyboardShortcut>) {
         let with = |modifiers: Modifiers| move |key| Some(KeyboardShortcut::new(modifiers, key));
-        let (plain, command, alt) =
-            (with(Modifiers::NONE), with(Modifiers::COMMAND), with(Modifiers::ALT));
+        let plain = with(Modifiers::NONE);
+        let command = with(Modifiers::COMMAND);
+        let alt = with(Modifiers::ALT);
         match self {
             Action::New => ("New", command(Key::N)),
             Action::Open => ("Open…", command(Key::O)),

@@ -8,6 +8,7 @@ use crate::model::Model;
 use crate::spec::Span;
 use crate::syntax::{self, Keyword, TokenKind};
 
+/// How a part of a formula is singled out.
 #[derive(Clone, Copy)]
 pub enum Mark {
     Underline(Color32),
@@ -24,8 +25,11 @@ pub fn prose(text: &str, colour: Color32) -> LayoutJob {
 
 /// A sentence in which backticks mark the author's own words, which are then set as code.
 pub fn sentence(text: &str, colour: Color32) -> LayoutJob {
-    let (mut job, mut text) = (LayoutJob::default(), format!("{text}."));
-    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    let mut job = LayoutJob::default();
+    let mut text = format!("{text}.");
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
     let fonts = [FontId::proportional(13.5), code_font()].into_iter().cycle();
     for (piece, font) in text.split('`').zip(fonts) {
         job.append(

@@ -108,6 +108,7 @@ pub enum FileCommand {
     /// Forgets abandoned work.
     Discard(usize),
     StopExport(PathBuf),
+    QuitDuringExport,
     /// Sets the time limit for exports, in seconds.
     LimitExports(u64),
 }

@@ -21,6 +21,7 @@ pub const READ_AT_ONCE: usize = 300;
 const KEYSTROKE_TIME: Duration =
     Duration::from_millis(if cfg!(debug_assertions) { 500 } else { 12 });
 
+/// The specification being edited, and its file.
 pub struct Document {
     pub history: History<Option<Place>>,
     pub path: Option<PathBuf>,
@@ -77,6 +78,7 @@ impl Version {
     }
 }
 
+/// What the checks have found in one revision.
 #[derive(Clone)]
 pub struct Checked {
     pub revision: u64,
@@ -120,15 +122,17 @@ impl Checked {
 
     fn with(&self, mut findings: Vec<Finding>) -> Checked {
         findings.sort_by_key(|finding| finding.severity);
-        let (mut by_entry, mut by_section) =
-            (FxHashMap::<_, Vec<_>>::default(), [None; Section::ALL.len()]);
+        let mut by_entry = FxHashMap::<_, Vec<_>>::default();
+        let mut by_section = [None; Section::ALL.len()];
         for (index, finding) in findings.iter().enumerate() {
             let entries: indexmap::IndexSet<_> =
                 finding.places().filter_map(Place::entry).collect();
-            entries.into_iter().for_each(|entry| by_entry.entry(entry).or_default().push(index));
-            finding.place.entry().into_iter().for_each(|id| {
-                by_section[id.section as usize].get_or_insert((finding.severity, 0)).1 += 1
-            });
+            for entry in entries {
+                by_entry.entry(entry).or_default().push(index);
+            }
+            if let Some(id) = finding.place.entry() {
+                by_section[id.section as usize].get_or_insert((finding.severity, 0)).1 += 1;
+            }
         }
         Checked { findings, by_entry, by_section, ..self.clone() }
     }
@@ -145,7 +149,8 @@ impl Checked {
 impl Document {
     /// With no file. Takes too long for a frame, unless the specification is small.
     pub fn new(spec: Spec) -> Document {
-        let (latest, memory) = (Version::new(&spec, 0), Arc::<Memory>::default());
+        let latest = Version::new(&spec, 0);
+        let memory = Arc::<Memory>::default();
         Document {
             checked: Arc::new(Checked::first(&latest, &memory, None)),
             history: History::new(spec.clone()),
@@ -278,8 +283,9 @@ impl Document {
     }
 
     pub fn start_check(&mut self, context: &Context, seconds: u64) {
-        let (version, memory, mut first) =
-            (self.version(), self.memory.clone(), self.checked.clone());
+        let version = self.version();
+        let memory = self.memory.clone();
+        let mut first = self.checked.clone();
         self.check_failure = None;
         self.check = Some(Job::start(context, Some(Duration::from_secs(seconds)), move |outbox| {
             if first.revision != version.revision {

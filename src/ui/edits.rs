@@ -5,7 +5,7 @@ use crate::model::references::{self, Name};
 use crate::model::{Finding, Fix, Model, Role};
 use crate::spec::{
     Body, Entry, EntryId, Field, Part, Place, Row, Section, Spec, Statement, StatementKind, Table,
-    TableKind,
+    TableKind, VariableKind,
 };
 
 /// A type with more values than this gets one empty column, not one for each.
@@ -72,7 +72,8 @@ pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
 }
 
 pub fn quick_fixes(finding: &Finding, check_seconds: u64) -> Vec<Choice> {
-    let (place, span) = (finding.place, finding.problem.span);
+    let place = finding.place;
+    let span = finding.problem.span;
     let replace = |replacement: String| {
         Choice::new(
             format!("Change to {replacement}"),
@@ -146,26 +147,19 @@ fn add_otherwise(table: &mut Table, row: usize) -> Option<Part> {
     Some(if free.is_some() { Part::Cell { row, column } } else { Part::Value(column) })
 }
 
-fn declarations(name: &str) -> impl Iterator<Item = Choice> {
-    let kinds = [
-        ("monitored variable", "Monitored"),
-        ("term", "Term"),
-        ("controlled variable", "Controlled"),
-        ("constant", ""),
-    ];
-    kinds.into_iter().map(move |(noun, kind)| {
-        let (section, next) = if kind.is_empty() {
-            (Section::Constants, Field::Value)
-        } else {
-            (Section::Variables, Field::Type)
-        };
-        let mut entry = Entry { name: name.into(), ..Entry::blank(section) };
-        entry.set_text(Part::Field(Field::Kind), kind);
-        Choice::new(
-            format!("Declare as a {noun}"),
-            Command::edit(move |spec| Some(spec.push(entry.clone()).field(next))),
-        )
-    })
+fn declarations(name: &str) -> Vec<Choice> {
+    let declare = |noun: &str, body: Body, next: Field| {
+        let entry = Entry::new(name, body);
+        let command = Command::edit(move |spec| Some(spec.push(entry.clone()).field(next)));
+        Choice::new(format!("Declare as a {noun}"), command)
+    };
+    let variable = |kind| Body::Variable { kind, type_text: String::new(), initial: String::new() };
+    vec![
+        declare("monitored variable", variable(VariableKind::Monitored), Field::Type),
+        declare("term", variable(VariableKind::Term), Field::Type),
+        declare("controlled variable", variable(VariableKind::Controlled), Field::Type),
+        declare("constant", Body::Constant { value: String::new() }, Field::Value),
+    ]
 }
 
 /// Stores typed text. Typing over a declared name renames it everywhere, if that is unambiguous.
@@ -237,9 +231,11 @@ pub fn remaining_uses(spec: &Spec, doomed: &[EntryId]) -> Vec<(String, Place)> {
     rest.remove(doomed);
     let mut names: rustc_hash::FxHashSet<_> =
         doomed.iter().flat_map(|id| references::declared_by(spec, *id)).collect();
-    rest.all_entries()
-        .flat_map(|(id, _)| references::declared_by(&rest, id))
-        .for_each(|name| _ = names.remove(&name));
+    for (id, _) in rest.all_entries() {
+        for name in references::declared_by(&rest, id) {
+            names.remove(&name);
+        }
+    }
     let texts = rest.all_entries().flat_map(|(id, entry)| {
         entry.parts().into_iter().map(move |part| (id.at(part), entry.text(part)))
     });

@@ -106,7 +106,8 @@ impl Pacing {
 
 fn is_character(key: Key) -> bool {
     let is_arrow = matches!(key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
-    key == Key::Space || !is_arrow && key.symbol_or_name().chars().count() == 1
+    matches!(key, Key::Space | Key::Quote | Key::IntlBackslash)
+        || !is_arrow && key.symbol_or_name().chars().count() == 1
 }
 
 fn is_typing(event: &Event) -> bool {
@@ -125,7 +126,9 @@ fn is_typing(event: &Event) -> bool {
 fn is_decisive(event: &Event) -> bool {
     match event {
         Event::Key { pressed: true, key, modifiers, .. } => {
-            modifiers.command || modifiers.alt || !(is_character(*key) || *key == Key::Backspace)
+            let is_for_text = is_character(*key)
+                || matches!(key, Key::Backspace | Key::ShiftLeft | Key::ShiftRight | Key::AltRight);
+            modifiers.command || modifiers.alt || !is_for_text
         }
         Event::PointerButton { .. } | Event::Paste(_) | Event::Copy | Event::Cut => true,
         _ => false,

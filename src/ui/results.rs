@@ -16,6 +16,7 @@ use crate::analysis::verify::{Status, Verdict, Verification};
 use crate::analysis::{Fingerprint, mutation};
 use crate::spec::{EntryId, Place, Section};
 
+/// The latest result of each analysis, and its job while it runs.
 #[derive(Default)]
 pub struct Results {
     pub verifier: Verifier,
@@ -39,6 +40,7 @@ pub struct Painted<T> {
     pub cells: FxHashMap<Place, bool>,
 }
 
+/// How one scenario fared.
 pub struct ScenarioResult {
     pub name: String,
     /// What opens it: its file, or the text of a sample's own.
@@ -68,6 +70,7 @@ pub struct Tally {
     pub stale: usize,
 }
 
+/// How the document differs from another version.
 pub struct Comparison {
     pub other: String,
     pub changes: Vec<Change>,
@@ -75,6 +78,7 @@ pub struct Comparison {
     pub behaviour: Option<Behaviour>,
 }
 
+/// The verdicts so far. They outlast edits, and go stale one by one.
 #[derive(Default)]
 pub struct Verifier {
     pub job: Option<Job<VerifierNews>>,
@@ -85,6 +89,7 @@ pub struct Verifier {
     pub revision: Option<u64>,
 }
 
+/// What a verification reports as it goes.
 pub enum VerifierNews {
     Verdict(Box<Verdict>, Fingerprint),
     Done(Verification),
@@ -136,7 +141,8 @@ impl Verifier {
 
     /// An assertion's verdict, and whether an edit since may have changed it.
     pub fn verdict(&self, id: EntryId, document: &Document) -> Option<(&Verdict, bool)> {
-        let ((verdict, key), checked) = (self.verdicts.get(&id)?, &document.checked);
+        let (verdict, key) = self.verdicts.get(&id)?;
+        let checked = &document.checked;
         Some((
             verdict,
             !checked.can_run
@@ -152,7 +158,7 @@ impl Results {
         for news in Job::drain(&mut self.verifier.job) {
             match news {
                 Ok(VerifierNews::Verdict(verdict, key)) => {
-                    _ = self.verifier.verdicts.insert(verdict.entry, (*verdict, key))
+                    self.verifier.verdicts.insert(verdict.entry, (*verdict, key));
                 }
                 Ok(VerifierNews::Done(verification)) => self.verifier.last = Some(Ok(verification)),
                 Err(error) => self.verifier.last = Some(Err(error)),

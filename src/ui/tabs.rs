@@ -165,18 +165,16 @@ pub fn open(dock: &mut DockState<Tab>, tab: Tab) {
             .or_else(|| dock.find_tab_from(|other| other.is_tool() == tab.is_tool()))
         {
             Some(path) => {
-                dock.leaf_mut(path.node_path()).into_iter().for_each(|leaf| leaf.append_tab(tab))
+                if let Ok(leaf) = dock.leaf_mut(path.node_path()) {
+                    leaf.append_tab(tab);
+                }
             }
             None if dock.main_surface().num_tabs() == 0 => dock.push_to_first_leaf(tab),
             None if tab.is_tool() => {
-                _ = dock.main_surface_mut().split_right(
-                    NodeIndex::root(),
-                    DOCUMENT_SHARE,
-                    vec![tab],
-                )
+                dock.main_surface_mut().split_right(NodeIndex::root(), DOCUMENT_SHARE, vec![tab]);
             }
             None => {
-                _ = dock.main_surface_mut().split_left(NodeIndex::root(), DOCUMENT_SHARE, vec![tab])
+                dock.main_surface_mut().split_left(NodeIndex::root(), DOCUMENT_SHARE, vec![tab]);
             }
         }
     }
@@ -200,7 +198,8 @@ pub fn scroll_to_active(
     buttons: &[(Tab, Rect)],
     seen: &mut Vec<(Tab, f32)>,
 ) -> bool {
-    let (before, mut has_moved) = (std::mem::take(seen), false);
+    let before = std::mem::take(seen);
+    let mut has_moved = false;
     for (_, leaf) in dock.iter_leaves_mut() {
         let active = buttons.iter().find(|(tab, _)| leaf.tabs.get(leaf.active.0) == Some(tab));
         let Some((tab, button)) = active else { continue };
@@ -208,7 +207,8 @@ pub fn scroll_to_active(
         let shift = (leaf.rect.right() - button.right()).min(0.0)
             + (leaf.rect.left() - button.left()).max(0.0);
         if shift != 0.0 && !before.contains(&(*tab, leaf.rect.width())) {
-            (leaf.scroll, has_moved) = (leaf.scroll + shift, true);
+            leaf.scroll = leaf.scroll + shift;
+            has_moved = true;
         }
     }
     has_moved

@@ -7,6 +7,7 @@ pub use egui_phosphor::regular as icons;
 
 use crate::model::{Role, Severity};
 
+/// The colours of the light or the dark theme.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Palette {
     is_dark: bool,
@@ -151,11 +152,14 @@ fn restyle(style: &mut egui::Style, palette: Palette) {
     style.interaction.selectable_labels = false;
     style.animation_time = 0.0;
     let visuals = &mut style.visuals;
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-        (palette.shade, palette.paper, palette.paper);
-    (visuals.faint_bg_color, visuals.hyperlink_color, visuals.weak_text_color) =
-        (palette.shade, palette.accent, Some(palette.quiet));
-    (visuals.error_fg_color, visuals.warn_fg_color) = (palette.bad, palette.caution);
+    visuals.panel_fill = palette.shade;
+    visuals.window_fill = palette.paper;
+    visuals.extreme_bg_color = palette.paper;
+    visuals.faint_bg_color = palette.shade;
+    visuals.hyperlink_color = palette.accent;
+    visuals.weak_text_color = Some(palette.quiet);
+    visuals.error_fg_color = palette.bad;
+    visuals.warn_fg_color = palette.caution;
     visuals.window_stroke = Stroke::new(1.0, palette.rule);
     visuals.selection.bg_fill = palette.paper.lerp_to_gamma(palette.accent, 0.25);
     visuals.selection.stroke = Stroke::new(1.0, palette.text);
@@ -171,11 +175,12 @@ fn restyle(style: &mut egui::Style, palette: Palette) {
     for (state, strength) in states {
         state.weak_bg_fill = palette.shade.lerp_to_gamma(palette.rule, strength);
         state.bg_fill = palette.shade.lerp_to_gamma(palette.rule, f32::max(strength, 0.8));
-        (state.fg_stroke.color, state.corner_radius, state.expansion) =
-            (palette.text, CornerRadius::same(4), 0.0);
+        state.fg_stroke.color = palette.text;
+        state.corner_radius = CornerRadius::same(4);
+        state.expansion = 0.0;
         state.bg_stroke = Stroke::new(1.0, palette.rule);
     }
     widgets.active.bg_stroke = Stroke::new(1.0, palette.accent);
-    (widgets.noninteractive.fg_stroke.color, widgets.noninteractive.bg_stroke.color) =
-        (palette.text, palette.rule);
+    widgets.noninteractive.fg_stroke.color = palette.text;
+    widgets.noninteractive.bg_stroke.color = palette.rule;
 }

@@ -117,7 +117,8 @@ pub fn place_link(ui: &mut Ui, view: &mut View, place: Place) {
 
 /// A finding in full: what is wrong, an example, and what can be done about it.
 pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: bool) {
-    let (palette, problem) = (Palette::of(ui), &finding.problem);
+    let palette = Palette::of(ui);
+    let problem = &finding.problem;
     ui.horizontal_wrapped(|ui| {
         let kind = status(
             theme::severity_icon(finding.severity),
@@ -139,7 +140,9 @@ pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: boo
             ui.weak("Whether it can be reached is checked once the errors are mended.");
         }
         let mut fixes = quick_fixes(finding, view.state.settings.check_seconds);
-        if let Some(hint) = problem.hint.as_ref().filter(|_| fixes.is_empty()) {
+        if fixes.is_empty()
+            && let Some(hint) = &problem.hint
+        {
             ui.label(code::sentence(hint, palette.quiet));
         }
         if let Some(scenario) = &finding.scenario
@@ -149,9 +152,9 @@ pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: boo
         }
         let has_more = fixes.len() > 2;
         fixes.truncate(if has_more { 1 } else { 2 });
-        fixes.into_iter().for_each(|fix| {
-            view.send_if(button(ui, icons::WRENCH, &fix.label).clicked(), fix.command)
-        });
+        for fix in fixes {
+            view.send_if(button(ui, icons::WRENCH, &fix.label).clicked(), fix.command);
+        }
         if has_more && ui.button("Other fixes…").clicked() {
             view.send(Command::QuickFix(finding.clone().into()));
         }
@@ -187,7 +190,9 @@ pub fn outcome<'a, T>(ui: &mut Ui, view: &View, task: &'a Task<T>, empty: &str) 
     let palette = Palette::of(ui);
     match &task.result {
         None => advice(ui, empty),
-        Some(Err(error)) => _ = ui.label(status(icons::X_CIRCLE, error, palette.bad)),
+        Some(Err(error)) => {
+            ui.label(status(icons::X_CIRCLE, error, palette.bad));
+        }
         Some(Ok(_)) if task.revision != view.state.document.history.revision() => {
             ui.label(status(
                 icons::CLOCK_COUNTER_CLOCKWISE,
@@ -224,12 +229,18 @@ pub fn list(
         table = table.column(column.clip(true));
     }
     let table = table.header(ROW_HEIGHT, |mut header| {
-        columns.iter().for_each(|(title, _)| _ = header.col(|ui| _ = ui.label(bold(*title))))
+        for (title, _) in columns {
+            header.col(|ui| {
+                ui.label(bold(*title));
+            });
+        }
     });
     table.body(|body| {
         body.rows(ROW_HEIGHT, rows, |mut row| {
             let index = row.index();
-            (0..columns.len()).for_each(|column| _ = row.col(|ui| cell(ui, index, column)));
+            for column in 0..columns.len() {
+                row.col(|ui| cell(ui, index, column));
+            }
         });
     });
 }
@@ -240,16 +251,19 @@ pub fn flowing_rows(ui: &mut Ui, count: usize, mut row: impl FnMut(&mut Ui, usiz
     let mut heights: Vec<f32> = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
     heights.resize(count, 2.0 * ROW_HEIGHT);
     egui::ScrollArea::vertical().auto_shrink(false).show_viewport(ui, |ui, viewport| {
-        let (mut index, mut top) = (0, 0.0);
+        let mut index = 0;
+        let mut top = 0.0;
         while index < count && top + heights[index] < viewport.top() {
-            (index, top) = (index + 1, top + heights[index]);
+            top += heights[index];
+            index += 1;
         }
         ui.add_space(top);
         while index < count && top < viewport.bottom() {
             let before = ui.cursor().top();
             ui.push_id(index, |ui| row(ui, index));
             heights[index] = ui.cursor().top() - before;
-            (index, top) = (index + 1, top + heights[index]);
+            top += heights[index];
+            index += 1;
         }
         ui.add_space(heights[index..].iter().sum());
     });

@@ -14,7 +14,8 @@ pub fn set_low(user: &mut User, value: &str) {
 #[test]
 fn bad_files_name_the_cause_and_leave_the_document_alone() {
     let folder = Folder::with_sample("safety_injection");
-    let (mut user, good) = (folder.open(), folder.read("spec.ron"));
+    let mut user = folder.open();
+    let good = folder.read("spec.ron");
     fs::create_dir(folder.path("folder.ron")).unwrap();
     let deep = format!("Spec(format: 1, tables: {}{})", "[".repeat(5000), "]".repeat(5000));
     for (name, text, cause) in [
@@ -26,7 +27,9 @@ fn bad_files_name_the_cause_and_leave_the_document_alone() {
         ("folder.ron", None, "folder"),
         ("missing.ron", None, "missing.ron"),
     ] {
-        text.into_iter().for_each(|text| folder.write(name, text));
+        if let Some(text) = text {
+            folder.write(name, text);
+        }
         user.press("Ctrl+O").types(name).press("Enter").sees(name).sees(cause).press("Escape");
         assert_eq!(scr::spec::write(user.spec()), good);
     }
@@ -38,7 +41,8 @@ fn bad_files_name_the_cause_and_leave_the_document_alone() {
 #[test]
 fn one_edited_cell_changes_one_line() {
     let folder = Folder::with_sample("safety_injection");
-    let (mut user, before) = (folder.open(), folder.read("spec.ron"));
+    let mut user = folder.open();
+    let before = folder.read("spec.ron");
     set_low(&mut user, "950");
     user.press("Ctrl+S").sees("Saved.");
     assert_eq!(folder.read("spec.ron"), before.replace("value: \"900\"", "value: \"950\""));
@@ -75,7 +79,8 @@ fn a_save_that_fails_says_why_and_keeps_the_work() {
 #[test]
 fn a_file_changed_on_disk_reloads_or_asks() {
     let folder = Folder::with_sample("safety_injection");
-    let (mut user, text) = (folder.open(), folder.read("spec.ron"));
+    let mut user = folder.open();
+    let text = folder.read("spec.ron");
     folder.write("spec.ron", text.replace("\"4000\"", "\"41000\""));
     user.click("Open Constants").waits_for("Permit, value: 41000");
 
@@ -90,7 +95,8 @@ fn a_file_changed_on_disk_reloads_or_asks() {
 #[test]
 fn a_document_whose_file_is_deleted_counts_as_unsaved() {
     let folder = Folder::with_sample("safety_injection");
-    let (mut user, text) = (folder.open(), folder.read("spec.ron"));
+    let mut user = folder.open();
+    let text = folder.read("spec.ron");
     fs::remove_file(folder.path("spec.ron")).unwrap();
     user.waits_for("no longer on disk").press("Ctrl+N").click("Cancel").press("Ctrl+S");
     assert_eq!(folder.read("spec.ron"), text);
@@ -100,7 +106,8 @@ fn a_document_whose_file_is_deleted_counts_as_unsaved() {
 fn unsaved_work_of_two_windows_is_offered_back_after_a_crash() {
     let folder = Folder::with_sample("safety_injection");
     let start = |file: Option<&std::path::Path>| User::start(file, Some(folder.path("recovery")));
-    let (mut named, mut untitled) = (start(Some(&folder.path("spec.ron"))), start(None));
+    let mut named = start(Some(&folder.path("spec.ron")));
+    let mut untitled = start(None);
     set_low(&mut named, "950");
     untitled.press("Ctrl+N").types("StillTyping");
     let kept = || folder.recovery_copies();

@@ -90,3 +90,18 @@ fn ctrl_alt_with_a_character_types_it_and_is_no_shortcut() {
     user.send([Event::ModifiersChanged(Modifiers::NONE)]).types(")\n");
     user.does_not_see("Unsaved changes").does_not_see("Saved").sees("row 1, column 1: @T(a)");
 }
+
+#[test]
+fn a_number_typed_in_the_simulator_is_set_by_the_next_click_and_before_it() {
+    let mut user = Folder::with_heater().open();
+    user.click("Simulate").click("Set mTemp").press("Ctrl+A").types("90").click("Set mStart");
+    user.sees("Step 1: mTemp = 90.0").sees("Step 2: mStart = true").sees("Step 2 of 2");
+    user.click("Set mTemp").press("Ctrl+A").types("10").press("Escape").sees("Step 2 of 2");
+}
+
+#[test]
+fn a_click_beside_a_form_keeps_what_was_typed() {
+    let mut user = Folder::with_heater().open();
+    user.click("Open Assertions").click("From a pattern…").types("cHeat AND NOT mStart");
+    user.click("Open Types").click("Add").sees("aNew, formula: NOT (cHeat AND NOT mStart)");
+}

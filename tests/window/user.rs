@@ -61,7 +61,8 @@ impl User {
 
     /// One frame, in which all the events arrive together.
     pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
-        let (context, mut input) = (self.window.ctx.clone(), self.window.input_mut().take());
+        let context = self.window.ctx.clone();
+        let mut input = self.window.input_mut().take();
         input.events.extend(events);
         self.time += FRAME_SECONDS;
         input.time = Some(self.time);

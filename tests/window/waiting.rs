@@ -90,6 +90,7 @@ fn a_long_export_is_stopped_and_writes_nothing() {
     let folder = with_a_hard_assertion();
     let mut user = folder.open();
     user.run_command("Export HTML").types("review\n").sees("Exporting review.html");
+    user.press("Ctrl+Q").sees("still running").click("Cancel");
     user.click("Stop exporting").settle().sees("The export was stopped");
     assert!(!folder.path("review.html").exists());
 }

@@ -12,8 +12,14 @@ use crate::model::{Kind, Model, Role, VariableId};
 const MARGIN: f32 = 24.0;
 const NODE_PITCH: f32 = NODE_HEIGHT + 20.0;
 const TRUNK_PITCH: f32 = 7.0;
+const NARROWEST_GAP: f32 = 50.0;
+const WIDEST_GAP: f32 = 160.0;
+const GAP_PER_SLOT: f32 = 2.0;
 const SWEEPS: usize = 12;
+/// How many times harder a node that was there before is to move than a new one.
+const PINNED_WEIGHT: f32 = 1000.0;
 
+/// Which part of the dependency graph to lay out.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
     pub only_new: bool,
@@ -30,7 +36,8 @@ pub(super) fn edges(model: &Model, only_new: bool) -> Vec<(VariableId, VariableI
     let mut edges = Vec::new();
     for reader in model.declared() {
         for reads in model[reader].reads.chunk_by(|a, b| a.variable == b.variable) {
-            let (read, is_new) = (reads[0].variable, reads.iter().any(|read| read.new));
+            let read = reads[0].variable;
+            let is_new = reads.iter().any(|read| read.new);
             let style = if on_cycle.contains(&(reader, read)) {
                 LineStyle::Cycle
             } else if is_new {
@@ -38,7 +45,9 @@ pub(super) fn edges(model: &Model, only_new: bool) -> Vec<(VariableId, VariableI
             } else {
                 LineStyle::Old
             };
-            edges.extend((is_new || !only_new && read != reader).then_some((read, reader, style)));
+            if is_new || !only_new && read != reader {
+                edges.push((read, reader, style));
+            }
         }
     }
     edges
@@ -54,61 +63,48 @@ struct Slot {
     is_pinned: bool,
 }
 
+/// A dependency between two of the nodes that are shown, by their positions.
+#[derive(Clone, Copy)]
+struct Edge {
+    from: usize,
+    to: usize,
+    style: LineStyle,
+}
+
+/// A stretch of an edge or of a trunk, between two slots.
+struct Piece {
+    /// The node that the edge starts at.
+    source: usize,
+    start: usize,
+    end: usize,
+    style: LineStyle,
+}
+
+/// The edges of a column.
+#[derive(Clone, Copy)]
+struct Extent {
+    left: f32,
+    right: f32,
+}
+
 /// With `previous`, nodes stay where they were as far as they can.
 pub fn dependencies(model: &Model, view: &View, previous: Option<&Scene>) -> Scene {
     let shown: Vec<_> =
         model.declared().filter(|id| view.shown.get(id.index()) != Some(&false)).collect();
     let index_of = |id: VariableId| shown.binary_search(&id).ok();
-    let edges = edges(model, view.only_new)
+    let edges: Vec<_> = edges(model, view.only_new)
         .into_iter()
-        .filter_map(|(from, to, style)| Some((index_of(from)?, index_of(to)?, style)));
-    let edges: Vec<_> = edges.collect();
-    let earlier: FxHashMap<_, _> = previous
-        .iter()
-        .flat_map(|scene| &scene.nodes)
-        .map(|node| (&*node.name, node.centre[1]))
+        .filter_map(|(from, to, style)| {
+            Some(Edge { from: index_of(from)?, to: index_of(to)?, style })
+        })
         .collect();
-    let slot = |(id, column): (&VariableId, usize)| {
-        let y = earlier.get(&*model[*id].name).copied();
-        Slot {
-            column,
-            y: y.unwrap_or(id.0 as f32),
-            pitch: NODE_PITCH,
-            sides: Default::default(),
-            is_pinned: y.is_some(),
-        }
-    };
-    let mut slots: Vec<_> = shown.iter().zip(columns(model, &shown, &edges)).map(slot).collect();
-
-    // Each piece joins two slots of one edge or trunk: its node, the two slots, and its style.
-    let (mut pieces, mut trunks) =
-        (Vec::<(usize, usize, usize, LineStyle)>::new(), FxHashMap::<_, (usize, usize)>::default());
-    for &(from, to, style) in &edges {
-        let mut last = from;
-        for column in slots[from].column + 1..slots[to].column {
-            let (next, piece) = *trunks.entry((from, column)).or_insert_with(|| {
-                slots.push(Slot {
-                    column,
-                    y: slots[from].y,
-                    pitch: TRUNK_PITCH,
-                    sides: Default::default(),
-                    is_pinned: false,
-                });
-                pieces.push((from, last, slots.len() - 1, style));
-                (slots.len() - 1, pieces.len() - 1)
-            });
-            (last, pieces[piece].3) = (next, pieces[piece].3.max(style));
-        }
-        pieces.push((from, last, to, style));
-    }
-    for &(_, left, right, _) in pieces.iter().filter(|piece| piece.1 != piece.2) {
-        let is_forward = slots[left].column < slots[right].column;
-        slots[left].sides[usize::from(is_forward)].push(right);
-        slots[right].sides[usize::from(!is_forward)].push(left);
-    }
+    let mut slots = node_slots(model, &shown, &edges, previous);
+    let pieces = lay_trunks(&mut slots, &edges);
     let mut by_column =
         vec![Vec::new(); slots.iter().map(|slot| slot.column + 1).max().unwrap_or(0)];
-    slots.iter().enumerate().for_each(|(index, slot)| by_column[slot.column].push(index));
+    for (index, slot) in slots.iter().enumerate() {
+        by_column[slot.column].push(index);
+    }
     if previous.is_none() {
         start_order(&mut slots);
     }
@@ -116,128 +112,195 @@ pub fn dependencies(model: &Model, view: &View, previous: Option<&Scene>) -> Sce
 
     let top = slots.iter().map(|slot| slot.y).fold(f32::INFINITY, f32::min) - MARGIN - NODE_HEIGHT;
     let top = if previous.is_some() { top.min(0.0) } else { top };
-    let width_of = |slot: &usize| shown.get(*slot).map_or(0.0, |id| node_width(&model[*id].name));
-    let (mut spans, mut right) = (Vec::new(), MARGIN);
-    for column in &by_column {
-        let width = column.iter().map(width_of).fold(0.0, f32::max);
-        spans.push((right, right + width));
-        right += width + (50.0 + 2.0 * column.len() as f32).min(160.0);
-    }
-    let remarks = model.findings.iter().filter_map(|finding| match finding.problem.kind {
-        Kind::LeftOrphan => Some((&*finding.subject, "left orphan")),
-        Kind::RightOrphan => Some((&*finding.subject, "right orphan")),
-        _ => None,
-    });
-    let remarks: FxHashMap<_, _> = remarks.collect();
+    let extents = extents(model, &shown, &by_column);
+    let remarks = remarks(model);
     let nodes = shown.iter().zip(&slots).map(|(&variable, slot)| {
-        let ((left, right), name) = (spans[slot.column], &model[variable].name);
-        let (centre, remark) =
-            ([(left + right) / 2.0, slot.y - top], remarks.get(&**name).copied());
+        let Extent { left, right } = extents[slot.column];
+        let name = &model[variable].name;
         SceneNode {
             name: name.clone(),
             variable,
             mode: None,
             role: model[variable].role,
-            centre,
+            centre: [(left + right) / 2.0, slot.y - top],
             width: right - left,
-            remark,
+            remark: remarks.get(&**name).copied(),
         }
     });
-    let lines = pieces.iter().map(|&(from, a, b, style)| {
-        let ends = [a, b].map(|slot| (spans[slots[slot].column], slots[slot].y - top));
-        let mut points = route(ends);
-        points.extend((b >= shown.len()).then_some([ends[1].0.1, ends[1].1]));
-        Line { from, to: (b < shown.len()).then_some(b), points, style, rows: Vec::new() }
+    let lines = pieces.iter().map(|piece| {
+        let [start, end] = [&slots[piece.start], &slots[piece.end]];
+        let mut points =
+            route(extents[start.column], start.y - top, extents[end.column], end.y - top);
+        let ends_at_node = piece.end < shown.len();
+        if !ends_at_node {
+            points.push([extents[end.column].right, end.y - top]);
+        }
+        let to = ends_at_node.then_some(piece.end);
+        Line { from: piece.source, to, points, style: piece.style, rows: Vec::new() }
     });
     let bottom = slots.iter().map(|slot| slot.y - top).fold(0.0, f32::max) + NODE_HEIGHT + MARGIN;
     Scene {
         nodes: nodes.collect(),
         lines: lines.collect(),
-        size: [spans.last().map_or(0.0, |span| span.1) + 2.0 * MARGIN, bottom],
+        size: [extents.last().map_or(0.0, |extent| extent.right) + 2.0 * MARGIN, bottom],
     }
 }
 
-/// Each end is a column's left and right edges, and a height.
-fn route(
-    [((from_left, from_right), from_y), ((to_left, to_right), to_y)]: [((f32, f32), f32); 2],
-) -> Vec<Point> {
-    let corners = if from_right < to_left {
-        let middle = (from_right + to_left) / 2.0;
-        [[from_right, from_y], [middle, from_y], [middle, to_y], [to_left - 6.0, to_y]]
-    } else if from_left == to_left {
-        let out = from_right + 30.0 + (from_y - to_y).abs().min(200.0) / 10.0;
+fn node_slots(
+    model: &Model,
+    shown: &[VariableId],
+    edges: &[Edge],
+    previous: Option<&Scene>,
+) -> Vec<Slot> {
+    let earlier = previous.iter().flat_map(|scene| &scene.nodes);
+    let heights: FxHashMap<_, _> = earlier.map(|node| (&*node.name, node.centre[1])).collect();
+    let slots = shown.iter().zip(columns(model, shown, edges)).map(|(id, column)| {
+        let y = heights.get(&*model[*id].name).copied();
+        Slot {
+            column,
+            y: y.unwrap_or(id.0 as f32),
+            pitch: NODE_PITCH,
+            sides: Default::default(),
+            is_pinned: y.is_some(),
+        }
+    });
+    slots.collect()
+}
+
+/// Adds the slots of the trunks, and joins all slots up.
+fn lay_trunks(slots: &mut Vec<Slot>, edges: &[Edge]) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    // For a node and a column, the piece of its trunk that ends there.
+    let mut trunks = FxHashMap::default();
+    for &Edge { from, to, style } in edges {
+        let mut start = from;
+        for column in slots[from].column + 1..slots[to].column {
+            let index = *trunks.entry((from, column)).or_insert_with(|| {
+                pieces.push(Piece { source: from, start, end: slots.len(), style });
+                slots.push(Slot {
+                    column,
+                    y: slots[from].y,
+                    pitch: TRUNK_PITCH,
+                    sides: Default::default(),
+                    is_pinned: false,
+                });
+                pieces.len() - 1
+            });
+            pieces[index].style = pieces[index].style.max(style);
+            start = pieces[index].end;
+        }
+        pieces.push(Piece { source: from, start, end: to, style });
+    }
+    for &Piece { start, end, .. } in pieces.iter().filter(|piece| piece.start != piece.end) {
+        let is_forward = slots[start].column < slots[end].column;
+        slots[start].sides[usize::from(is_forward)].push(end);
+        slots[end].sides[usize::from(!is_forward)].push(start);
+    }
+    pieces
+}
+
+/// A fuller column has more lines leaving it, and so a wider gap after it.
+fn extents(model: &Model, shown: &[VariableId], columns: &[Vec<usize>]) -> Vec<Extent> {
+    let mut extents = Vec::new();
+    let mut left = MARGIN;
+    for column in columns {
+        let variables = column.iter().filter_map(|slot| shown.get(*slot));
+        let width = variables.map(|id| node_width(&model[*id].name)).fold(0.0, f32::max);
+        extents.push(Extent { left, right: left + width });
+        left += width + (NARROWEST_GAP + GAP_PER_SLOT * column.len() as f32).min(WIDEST_GAP);
+    }
+    extents
+}
+
+fn remarks(model: &Model) -> FxHashMap<&str, &'static str> {
+    let remarks = model.findings.iter().filter_map(|finding| match finding.problem.kind {
+        Kind::LeftOrphan => Some((&*finding.subject, "left orphan")),
+        Kind::RightOrphan => Some((&*finding.subject, "right orphan")),
+        _ => None,
+    });
+    remarks.collect()
+}
+
+/// The points of a line from one height in one column to another in another.
+fn route(from: Extent, from_y: f32, to: Extent, to_y: f32) -> Vec<Point> {
+    let is_forward = from.right < to.left;
+    let corners = if is_forward {
+        let middle = (from.right + to.left) / 2.0;
+        [[from.right, from_y], [middle, from_y], [middle, to_y], [to.left - 6.0, to_y]]
+    } else if from.left == to.left {
+        let out = from.right + 30.0 + (from_y - to_y).abs().min(200.0) / 10.0;
         [
-            [from_right, from_y + 5.0],
+            [from.right, from_y + 5.0],
             [out, from_y + 12.0],
             [out, to_y - 12.0],
-            [to_right, to_y - 5.0],
+            [to.right, to_y - 5.0],
         ]
     } else {
         [
-            [from_left, from_y + 7.0],
-            [from_left - 50.0, from_y + 40.0],
-            [to_right + 50.0, to_y + 40.0],
-            [to_right, to_y + 7.0],
+            [from.left, from_y + 7.0],
+            [from.left - 50.0, from_y + 40.0],
+            [to.right + 50.0, to_y + 40.0],
+            [to.right, to_y + 7.0],
         ]
     };
-    let pieces = if from_right < to_left && (from_y - to_y).abs() < 0.5 { 1 } else { 12 };
+    let pieces = if is_forward && (from_y - to_y).abs() < 0.5 { 1 } else { 12 };
     [corners[0]]
         .into_iter()
         .chain(curve(corners, pieces))
-        .chain((from_right < to_left).then_some([to_left, to_y]))
+        .chain((is_forward).then_some([to.left, to_y]))
         .collect()
 }
 
 /// Each variable stands right of all that it reads, as far as circles allow.
-fn columns(model: &Model, shown: &[VariableId], edges: &[(usize, usize, LineStyle)]) -> Vec<usize> {
-    let graph_of = |wanted: &dyn Fn(&(usize, usize, LineStyle)) -> bool| {
-        let mut graph = DiGraph::<(), ()>::new();
-        for _ in shown {
-            graph.add_node(());
-        }
-        graph.extend_with_edges(
-            edges
-                .iter()
-                .filter(|edge| wanted(edge))
-                .map(|(from, to, _)| (*from as u32, *to as u32)),
-        );
-        graph
-    };
-    let places = |graph| {
-        let mut place = vec![0; shown.len()];
-        for (index, group) in petgraph::algo::kosaraju_scc(&graph).into_iter().rev().enumerate() {
-            group
-                .into_iter()
-                .for_each(|node: petgraph::graph::NodeIndex| place[node.index()] = index);
-        }
-        place
-    };
+fn columns(model: &Model, shown: &[VariableId], edges: &[Edge]) -> Vec<usize> {
     // Within a circle only new values decide the order; within one of those, the declarations do.
-    let circle = places(graph_of(&|_| true));
-    let within = places(graph_of(&|edge| edge.2 != LineStyle::Old));
+    let circle = component_ranks(shown.len(), edges.iter());
+    let within =
+        component_ranks(shown.len(), edges.iter().filter(|edge| edge.style != LineStyle::Old));
     let key = |node: usize| (circle[node], within[node], node);
-    let counts = |&&(from, to, style): &&(usize, usize, LineStyle)| {
+    let counts = |&&Edge { from, to, style }: &&Edge| {
         key(from) < key(to) && (style != LineStyle::Old || circle[from] != circle[to])
     };
     let mut forward: Vec<_> = edges.iter().filter(counts).collect();
-    forward.sort_by_key(|edge| key(edge.0));
+    forward.sort_by_key(|edge| key(edge.from));
     let mut columns: Vec<_> =
         shown.iter().map(|id| usize::from(model[*id].role != Role::Monitored)).collect();
-    forward.iter().for_each(|&&(from, to, _)| columns[to] = columns[to].max(columns[from] + 1));
-    let is_read: FxHashSet<_> = edges.iter().map(|(from, ..)| *from).collect();
+    for edge in forward {
+        columns[edge.to] = columns[edge.to].max(columns[edge.from] + 1);
+    }
+    let is_read: FxHashSet<_> = edges.iter().map(|edge| edge.from).collect();
     let is_output =
         |node: &usize| model[shown[*node]].role == Role::Controlled && !is_read.contains(node);
     let last = (0..shown.len())
         .map(|node| columns[node] + usize::from(!is_output(&node)))
         .max()
         .unwrap_or(0);
-    (0..shown.len()).filter(is_output).for_each(|node| columns[node] = last);
+    for node in (0..shown.len()).filter(is_output) {
+        columns[node] = last;
+    }
     columns
+}
+
+/// For each node, the place of its strongly connected component in a topological order.
+fn component_ranks<'a>(nodes: usize, edges: impl Iterator<Item = &'a Edge>) -> Vec<usize> {
+    let mut graph = DiGraph::<(), ()>::new();
+    for _ in 0..nodes {
+        graph.add_node(());
+    }
+    graph.extend_with_edges(edges.map(|edge| (edge.from as u32, edge.to as u32)));
+    let mut ranks = vec![0; nodes];
+    for (rank, component) in petgraph::algo::kosaraju_scc(&graph).into_iter().rev().enumerate() {
+        for node in component {
+            ranks[node.index()] = rank;
+        }
+    }
+    ranks
 }
 
 /// Depth first from the outputs, so that what belongs together starts together.
 fn start_order(slots: &mut [Slot]) {
-    let (mut is_seen, mut height) = (vec![false; slots.len()], 0.0);
+    let mut is_seen = vec![false; slots.len()];
+    let mut height = 0.0;
     let mut pending: Vec<_> = (0..slots.len()).rev().collect();
     pending.sort_by_key(|slot| slots[*slot].sides[1].is_empty());
     while let Some(slot) = pending.pop() {
@@ -252,7 +315,8 @@ fn start_order(slots: &mut [Slot]) {
 /// Sweeps to and fro, drawing each slot towards its neighbours in the column just placed.
 fn arrange(slots: &mut [Slot], columns: &mut [Vec<usize>]) {
     for sweep in 0..SWEEPS {
-        let (side, count) = (sweep % 2, columns.len());
+        let side = sweep % 2;
+        let count = columns.len();
         for index in (0..count).map(|index| if side == 0 { index } else { count - 1 - index }) {
             for &slot in &columns[index] {
                 // A node with many neighbours is everywhere, and so says little about where to be.
@@ -272,26 +336,41 @@ fn arrange(slots: &mut [Slot], columns: &mut [Vec<usize>]) {
     }
 }
 
-/// Moves the slots of a column, in order, as little as it takes for them not to overlap.
+/// Slots that touch, and so move as one.
+struct Block {
+    slots: usize,
+    weight: f32,
+    /// The weighted sum of where each of them wants the column to start.
+    pull: f32,
+}
+
+impl Block {
+    fn base(&self) -> f32 {
+        self.pull / self.weight
+    }
+}
+
+/// Moves the slots of a column, in order, as little as it takes for them not to overlap. This is
+/// isotonic regression, by pooling adjacent violators.
 fn spread(slots: &mut [Slot], column: &[usize]) {
-    // Runs of slots that touch: how many, their weight, and the weighted sum of where each wants the run.
-    let (mut runs, mut offsets, mut offset) = (Vec::<(usize, f32, f32)>::new(), Vec::new(), 0.0);
+    let mut blocks = Vec::<Block>::new();
+    let mut offsets = Vec::new();
+    let mut offset = 0.0;
     for &slot in column {
         offset += slots[slot].pitch / 2.0;
         offsets.push(offset);
-        let weight = if slots[slot].is_pinned { 1000.0 } else { 1.0 };
-        let mut run = (1, weight, weight * (slots[slot].y - offset));
-        while let Some(earlier) = runs.pop_if(|earlier| earlier.2 / earlier.1 > run.2 / run.1) {
-            run = (earlier.0 + run.0, earlier.1 + run.1, earlier.2 + run.2);
+        let weight = if slots[slot].is_pinned { PINNED_WEIGHT } else { 1.0 };
+        let mut block = Block { slots: 1, weight, pull: weight * (slots[slot].y - offset) };
+        while let Some(earlier) = blocks.pop_if(|earlier| earlier.base() > block.base()) {
+            block.slots += earlier.slots;
+            block.weight += earlier.weight;
+            block.pull += earlier.pull;
         }
-        runs.push(run);
+        blocks.push(block);
         offset += slots[slot].pitch / 2.0;
     }
-    let bases =
-        runs.iter().flat_map(|&(count, weight, sum)| std::iter::repeat_n(sum / weight, count));
-    column
-        .iter()
-        .zip(offsets)
-        .zip(bases)
-        .for_each(|((slot, offset), base)| slots[*slot].y = base + offset);
+    let bases = blocks.iter().flat_map(|block| std::iter::repeat_n(block.base(), block.slots));
+    for ((slot, offset), base) in column.iter().zip(offsets).zip(bases) {
+        slots[*slot].y = base + offset;
+    }
 }

@@ -14,9 +14,16 @@ use crate::model::{Model, Role, VariableId};
 
 pub const NODE_HEIGHT: f32 = 26.0;
 pub const FONT_SIZE: f32 = 13.0;
+/// The width of a monospaced character, as a share of the font's size.
+pub const CHARACTER_ASPECT: f32 = 0.61;
+const NODE_PADDING: f32 = 36.0;
+/// From the CJK radicals on, characters take two columns.
+const FIRST_WIDE: char = '\u{2e80}';
 
+/// Across, then down.
 pub type Point = [f32; 2];
 
+/// A picture that has been laid out.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub nodes: Vec<SceneNode>,
@@ -24,6 +31,7 @@ pub struct Scene {
     pub size: Point,
 }
 
+/// A box: a variable, or a mode.
 #[derive(Clone, Debug)]
 pub struct SceneNode {
     pub name: String,
@@ -37,6 +45,7 @@ pub struct SceneNode {
     pub remark: Option<&'static str>,
 }
 
+/// A line from a node, which is given by its position in the scene.
 #[derive(Clone, Debug)]
 pub struct Line {
     pub from: usize,
@@ -48,6 +57,7 @@ pub struct Line {
     pub rows: Vec<usize>,
 }
 
+/// What kind of dependency a line stands for. The later kinds matter more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LineStyle {
     /// Dashed: only the old value is read.
@@ -71,7 +81,8 @@ impl Line {
     pub fn arrowhead(&self, length: f32) -> Option<[Point; 3]> {
         let (&[[x0, y0], [x, y]], _) = self.points.last_chunk().zip(self.to)?;
         let scale = length / (x - x0).hypot(y - y0).max(0.01);
-        let (dx, dy) = ((x - x0) * scale, (y - y0) * scale);
+        let dx = (x - x0) * scale;
+        let dy = (y - y0) * scale;
         Some([
             [x, y],
             [x - dx - 0.4 * dy, y - dy + 0.4 * dx],
@@ -92,16 +103,15 @@ pub fn role_css(role: Role) -> &'static str {
 
 /// Room for a name in a monospaced font, with an icon beside it.
 fn node_width(name: &str) -> f32 {
-    name.chars().map(|it| if it as u32 >= 0x2e80 { 2.0 } else { 1.0 }).sum::<f32>()
-        * FONT_SIZE
-        * 0.61
-        + 36.0
+    let columns: f32 = name.chars().map(|it| if it >= FIRST_WIDE { 2.0 } else { 1.0 }).sum();
+    columns * FONT_SIZE * CHARACTER_ASPECT + NODE_PADDING
 }
 
 /// Points along a cubic curve, without its first.
 fn curve([a, b, c, d]: [Point; 4], pieces: usize) -> impl Iterator<Item = Point> {
     (1..=pieces).map(move |piece| {
-        let (t, u) = (piece as f32 / pieces as f32, 1.0 - piece as f32 / pieces as f32);
+        let t = piece as f32 / pieces as f32;
+        let u = 1.0 - piece as f32 / pieces as f32;
         [0, 1].map(|axis| {
             u * u * u * a[axis]
                 + 3.0 * u * u * t * b[axis]

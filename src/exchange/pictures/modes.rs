@@ -24,8 +24,8 @@ pub fn mode_diagram(model: &Model, variable: VariableId) -> Scene {
     let middle = [radii[0] + widest / 2.0 + 40.0, radii[1] + 70.0];
     let node = |(index, name): (usize, &String)| {
         let (sine, cosine) = (TAU * index as f32 / modes.len() as f32).sin_cos();
-        let (centre, mode) =
-            ([middle[0] - radii[0] * cosine, middle[1] - radii[1] * sine], Some(index as i64));
+        let centre = [middle[0] - radii[0] * cosine, middle[1] - radii[1] * sine];
+        let mode = Some(index as i64);
         let remark = (class.initial == mode).then_some("initial");
         SceneNode {
             name: name.clone(),
@@ -66,8 +66,11 @@ pub fn mode_diagram(model: &Model, variable: VariableId) -> Scene {
 
 /// Bent to one side, so that the way back is another line.
 fn arc(from: &SceneNode, to: &SceneNode) -> Vec<Point> {
-    let ([x0, y0], [x1, y1]) = (from.centre, to.centre);
-    let (length, dx, dy) = ((x1 - x0).hypot(y1 - y0), x1 - x0, y1 - y0);
+    let [x0, y0] = from.centre;
+    let [x1, y1] = to.centre;
+    let length = (x1 - x0).hypot(y1 - y0);
+    let dx = x1 - x0;
+    let dy = y1 - y0;
     let bent =
         |along: f32| [x0 + along * dx + 26.0 * dy / length, y0 + along * dy - 26.0 * dx / length];
     let handles = if length < 1.0 {

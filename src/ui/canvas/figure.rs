@@ -14,6 +14,7 @@ use super::outline;
 use super::shapes::{AsPlaced, Graph, Plate, Wire};
 use crate::exchange::pictures::Scene;
 
+/// A scene as a graph, with the shapes last drawn for it.
 #[derive(Default)]
 pub struct Figure {
     graph: Graph,
@@ -46,7 +47,9 @@ impl Figure {
     pub fn colour_node(&mut self, index: usize, fill: Color32, stroke: Stroke) {
         let plate = self.graph.g_mut()[NodeIndex::new(index)].payload_mut();
         if (plate.fill, plate.stroke) != (fill, stroke) {
-            (plate.fill, plate.stroke, self.drawn_for) = (fill, stroke, None);
+            plate.fill = fill;
+            plate.stroke = stroke;
+            self.drawn_for = None;
         }
     }
 
@@ -67,7 +70,8 @@ impl Figure {
         }
         let id = Some(ui.id().value().to_string());
         let mut wanted = MetadataFrame::new(id.clone());
-        (wanted.zoom, wanted.pan) = (camera.scaling, camera.translation - area.min.to_vec2());
+        wanted.zoom = camera.scaling;
+        wanted.pan = camera.translation - area.min.to_vec2();
         wanted.clone().save(&mut ui);
         let layer = ui.layer_id();
         let first = ui.ctx().graphics_mut(|layers| layers.entry(layer).next_idx().0);

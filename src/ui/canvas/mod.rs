@@ -8,20 +8,30 @@ use eframe::egui::{Align2, FontId, Painter, Pos2, Rect, Response, Sense, Stroke,
 
 use super::theme::{Palette, role_icon};
 use super::widgets::named;
-use crate::exchange::pictures::{FONT_SIZE, Line, LineStyle, NODE_HEIGHT, Scene, SceneNode};
+use crate::exchange::pictures::{
+    CHARACTER_ASPECT, FONT_SIZE, Line, LineStyle, NODE_HEIGHT, Scene, SceneNode,
+};
 use figure::Figure;
 
 /// Below this zoom, text cannot be read and is left out, with the other details.
 const SMALLEST_LEGIBLE: f32 = 0.38;
 /// A picture that would fit only at a smaller zoom than this first shows its top left corner.
 const SMALLEST_AT_FIRST: f32 = 0.55;
+/// A node lower than this on screen is a plain spot, and takes no clicks.
+const SMALLEST_BOX: f32 = 6.0;
+const LEAST_ZOOM: f32 = 0.001;
+const MOST_ZOOM: f32 = 3.0;
+/// Fitting enlarges a small picture no more than this.
+const MOST_FITTED_ZOOM: f32 = 1.2;
 
+/// A picture, and the camera on it.
 #[derive(Default)]
 pub struct Canvas {
     figure: Figure,
     camera: Camera,
 }
 
+/// Which part of the picture is in view.
 #[derive(Clone, Copy, Default)]
 enum Camera {
     #[default]
@@ -33,6 +43,7 @@ enum Camera {
     },
 }
 
+/// How a node is highlighted.
 #[derive(Default)]
 pub struct Look {
     pub is_selected: bool,
@@ -67,15 +78,17 @@ impl Canvas {
         is_lit: impl Fn(&Line) -> bool,
         mut respond: impl FnMut(&SceneNode, Response),
     ) {
-        let (area, palette) = (ui.available_rect_before_wrap(), Palette::of(ui));
+        let area = ui.available_rect_before_wrap();
+        let palette = Palette::of(ui);
         let camera = self.transform(scene, area);
-        let (zoom, mut visible) = (camera.scaling, Vec::new());
+        let zoom = camera.scaling;
+        let mut visible = Vec::new();
         for (index, node) in scene.nodes.iter().enumerate() {
             let rect = camera * outline(node);
             if !area.intersects(rect) {
                 continue;
             }
-            let is_clickable = rect.height() >= 6.0;
+            let is_clickable = rect.height() >= SMALLEST_BOX;
             let look = if is_clickable { look(node) } else { Look::default() };
             let colour = palette.role(node.role);
             let fill = palette.paper.lerp_to_gamma(colour, if look.is_lit { 0.35 } else { 0.08 });
@@ -85,7 +98,9 @@ impl Canvas {
                 None => Stroke::new(if look.is_lit { 2.0 } else { 1.0 }, colour),
             };
             self.figure.colour_node(index, fill, stroke);
-            visible.extend(is_clickable.then_some((node, rect, look)));
+            if is_clickable {
+                visible.push((node, rect, look));
+            }
         }
         self.figure.colour_lines(scene.lines.iter().map(|line| match line.style {
             LineStyle::Cycle => Stroke::new(3.0, palette.bad),
@@ -111,7 +126,7 @@ impl Canvas {
 
     fn transform(&self, scene: &Scene, area: Rect) -> TSTransform {
         let size = Vec2::from(scene.size).max(Vec2::splat(1.0));
-        let fitting = (area.size() / size).min_elem().clamp(0.001, 1.2);
+        let fitting = (area.size() / size).min_elem().clamp(LEAST_ZOOM, MOST_FITTED_ZOOM);
         let (centre, zoom) = match self.camera {
             Camera::At { centre, zoom } => (centre, zoom),
             Camera::Whole => (size / 2.0, fitting),
@@ -131,8 +146,11 @@ impl Canvas {
             (input.zoom_delta() * wheel, input.pointer.hover_pos())
         });
         let is_steered = background.contains_pointer() && factor != 1.0 || background.dragged();
-        let Some(pointer) = pointer.filter(|_| is_steered) else { return };
-        let zoom = (camera.scaling * factor).clamp(0.001, 3.0);
+        if !is_steered {
+            return;
+        }
+        let Some(pointer) = pointer else { return };
+        let zoom = (camera.scaling * factor).clamp(LEAST_ZOOM, MOST_ZOOM);
         let offset = pointer - background.rect.center() + background.drag_delta();
         self.camera =
             Camera::At { centre: (camera.inverse() * pointer).to_vec2() - offset / zoom, zoom };
@@ -167,7 +185,8 @@ fn label_node(
 ) {
     let zoom = rect.height() / NODE_HEIGHT;
     // Far out, the name takes up the box's margins, to stay legible for longer.
-    let filling = (rect.width() - 4.0) / (node.name.chars().count() as f32 * 0.61 * FONT_SIZE);
+    let filling =
+        (rect.width() - 4.0) / (node.name.chars().count() as f32 * CHARACTER_ASPECT * FONT_SIZE);
     let scale = zoom.max((filling - 0.5 / FONT_SIZE).min(1.4 * zoom).min(0.92));
     let has_icon = node.mode.is_none() && zoom > 0.75;
     let (centre, scale) = if has_icon {
@@ -177,7 +196,8 @@ fn label_node(
     };
     painter.text(centre, Align2::CENTER_CENTER, &node.name, font(scale), palette.text);
     if has_icon {
-        let (at, colour) = (rect.left_center() + vec2(13.0 * zoom, 0.0), palette.role(node.role));
+        let at = rect.left_center() + vec2(13.0 * zoom, 0.0);
+        let colour = palette.role(node.role);
         painter.text(at, Align2::CENTER_CENTER, role_icon(node.role), font(zoom), colour);
     }
     let remark = node.remark.map(|remark| (remark.to_string(), palette.caution));

@@ -10,9 +10,10 @@ use petgraph::stable_graph::{DefaultIx, IndexType};
 use petgraph::{Directed, EdgeType};
 use serde::{Deserialize, Serialize};
 
-use super::SMALLEST_LEGIBLE;
+use super::{SMALLEST_BOX, SMALLEST_LEGIBLE};
 use crate::exchange::pictures::{Line, LineStyle, Point};
 
+/// A graph that is drawn with our shapes.
 pub type Graph = egui_graphs::Graph<Plate, Wire, Directed, DefaultIx, Plate, Wire>;
 type End = Node<Plate, Wire, Directed, DefaultIx, Plate>;
 
@@ -24,6 +25,7 @@ pub struct Plate {
     pub stroke: Stroke,
 }
 
+/// A line, with its bounds in the picture's own coordinates.
 #[derive(Clone)]
 pub struct Wire {
     pub line: Rc<Line>,
@@ -48,12 +50,12 @@ impl DisplayNode<Plate, Wire, Directed, DefaultIx> for Plate {
     }
 
     fn shapes(&mut self, context: &DrawContext) -> Vec<Shape> {
-        let shape = |rect: Rect| match rect.height() < 6.0 {
-            true => RectShape::filled(rect, 0, self.stroke.color).with_round_to_pixels(false),
-            false => {
-                let corner = 5.0 * context.meta.zoom;
-                RectShape::new(rect, corner, self.fill, self.stroke, StrokeKind::Inside)
+        let shape = |rect: Rect| {
+            if rect.height() < SMALLEST_BOX {
+                return RectShape::filled(rect, 0, self.stroke.color).with_round_to_pixels(false);
             }
+            let corner = 5.0 * context.meta.zoom;
+            RectShape::new(rect, corner, self.fill, self.stroke, StrokeKind::Inside)
         };
         on_screen(context, self.outline).map(shape).map(Shape::from).into_iter().collect()
     }

@@ -59,9 +59,9 @@ impl Dialog {
                 takes_enter && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
             self.contents(ui, view, is_entered)
         });
-        // A click beside a question may have been on its way before the question came.
+        // A click beside it must not answer a question unread, or throw away what was typed.
         let is_stray_click =
-            matches!(self, Dialog::Ask { .. }) && response.backdrop_response.clicked();
+            !matches!(self, Dialog::Pick(_)) && response.backdrop_response.clicked();
         let is_dismissed = response.should_close() && !is_stray_click;
         let Some(command) = response.inner else { return !is_dismissed };
         view.send(command);

@@ -11,30 +11,59 @@ use crate::ui::state::View;
 use crate::ui::theme::Palette;
 use crate::ui::widgets::{bold, button_row, formula, text_box};
 
-/// A title, the words before each blank, a kind, and the formula with a numbered hole for each blank.
-const PATTERNS: [(&str, &[&str], StatementKind, &str); 7] = [
-    ("Never", &["It is never so that"], StatementKind::Invariant, "NOT ({0})"),
-    ("Always", &["It is always so that"], StatementKind::Invariant, "{0}"),
-    ("Only when", &["This holds", "only when"], StatementKind::Invariant, "({0}) => ({1})"),
-    (
-        "Responds",
-        &["Whenever", "then sooner or later"],
-        StatementKind::Response,
-        "{0} LEADS TO {1}",
-    ),
-    (
-        "Responds within a time",
-        &["While", "it comes about that", "within"],
-        StatementKind::Invariant,
-        "DURATION(({0}) AND NOT ({1})) <= {2}",
-    ),
-    ("Can reach", &["Some run reaches"], StatementKind::Reachable, "{0}"),
-    (
-        "Can always return to",
-        &["From any state there is a way to"],
-        StatementKind::Recoverable,
-        "{0}",
-    ),
+/// A sentence with blanks, and the assertion that it stands for.
+struct Pattern {
+    title: &'static str,
+    /// The words before each blank.
+    prompts: &'static [&'static str],
+    kind: StatementKind,
+    /// The formula, with a numbered hole for each blank.
+    template: &'static str,
+}
+
+const PATTERNS: [Pattern; 7] = [
+    Pattern {
+        title: "Never",
+        prompts: &["It is never so that"],
+        kind: StatementKind::Invariant,
+        template: "NOT ({0})",
+    },
+    Pattern {
+        title: "Always",
+        prompts: &["It is always so that"],
+        kind: StatementKind::Invariant,
+        template: "{0}",
+    },
+    Pattern {
+        title: "Only when",
+        prompts: &["This holds", "only when"],
+        kind: StatementKind::Invariant,
+        template: "({0}) => ({1})",
+    },
+    Pattern {
+        title: "Responds",
+        prompts: &["Whenever", "then sooner or later"],
+        kind: StatementKind::Response,
+        template: "{0} LEADS TO {1}",
+    },
+    Pattern {
+        title: "Responds within a time",
+        prompts: &["While", "it comes about that", "within"],
+        kind: StatementKind::Invariant,
+        template: "DURATION(({0}) AND NOT ({1})) <= {2}",
+    },
+    Pattern {
+        title: "Can reach",
+        prompts: &["Some run reaches"],
+        kind: StatementKind::Reachable,
+        template: "{0}",
+    },
+    Pattern {
+        title: "Can always return to",
+        prompts: &["From any state there is a way to"],
+        kind: StatementKind::Recoverable,
+        template: "{0}",
+    },
 ];
 
 /// The pattern chosen, and what has been filled in.
@@ -50,14 +79,13 @@ impl PatternForm {
     pub fn show(&mut self, ui: &mut Ui, view: &View, is_entered: bool) -> Option<Command> {
         ui.label(bold("New assertion"));
         ui.horizontal_wrapped(|ui| {
-            PATTERNS
-                .iter()
-                .enumerate()
-                .for_each(|(index, it)| _ = ui.selectable_value(&mut self.pattern, index, it.0))
+            for (index, it) in PATTERNS.iter().enumerate() {
+                ui.selectable_value(&mut self.pattern, index, it.title);
+            }
         });
-        let (_, words, kind, template) = PATTERNS[self.pattern];
+        let Pattern { prompts, kind, template, .. } = PATTERNS[self.pattern];
         let mut text = template.to_string();
-        for (index, words) in words.iter().enumerate() {
+        for (index, words) in prompts.iter().enumerate() {
             let unit = view.state.document.spec().header().time_unit.trim();
             let has_unit = index == 2 && !unit.is_empty();
             ui.label(if has_unit { format!("{words}, in {unit}") } else { words.to_string() });

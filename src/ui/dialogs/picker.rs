@@ -9,6 +9,7 @@ use crate::ui::widgets::{advice, bold, named, text_box};
 
 const MOST_SHOWN: usize = 12;
 
+/// The choices, and the text that narrows them.
 pub struct Picker {
     title: String,
     choices: Vec<Choice>,

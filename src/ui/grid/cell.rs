@@ -19,11 +19,20 @@ use crate::ui::widgets;
 /// More than this of one cell is shown only while it is being edited.
 const LONGEST_SHOWN: usize = 4000;
 
+/// A cell, ready to be laid out.
 pub struct Content {
     pub job: LayoutJob,
     pub fill: Option<Color32>,
-    /// An icon in its corner, with its colour and its meaning.
-    pub badge: Option<(&'static str, Color32, &'static str)>,
+    pub badge: Option<Badge>,
+}
+
+/// An icon in the corner of a cell.
+#[derive(Clone, Copy)]
+pub struct Badge {
+    pub icon: &'static str,
+    pub colour: Color32,
+    /// For a screen reader.
+    pub meaning: &'static str,
 }
 
 /// How a table fared in the simulator's selected step.
@@ -36,19 +45,19 @@ pub struct Activity {
 
 impl Activity {
     pub fn of(state: &State, sheet: &Sheet) -> Option<Activity> {
-        let (trace, step) = (state.simulation.current(&sheet.spec)?, state.simulation.cursor);
-        let (variable, table) = trace
-            .machine()
-            .table_at(sheet.table()?)
-            .filter(|_| trace.last() > 0 || state.simulation.explanation.is_some())?;
+        let trace = state.simulation.current(&sheet.spec)?;
+        let step = state.simulation.cursor;
+        if trace.last() == 0 && state.simulation.explanation.is_none() {
+            return None;
+        }
+        let (variable, table) = trace.machine().table_at(sheet.table()?)?;
         let mut cells = trace.cell_verdicts(variable, step);
         cells.retain(|cell| {
             (cell.in_mode || cell.holds) && (step > 0 || table.kind == TableKind::Condition)
         });
-        let (mut evaluator, mode_step) = (
-            Evaluator::default(),
-            if table.kind == TableKind::Condition { step } else { step.saturating_sub(1) },
-        );
+        let mut evaluator = Evaluator::default();
+        let mode_step =
+            if table.kind == TableKind::Condition { step } else { step.saturating_sub(1) };
         Some(Activity {
             cells,
             rows: table
@@ -68,7 +77,8 @@ impl Content {
         position: Position,
         activity: &Activity,
     ) -> Content {
-        let (palette, document) = (Palette::of(ui), &state.document);
+        let palette = Palette::of(ui);
+        let document = &state.document;
         let Some(place) = sheet.place(position) else {
             let caption = sheet.caption(position);
             let job = if caption.ends_with('=') {
@@ -93,32 +103,38 @@ impl Content {
             .flat_map(|cell| &cell.parts)
             .map(|(atom, holds)| (atom.span, Mark::Truth(*holds)))
             .collect();
-        let is_current = matches!(place.part(), Part::Row(row, Field::Modes) if activity.rows.get(row) == Some(&true));
-        let badges = [
-            findings_at(state, place).first().map(|it| {
-                (
-                    theme::severity_icon(it.severity),
-                    palette.severity(it.severity),
-                    it.problem.kind.name(),
-                )
-            }),
-            verdict.filter(|cell| cell.holds).map(|_| (icons::LIGHTNING, palette.good, "holds")),
-            is_current.then(|| (icons::MAP_PIN, palette.role(Role::ModeClass), "current mode")),
-            state.results.coverage(place, document.history.revision()).map(|is_covered| {
-                if is_covered {
-                    (icons::CHECK, palette.accent, "covered")
-                } else {
-                    (icons::CIRCLE_DASHED, palette.caution, "not covered")
-                }
-            }),
-        ];
-        let badge = badges.into_iter().flatten().next();
+        let badge = badge(state, &palette, place, verdict, activity);
         let is_side =
             matches!(place.part(), Part::Value(_) | Part::Row(_, Field::Modes | Field::To));
         let fill =
-            badge.map(|(_, colour, _)| palette.tint(colour)).or(is_side.then_some(palette.shade));
+            badge.map(|badge| palette.tint(badge.colour)).or(is_side.then_some(palette.shade));
         Content { job: layout(ui, state, place, &text, marks, draft.is_some()), fill, badge }
     }
+}
+
+/// The most pressing thing to say about a cell.
+fn badge(
+    state: &State,
+    palette: &Palette,
+    place: Place,
+    verdict: Option<&CellVerdict>,
+    activity: &Activity,
+) -> Option<Badge> {
+    let (icon, colour, meaning) = if let Some(finding) = findings_at(state, place).first() {
+        let severity = finding.severity;
+        (theme::severity_icon(severity), palette.severity(severity), finding.problem.kind.name())
+    } else if verdict.is_some_and(|cell| cell.holds) {
+        (icons::LIGHTNING, palette.good, "holds")
+    } else if let Part::Row(row, Field::Modes) = place.part()
+        && activity.rows.get(row) == Some(&true)
+    {
+        (icons::MAP_PIN, palette.role(Role::ModeClass), "current mode")
+    } else if state.results.coverage(place, state.document.history.revision())? {
+        (icons::CHECK, palette.accent, "covered")
+    } else {
+        (icons::CIRCLE_DASHED, palette.caution, "not covered")
+    };
+    Some(Badge { icon, colour, meaning })
 }
 
 pub fn galley(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
@@ -178,7 +194,8 @@ pub fn name_at(state: &State, place: Place, character: usize) -> Option<Name> {
 }
 
 pub fn describe_name(ui: &mut Ui, state: &State, name: &str) {
-    let (document, simulation) = (&state.document, &state.simulation);
+    let document = &state.document;
+    let simulation = &state.simulation;
     let Some((summary, place)) = document.machine().summary_of(name) else { return };
     ui.label(widgets::formula(ui, &summary, document.machine()));
     if let Some(description) = place

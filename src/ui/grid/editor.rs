@@ -15,12 +15,14 @@ use crate::ui::state::View;
 use crate::ui::widgets;
 
 const LIST_HEIGHT: f32 = 180.0;
+const MOST_CHOICES: usize = 200;
 
 /// There is one cell editor, wherever it is.
 pub fn editor_id() -> Id {
     Id::new("cell editor")
 }
 
+/// The text cursor and the completions of the cell being typed.
 #[derive(Default)]
 pub struct Editor {
     /// A byte offset.
@@ -54,11 +56,13 @@ impl Editor {
 
     /// Says whether that finishes the cell.
     fn accept(&mut self, view: &mut View, draft: &Draft, index: usize) -> bool {
-        let (choice, mut text, typed) =
-            (&self.completion.choices[index], draft.text.clone(), self.completion.typed.range());
+        let choice = &self.completion.choices[index];
+        let mut text = draft.text.clone();
+        let typed = self.completion.typed.range();
         let was_whole = text[typed.clone()].eq_ignore_ascii_case(choice);
         text.replace_range(typed.clone(), choice);
-        (self.cursor_wish, self.is_dismissed) = (Some(typed.start + choice.len()), true);
+        self.cursor_wish = Some(typed.start + choice.len());
+        self.is_dismissed = true;
         view.send(DraftCommand::Type(text));
         self.shows_picks
             || was_whole
@@ -76,18 +80,14 @@ impl Editor {
         {
             return;
         }
-        let (document, text) = (&view.state.document, &draft.text);
-        self.completion = match self.shows_picks {
-            true => Completion {
-                typed: Span::new(0..text.len()),
-                choices: document.machine().picks(document.spec(), draft.place),
-            },
-            false => document.machine().complete(
-                document.spec(),
-                draft.place,
-                text,
-                text.floor_char_boundary(self.cursor),
-            ),
+        let document = &view.state.document;
+        let text = &draft.text;
+        self.completion = if self.shows_picks {
+            let choices = document.machine().picks(document.spec(), draft.place);
+            Completion { typed: Span::new(0..text.len()), choices }
+        } else {
+            let cursor = text.floor_char_boundary(self.cursor);
+            document.machine().complete(document.spec(), draft.place, text, cursor)
         };
         let typed = self
             .completion
@@ -96,7 +96,11 @@ impl Editor {
             .position(|choice| choice == self.completion.typed.of(text));
         self.highlighted = self.shows_picks.then_some(typed.unwrap_or(0));
         // A word that is whole already is left as it is.
-        self.completion.choices.truncate(if self.shows_picks || typed.is_none() { 200 } else { 0 });
+        self.completion.choices.truncate(if self.shows_picks || typed.is_none() {
+            MOST_CHOICES
+        } else {
+            0
+        });
         self.completed = Some((text.clone(), self.cursor));
     }
 
@@ -120,7 +124,9 @@ impl Editor {
                 {
                     response.scroll_to_me(None);
                 }
-                clicked = clicked.or(response.clicked().then_some(index));
+                if response.clicked() {
+                    clicked = Some(index);
+                }
             }
         };
         let scroll =
@@ -142,8 +148,8 @@ impl Grid {
             return false;
         };
         editor.complete(view, draft);
-        let (count, has_word) =
-            (editor.choices().len(), !editor.completion.typed.range().is_empty());
+        let count = editor.choices().len();
+        let has_word = !editor.completion.typed.range().is_empty();
         let chosen = editor
             .highlighted
             .or((key == Key::Tab && has_word && !modifiers.shift).then_some(0))
@@ -166,7 +172,9 @@ impl Grid {
                     .place
                     .entry()
                     .and_then(|id| Entry::refusal(id.section, draft.place.part(), &draft.text));
-                if let Some(refusal) = refusal.filter(|_| chosen.is_none()) {
+                if chosen.is_none()
+                    && let Some(refusal) = refusal
+                {
                     view.send(Command::Notify(refusal));
                     return true;
                 }
@@ -191,7 +199,9 @@ impl Grid {
     }
 
     pub(super) fn show_editor(&mut self, ui: &mut Ui, view: &mut View, rect: Rect, draft: &Draft) {
-        let (editor, mut text, state) = (&mut self.editor, draft.text.clone(), view.state);
+        let editor = &mut self.editor;
+        let mut text = draft.text.clone();
+        let state = view.state;
         match (editor.cursor_wish.take(), ui.memory(|memory| memory.focused())) {
             (Some(wish), _) => {
                 let mut fresh = egui::text_edit::TextEditState::default();
@@ -239,14 +249,17 @@ impl Grid {
                 .map_or(text.len(), |(index, _)| index);
         }
         if text != draft.text {
-            (editor.is_dismissed, editor.shows_picks) = (false, false);
+            editor.is_dismissed = false;
+            editor.shows_picks = false;
             return view.send(DraftCommand::Type(text));
         }
         editor.complete(view, draft);
-        let clicked = (!editor.choices().is_empty() && ui.clip_rect().intersects(rect))
-            .then(|| editor.show_choices(ui, view, rect))
-            .flatten();
-        if clicked.is_some_and(|index| editor.accept(view, draft, index)) {
+        if editor.choices().is_empty() || !ui.clip_rect().intersects(rect) {
+            return;
+        }
+        if let Some(index) = editor.show_choices(ui, view, rect)
+            && editor.accept(view, draft, index)
+        {
             view.send(DraftCommand::Commit);
         }
     }

@@ -65,7 +65,8 @@ impl Grid {
                 && it.shortcut().logical_key == key
                 && modifiers.matches_exact(it.shortcut().modifiers)
         };
-        let (Position { row, column }, size) = (self.cursor, sheet.size());
+        let Position { row, column } = self.cursor;
+        let size = sheet.size();
         let reach = if modifiers.command { usize::MAX / 2 } else { 1 };
         let target = match key {
             Key::ArrowUp => Some((row.saturating_sub(reach), column)),
@@ -89,7 +90,8 @@ impl Grid {
             (_, Key::Delete | Key::Backspace, _) => self.clear(view, sheet),
             (_, Key::Escape, _) => view.send(Command::Focus(None)),
             (_, Key::A, _) if modifiers.command => {
-                (self.anchor, self.cursor) = (sheet.clamp(size), sheet.clamp(Position::default()))
+                self.anchor = sheet.clamp(size);
+                self.cursor = sheet.clamp(Position::default());
             }
             _ => return false,
         }
@@ -98,23 +100,24 @@ impl Grid {
 
     /// Tab goes along the row and wraps. Enter goes down, to the column where the Tabs began.
     pub(super) fn advance(&mut self, sheet: &Sheet, key: Key, is_backwards: bool) {
-        let (Position { row, column }, size, origin) = (self.cursor, sheet.size(), self.tab_origin);
+        let Position { row, column } = self.cursor;
+        let size = sheet.size();
+        let origin = self.tab_origin;
         if key == Key::Enter {
             let row = if is_backwards { row.saturating_sub(1) } else { row + 1 };
             return self
                 .move_to(sheet.clamp(Position { row, column: origin.unwrap_or(column) }), false);
         }
         let at = |index: usize| Position { row: index / size.column, column: index % size.column };
-        let (here, is_usable) = (row * size.column + column, |it: &Position| {
-            sheet.place(*it).is_some() || sheet.is_spare(*it)
-        });
+        let here = row * size.column + column;
+        let is_usable = |it: &Position| sheet.place(*it).is_some() || sheet.is_spare(*it);
         let next = if is_backwards {
             (0..here).rev().map(at).find(is_usable)
         } else {
             (here + 1..size.row * size.column).map(at).find(is_usable)
         };
         self.move_to(next.unwrap_or(self.cursor), false);
-        self.tab_origin = origin.or(Some(column)).filter(|_| self.cursor.row == row);
+        self.tab_origin = if self.cursor.row == row { origin.or(Some(column)) } else { None };
     }
 
     /// Starts typing at the cursor, with `text` in place of what is there if that is given.
@@ -125,7 +128,8 @@ impl Grid {
         text: Option<String>,
         shows_picks: bool,
     ) {
-        (self.anchor, self.must_scroll) = (self.cursor, true);
+        self.anchor = self.cursor;
+        self.must_scroll = true;
         self.editor.start(text.is_some(), shows_picks);
         match sheet.place(self.cursor) {
             Some(place)
@@ -137,7 +141,8 @@ impl Grid {
             Some(place) => view
                 .send(DraftCommand::Begin(place, text.unwrap_or_else(|| sheet.spec.text(place)))),
             None if sheet.is_spare(self.cursor) => {
-                let (sheet, position) = (sheet.clone(), self.cursor);
+                let sheet = sheet.clone();
+                let position = self.cursor;
                 let add = move |spec: &mut Spec| {
                     sheet
                         .add_record(spec, sheet.records)

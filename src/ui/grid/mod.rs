@@ -136,7 +136,9 @@ impl Grid {
     }
 
     fn move_to(&mut self, position: Position, extends: bool) {
-        (self.cursor, self.must_scroll, self.tab_origin) = (position, true, None);
+        self.cursor = position;
+        self.must_scroll = true;
+        self.tab_origin = None;
         if !extends {
             self.anchor = position;
         }
@@ -172,6 +174,7 @@ fn same_place(place: Place, old: &Spec, new: &Spec) -> Option<Place> {
     Some(id.at(part))
 }
 
+/// The rectangle between the anchor and the cursor.
 struct Selection {
     rows: RangeInclusive<usize>,
     columns: RangeInclusive<usize>,

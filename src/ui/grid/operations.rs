@@ -10,6 +10,7 @@ use crate::spec::{Comments, Place, Spec};
 use crate::ui::command::Command;
 use crate::ui::state::View;
 
+/// Something done to the selected rows or columns.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Operation {
     verb: Verb,
@@ -46,25 +47,15 @@ impl Operation {
     }
 
     fn title(self) -> &'static str {
-        let titles = match self.on_rows {
-            true => [
-                "Insert row above",
-                "Insert row below",
-                "Duplicate rows",
-                "Move rows up",
-                "Move rows down",
-                "Delete rows",
-            ],
-            false => [
-                "Insert column left",
-                "Insert column right",
-                "Duplicate columns",
-                "Move columns left",
-                "Move columns right",
-                "Delete columns",
-            ],
+        let (for_rows, for_columns) = match self.verb {
+            Verb::InsertBefore => ("Insert row above", "Insert column left"),
+            Verb::InsertAfter => ("Insert row below", "Insert column right"),
+            Verb::Duplicate => ("Duplicate rows", "Duplicate columns"),
+            Verb::MoveBack => ("Move rows up", "Move columns left"),
+            Verb::MoveOn => ("Move rows down", "Move columns right"),
+            Verb::Delete => ("Delete rows", "Delete columns"),
         };
-        titles[self.verb as usize]
+        if self.on_rows { for_rows } else { for_columns }
     }
 
     pub fn shortcut(self) -> KeyboardShortcut {
@@ -84,26 +75,46 @@ impl Operation {
     }
 
     pub fn applies_to(self, sheet: &Sheet) -> bool {
-        match self.on_rows != sheet.is_transposed {
-            _ if sheet.is_plain_definition || !sheet.can_grow() => false,
-            true => sheet.is_in_order() || !matches!(self.verb, Verb::MoveBack | Verb::MoveOn),
-            false => sheet.has_values,
+        if sheet.is_plain_definition || !sheet.can_grow() {
+            return false;
         }
+        if self.on_rows == sheet.is_transposed {
+            return sheet.has_values;
+        }
+        sheet.is_in_order() || !matches!(self.verb, Verb::MoveBack | Verb::MoveOn)
     }
 
     /// Applies it to `range` of a list, and gives the index at which the result starts.
     fn on_list<T: Clone>(self, list: &mut Vec<T>, range: Range<usize>, blank: T) -> usize {
-        let (start, end) = (range.start.min(list.len()), range.end.min(list.len()));
+        let start = range.start.min(list.len());
+        let end = range.end.min(list.len());
         match self.verb {
-            Verb::InsertBefore => list.insert(start, blank),
-            Verb::InsertAfter => list.insert(end, blank),
-            Verb::Duplicate => _ = list.splice(end..end, Vec::from(&list[start..end])),
-            Verb::MoveBack if start > 0 && start < end => list[start - 1..end].rotate_left(1),
-            Verb::MoveOn if end < list.len() && start < end => list[start..=end].rotate_right(1),
-            Verb::Delete => _ = list.drain(start..end),
-            Verb::MoveBack | Verb::MoveOn => return start,
+            Verb::InsertBefore => {
+                list.insert(start, blank);
+                start
+            }
+            Verb::InsertAfter => {
+                list.insert(end, blank);
+                end
+            }
+            Verb::Duplicate => {
+                list.splice(end..end, Vec::from(&list[start..end]));
+                end
+            }
+            Verb::MoveBack if start > 0 && start < end => {
+                list[start - 1..end].rotate_left(1);
+                start - 1
+            }
+            Verb::MoveOn if end < list.len() && start < end => {
+                list[start..=end].rotate_right(1);
+                start + 1
+            }
+            Verb::MoveBack | Verb::MoveOn => start,
+            Verb::Delete => {
+                list.drain(start..end);
+                start
+            }
         }
-        [start, end, end, start.saturating_sub(1), start + 1, start][self.verb as usize]
     }
 }
 
@@ -153,16 +164,14 @@ impl Grid {
             if is_on_records {
                 let blank = table.blank_row();
                 let start = operation.on_list(&mut table.rows, range.clone(), blank);
-                let copies = table
-                    .rows
-                    .iter_mut()
-                    .skip(start)
-                    .take(range.len())
-                    .filter(|_| operation.verb == Verb::Duplicate);
-                copies.for_each(|row| row.notes.comments = Comments::default());
+                if operation.verb == Verb::Duplicate {
+                    for copy in table.rows.iter_mut().skip(start).take(range.len()) {
+                        copy.notes.comments = Comments::default();
+                    }
+                }
             } else {
                 table.rearrange_columns(|line| {
-                    _ = operation.on_list(line, range.clone(), String::new())
+                    operation.on_list(line, range.clone(), String::new());
                 });
             }
             None
@@ -199,8 +208,8 @@ fn on_entries(spec: &mut Spec, sheet: &Sheet, verb: Verb, range: Range<usize>) -
             let after = spec.index_of(sheet.entry(range.end.checked_sub(1)?)?)? + 1;
             for id in range.rev().filter_map(|record| sheet.entry(record)) {
                 let mut copy = spec.entry(id)?.clone();
-                (copy.name, copy.notes.comments) =
-                    (format!("{}_copy", copy.name.trim()), Comments::default());
+                copy.name = format!("{}_copy", copy.name.trim());
+                copy.notes.comments = Comments::default();
                 spec.insert(after, copy);
             }
         }

@@ -6,7 +6,7 @@ use eframe::egui::{
     Vec2, pos2, vec2,
 };
 
-use super::cell::{self, Activity, Content};
+use super::cell::{self, Activity, Badge, Content};
 use super::widths::{BADGE_WIDTH, CHARACTER_WIDTH};
 use super::{Grid, Position, Sheet};
 use crate::ui::command::DraftCommand;
@@ -17,6 +17,7 @@ use crate::ui::widgets;
 
 pub const PADDING: Vec2 = vec2(7.0, 5.0);
 const ROW_HEIGHT: f32 = 26.0;
+const HEADER_HEIGHT: f32 = 24.0;
 /// The gutter of a transposed table holds words, not numbers.
 const TRANSPOSED_GUTTER: f32 = 84.0;
 /// A table's own fields stand above its grid, and scroll if they would take more than this.
@@ -24,7 +25,7 @@ const TALLEST_FIELDS: f32 = 130.0;
 const NARROWEST_COLUMN: f32 = 40.0;
 
 /// Where things are, in the frame being drawn.
-struct Layout {
+struct Geometry {
     id: Id,
     /// The left edge of each column, and the right edge of the last. The gutter lies before them.
     edges: Vec<f32>,
@@ -42,8 +43,8 @@ impl Grid {
             16.0 + CHARACTER_WIDTH * size.row.to_string().len() as f32
         };
         let has_headings = sheet.id != SheetId::Header && !sheet.is_plain_definition;
-        let (gutter, header_height) =
-            if has_headings { (gutter, ROW_HEIGHT - 2.0) } else { (0.0, 0.0) };
+        let gutter = if has_headings { gutter } else { 0.0 };
+        let header_height = if has_headings { HEADER_HEIGHT } else { 0.0 };
         let widths = self.widths(
             sheet,
             view.state.document.draft.as_ref(),
@@ -59,18 +60,18 @@ impl Grid {
                 area.auto_shrink([false, true]).max_height(TALLEST_FIELDS).min_scrolled_height(0.0);
         }
         area.show_viewport(ui, |ui, viewport| {
-            let (origin, mut edges) = (ui.max_rect().min + vec2(1.0, 1.0), Vec::new());
-            edges.push((origin.x + gutter).round());
-            widths.iter().for_each(|width| edges.push(edges[edges.len() - 1] + width.floor()));
-            let (activity, is_active) = (
-                Activity::of(view.state, sheet).unwrap_or_default(),
-                view.state.active_sheet == Some(sheet.id),
-            );
-            let (layout, cursor) = (
-                Layout { id: Id::new(sheet.id), edges, header_height, activity, is_active },
-                self.cursor,
-            );
-            let (mut top, mut cursor_rect) = (origin.y + header_height, Rect::NOTHING);
+            let origin = ui.max_rect().min + vec2(1.0, 1.0);
+            let mut edges = vec![(origin.x + gutter).round()];
+            for width in &widths {
+                edges.push(edges[edges.len() - 1] + width.floor());
+            }
+            let activity = Activity::of(view.state, sheet).unwrap_or_default();
+            let is_active = view.state.active_sheet == Some(sheet.id);
+            let layout =
+                Geometry { id: Id::new(sheet.id), edges, header_height, activity, is_active };
+            let cursor = self.cursor;
+            let mut top = origin.y + header_height;
+            let mut cursor_rect = Rect::NOTHING;
             for row in 0..size.row {
                 if top + self.heights[row] > origin.y + viewport.top()
                     && top < origin.y + viewport.bottom()
@@ -86,8 +87,10 @@ impl Grid {
                 }
                 top += self.heights[row];
             }
-            if layout.is_active && cursor == self.cursor {
-                self.cursor_frame(ui, view, sheet, cursor_rect);
+            // A cell that a click has just left still shows its text in this frame.
+            let is_typing = view.state.document.draft.is_some();
+            if layout.is_active && (cursor == self.cursor || is_typing) {
+                self.cursor_frame(ui, view, sheet, cursor, cursor_rect);
             }
             if has_headings {
                 self.header(ui, view, sheet, &layout, pos2(origin.x, origin.y + viewport.top()));
@@ -116,11 +119,13 @@ impl Grid {
         ui: &mut Ui,
         view: &mut View,
         sheet: &Sheet,
-        layout: &Layout,
+        layout: &Geometry,
         row: usize,
         corner: Pos2,
     ) {
-        let (palette, state, selection) = (Palette::of(ui), view.state, self.selection());
+        let palette = Palette::of(ui);
+        let state = view.state;
+        let selection = self.selection();
         let is_typed = |position| {
             state
                 .document
@@ -160,12 +165,10 @@ impl Grid {
             self.mouse_on_row_heading(ui, view, sheet, row, &response);
         }
         for (column, (galley, fill, badge)) in cells.into_iter().enumerate() {
-            let (position, rect) = (
-                Position { row, column },
-                Rect::from_x_y_ranges(
-                    layout.edges[column]..=layout.edges[column + 1],
-                    gutter.y_range(),
-                ),
+            let position = Position { row, column };
+            let rect = Rect::from_x_y_ranges(
+                layout.edges[column]..=layout.edges[column + 1],
+                gutter.y_range(),
             );
             let is_selected =
                 layout.is_active && selection.contains(position) && self.cursor != self.anchor;
@@ -187,7 +190,7 @@ impl Grid {
                 continue;
             }
             ui.painter().galley(rect.min + PADDING, galley.clone(), palette.text);
-            if let Some((icon, colour, _)) = badge {
+            if let Some(Badge { icon, colour, .. }) = badge {
                 ui.painter().text(
                     rect.right_top() + vec2(-3.0, 5.0),
                     Align2::RIGHT_TOP,
@@ -201,8 +204,7 @@ impl Grid {
                 let place = sheet.place(position).map_or_else(String::new, |it| {
                     format!("{}: ", widgets::place_title(&sheet.spec, it))
                 });
-                let badge =
-                    badge.map_or_else(String::new, |(_, _, meaning)| format!(" [{meaning}]"));
+                let badge = badge.map_or_else(String::new, |badge| format!(" [{}]", badge.meaning));
                 egui::WidgetInfo::labeled(
                     egui::WidgetType::Label,
                     true,
@@ -216,8 +218,17 @@ impl Grid {
     }
 
     /// The outline of the cursor's cell, with the editor or the button of its picker.
-    fn cursor_frame(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet, rect: Rect) {
-        let (palette, state, place) = (Palette::of(ui), view.state, sheet.place(self.cursor));
+    fn cursor_frame(
+        &mut self,
+        ui: &mut Ui,
+        view: &mut View,
+        sheet: &Sheet,
+        cursor: Position,
+        rect: Rect,
+    ) {
+        let palette = Palette::of(ui);
+        let state = view.state;
+        let place = sheet.place(cursor);
         ui.painter().rect_stroke(rect.expand(0.5), 1, (2.0, palette.accent), StrokeKind::Inside);
         match &state.document.draft {
             Some(draft) if Some(draft.place) == place => self.show_editor(ui, view, rect, draft),
@@ -254,10 +265,11 @@ impl Grid {
         ui: &mut Ui,
         view: &mut View,
         sheet: &Sheet,
-        layout: &Layout,
+        layout: &Geometry,
         corner: Pos2,
     ) {
-        let (rows, selection) = (corner.y..=corner.y + layout.header_height, self.selection());
+        let rows = corner.y..=corner.y + layout.header_height;
+        let selection = self.selection();
         heading(
             ui,
             Rect::from_x_y_ranges(corner.x..=layout.edges[0], rows.clone()),
@@ -289,7 +301,9 @@ impl Grid {
                 .on_hover_cursor(CursorIcon::ResizeColumn);
             if grip.double_clicked() {
                 self.dragged_widths.clear();
-            } else if let Some(pointer) = grip.interact_pointer_pos().filter(|_| grip.dragged()) {
+            } else if grip.dragged()
+                && let Some(pointer) = grip.interact_pointer_pos()
+            {
                 self.dragged_widths.extend(
                     layout.edges.windows(2).take(column).map(|it| it[1] - it[0]).enumerate(),
                 );

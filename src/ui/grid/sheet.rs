@@ -77,8 +77,10 @@ impl Sheet {
                 sheet.records = 1;
             }
             (_, Some(table)) if table.is_plain_definition() && !shows_notes => {
-                (sheet.tracks[1], sheet.records, sheet.has_values, sheet.is_plain_definition) =
-                    (Track::Cells(0), 0, true, true);
+                sheet.tracks[1] = Track::Cells(0);
+                sheet.records = 0;
+                sheet.has_values = true;
+                sheet.is_plain_definition = true;
             }
             (_, Some(table)) => {
                 let is_mode = table.kind == TableKind::Mode;
@@ -96,8 +98,9 @@ impl Sheet {
                     .chain((0..table.width().max(1)).map(Track::Cells))
                     .chain(fields.into_iter().flatten().map(Track::Field))
                     .collect();
-                (sheet.records, sheet.has_values, sheet.is_transposed) =
-                    (table.rows.len(), !is_mode, is_transposed);
+                sheet.records = table.rows.len();
+                sheet.has_values = !is_mode;
+                sheet.is_transposed = is_transposed;
             }
             _ => {}
         }
@@ -294,7 +297,8 @@ pub(super) fn ordered(
     filter: &str,
     sort: Option<Sort>,
 ) -> Arc<[EntryId]> {
-    let (filter, fields) = (filter.trim().to_lowercase(), section.fields());
+    let filter = filter.trim().to_lowercase();
+    let fields = section.fields();
     let text = |entry: &Entry, field: &Field| entry.text(Part::Field(*field)).to_lowercase();
     let is_shown = |entry: &Entry| {
         entry.name.is_empty() || fields.iter().any(|field| text(entry, field).contains(&filter))

@@ -32,7 +32,8 @@ impl Workbench {
         &self,
         work: impl FnOnce(&Arc<Machine>, Analyst, &Outbox<T>) -> Result<T, String> + Send + 'static,
     ) -> Task<T> {
-        let (version, analyst) = (self.state.document.version(), self.analyst());
+        let version = self.state.document.version();
+        let analyst = self.analyst();
         let revision = version.revision;
         let job = Job::start(&self.context, None, move |outbox| {
             work(version.runnable()?, analyst(&outbox.control), outbox)
@@ -121,13 +122,14 @@ impl Workbench {
         let memory = self.state.document.memory.clone();
         let Task { job, revision, .. } = self.task(move |machine, mut analyst, outbox| {
             analyst.options.engine = engine;
-            let (keys, mut done) = (memory.verdict_keys(machine), 0);
+            let keys = memory.verdict_keys(machine);
+            let mut done = 0;
             let total =
                 if request.only.is_empty() { machine.assertions.len() } else { request.only.len() };
             let send = |verdict: &verify::Verdict| {
-                keys.get(&verdict.entry).into_iter().for_each(|key| {
-                    outbox.send(VerifierNews::Verdict(verdict.clone().into(), *key))
-                })
+                if let Some(key) = keys.get(&verdict.entry) {
+                    outbox.send(VerifierNews::Verdict(verdict.clone().into(), *key));
+                }
             };
             let verification = verify::verify(machine, &request, &analyst, |verdict| {
                 done += 1;
@@ -135,17 +137,21 @@ impl Workbench {
                 send(verdict);
             });
             // Vacuity and caveats are settled after the verdict itself.
-            verification.verdicts.iter().for_each(send);
+            for verdict in &verification.verdicts {
+                send(verdict);
+            }
             Ok(VerifierNews::Done(verification))
         });
         let verifier = &mut self.state.results.verifier;
-        (verifier.job, verifier.last, verifier.revision) = (job, None, Some(revision));
+        verifier.job = job;
+        verifier.last = None;
+        verifier.revision = Some(revision);
     }
 
     pub(in crate::ui) fn follow_analyses(&mut self) {
         self.state.results.poll();
-        let (checked, revision) =
-            (&self.state.document.checked, self.state.document.history.revision());
+        let checked = &self.state.document.checked;
+        let revision = self.state.document.history.revision();
         let is_due = checked.can_run
             && checked.revision == revision
             && self.state.results.verifier.revision != Some(revision);
@@ -164,11 +170,9 @@ fn run_scenarios<T>(
     let all_cells = machine
         .tables()
         .flat_map(|(_, table)| (0..table.rules.len()).map(|rule| (table.cell(rule), false)));
-    let (mut painted, covered, total) = (
-        Painted { value: Vec::new(), cells: all_cells.collect() },
-        testing::cells_covered(machine),
-        texts.len(),
-    );
+    let mut painted = Painted { value: Vec::new(), cells: all_cells.collect() };
+    let covered = testing::cells_covered(machine);
+    let total = texts.len();
     for (name, text) in texts.into_iter().take_while(|_| !outbox.control.is_over()) {
         let run = scenario::run(machine, &text);
         painted.cells.extend(covered(&run.trace).into_iter().map(|cell| (cell, true)));

@@ -47,10 +47,12 @@ impl Workbench {
         let Some(Draft { place, text, is_in_new_row, .. }) = document.draft.take() else { return };
         self.state.notice =
             place.entry().and_then(|id| Entry::refusal(id.section, place.part(), &text));
-        match is_in_new_row {
-            true if text.trim().is_empty() => document.history.retract(),
-            true => document.history.amend(|spec| edits::store(spec, place, &text)),
-            false => document.history.edit(Some(place), |spec| edits::store(spec, place, &text)),
+        if !is_in_new_row {
+            document.history.edit(Some(place), |spec| edits::store(spec, place, &text));
+        } else if text.trim().is_empty() {
+            document.history.retract();
+        } else {
+            document.history.amend(|spec| edits::store(spec, place, &text));
         }
     }
 

@@ -26,6 +26,10 @@ impl Workbench {
             FileCommand::Reload => self.reload(),
             FileCommand::Discard(index) => self.state.abandoned.remove(index).discard(),
             FileCommand::StopExport(path) => self.stop_export(&path),
+            FileCommand::QuitDuringExport => {
+                self.state.exports.clear();
+                self.leave_now(Next::Quit);
+            }
             FileCommand::LimitExports(seconds) => self.state.settings.export_seconds = seconds,
         }
     }

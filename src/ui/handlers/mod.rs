@@ -38,7 +38,8 @@ impl Workbench {
             Command::Delete(entries) => self.delete(entries),
             Command::Rename(name) => self.dialog = Some(Dialog::rename(name)),
             Command::FindUses(name) => {
-                (self.state.uses_of, self.state.settings.bottom) = (name, Bottom::Search)
+                self.state.uses_of = name;
+                self.state.settings.bottom = Bottom::Search;
             }
             Command::QuickFix(finding) => {
                 self.dialog = Some(Dialog::pick(
@@ -78,9 +79,11 @@ impl Workbench {
 
     fn act(&mut self, action: Action) {
         // Taken first, since committing loses the text cursor.
-        let (place, name) = (self.cursor_place(), self.name_at_cursor());
+        let place = self.cursor_place();
+        let name = self.name_at_cursor();
         self.commit_draft();
-        let (document, simulation) = (&self.state.document, &self.state.simulation);
+        let document = &self.state.document;
+        let simulation = &self.state.simulation;
         let no_name = || Command::Notify("There is no name at the cursor.".into());
         let command = match action {
             Action::New => FileCommand::Leave(Next::Empty).into(),
@@ -109,7 +112,8 @@ impl Workbench {
                 return self.dialog = Some(Dialog::palette(&self.context, document.spec()));
             }
             Action::Search => {
-                (self.panels.search.wants_focus, self.state.active_sheet) = (true, None);
+                self.panels.search.wants_focus = true;
+                self.state.active_sheet = None;
                 Command::FindUses(None)
             }
             Action::GoToDefinition => name

@@ -31,7 +31,8 @@ impl Workbench {
     }
 
     pub(super) fn retrace(&mut self, is_backwards: bool) {
-        let (here, Journey { behind, ahead, .. }) = (self.cursor_place(), &mut self.journey);
+        let here = self.cursor_place();
+        let Journey { behind, ahead, .. } = &mut self.journey;
         let (from, to) = if is_backwards { (behind, ahead) } else { (ahead, behind) };
         from.retain(|place| {
             place.entry().is_none_or(|id| self.state.document.spec().entry(id).is_some())
@@ -59,7 +60,8 @@ impl Workbench {
 
     /// The name at the text cursor or, in a cell that is not being typed into, its first.
     pub(super) fn name_at_cursor(&mut self) -> Option<Name> {
-        let ((place, offset), document) = (self.caret()?, &self.state.document);
+        let (place, offset) = self.caret()?;
+        let document = &self.state.document;
         let text = document
             .draft
             .as_ref()

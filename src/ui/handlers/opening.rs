@@ -36,6 +36,10 @@ impl Workbench {
 
     pub(super) fn leave_now(&mut self, next: Next) {
         match next {
+            Next::Quit if !self.state.exports.is_empty() => {
+                let choices = vec![Choice::new("Quit anyway", FileCommand::QuitDuringExport)];
+                self.interrupt("An export is still running", "Quitting now stops it.", choices);
+            }
             Next::Quit => {
                 self.may_close = true;
                 self.context.send_viewport_cmd(ViewportCommand::Close);

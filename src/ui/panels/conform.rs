@@ -11,6 +11,7 @@ use crate::ui::tabs::Tab;
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{button, hinted, outcome, run_or_stop, status, text_box};
 
+/// The program to test, and how.
 pub struct Conform {
     program: String,
     arguments: String,
@@ -31,7 +32,8 @@ impl Default for Conform {
 
 impl Conform {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let (task, palette) = (&view.state.results.conform, Palette::of(ui));
+        let task = &view.state.results.conform;
+        let palette = Palette::of(ui);
         text_box(ui, &mut self.program, "Program", f32::INFINITY);
         let arguments = egui::TextEdit::multiline(&mut self.arguments).desired_rows(2);
         hinted(ui, arguments.desired_width(f32::INFINITY), "Arguments, one to a line");

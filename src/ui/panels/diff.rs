@@ -12,7 +12,8 @@ use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{bold, button, chip, flowing_rows, outcome, run_or_stop, status};
 
 pub fn show(ui: &mut Ui, view: &mut View) {
-    let (task, palette) = (&view.state.results.diff, Palette::of(ui));
+    let task = &view.state.results.diff;
+    let palette = Palette::of(ui);
     ui.horizontal_wrapped(|ui| {
         let is_started =
             run_or_stop(ui, view, task.job.as_ref(), Tab::Diff, "Compare with the saved file");
@@ -52,6 +53,8 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     flowing_rows(ui, comparison.changes.len(), |ui, row| {
         let change = &comparison.changes[row];
         let is_clicked = chip(ui, code::sentence(&change.text, palette.text)).clicked();
-        change.place.into_iter().for_each(|place| view.send_if(is_clicked, Command::Reveal(place)));
+        if let Some(place) = change.place {
+            view.send_if(is_clicked, Command::Reveal(place));
+        }
     });
 }

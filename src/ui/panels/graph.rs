@@ -19,7 +19,11 @@ use crate::ui::widgets::{advice, button, chip, status, text_box};
 
 /// With more variables than this, a worker lays the graph out.
 const LAID_OUT_AT_ONCE: usize = 300;
+/// This many are named above the graph.
+const MOST_CYCLES: usize = 3;
+const MOST_ORPHANS: usize = 6;
 
+/// The dependency graph, and the part of it that is shown.
 #[derive(Default)]
 pub struct Graph {
     canvas: Canvas,
@@ -38,8 +42,10 @@ pub struct Graph {
 
 impl Graph {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let (state, palette) = (view.state, Palette::of(ui));
-        let (model, revision) = (state.document.machine(), state.document.checked.revision);
+        let state = view.state;
+        let palette = Palette::of(ui);
+        let model = state.document.machine();
+        let revision = state.document.checked.revision;
         ui.horizontal_wrapped(|ui| self.tools(ui, view, model));
         if self.drawn_at != Some(revision) {
             self.lay_out(ui.ctx(), model);
@@ -53,7 +59,7 @@ impl Graph {
         let Some(model) = &self.machine.clone() else {
             return advice(ui, "Laying out the graph…");
         };
-        for cycle in model.cycles.iter().take(3) {
+        for cycle in model.cycles.iter().take(MOST_CYCLES) {
             let names: Vec<_> =
                 cycle.iter().chain(cycle.first()).map(|id| &*model[*id].name).collect();
             ui.add(
@@ -67,7 +73,7 @@ impl Graph {
         }
         ui.horizontal_wrapped(|ui| {
             ui.weak("Solid: reads the new value. Dashed: only the old one. Click to select, drag to move.");
-            for node in self.scene.nodes.iter().filter(|node| node.remark.is_some()).take(6) {
+            for node in self.scene.nodes.iter().filter(|node| node.remark.is_some()).take(MOST_ORPHANS) {
                 if chip(
                     ui,
                     status(
@@ -88,11 +94,10 @@ impl Graph {
                 "Declare variables and give them tables, and their dependencies are drawn here.",
             );
         }
-        let (trace, step) = (
-            state.simulation.current(&model.spec).filter(|trace| trace.last() > 0),
-            state.simulation.cursor,
-        );
-        let (selected, nodes) = (self.selected.clone(), &self.scene.nodes);
+        let trace = state.simulation.current(&model.spec).filter(|trace| trace.last() > 0);
+        let step = state.simulation.cursor;
+        let selected = self.selected.clone();
+        let nodes = &self.scene.nodes;
         let look = |node: &SceneNode| Look {
             is_selected: selected.contains(&node.name),
             is_lit: trace.is_some_and(|trace| trace.steps()[step].change(node.variable).is_some()),
@@ -110,17 +115,17 @@ impl Graph {
             if response.clicked() && !self.selected.remove(&node.name) {
                 self.selected.insert(node.name.clone());
             }
-            model[node.variable]
-                .home()
-                .into_iter()
-                .for_each(|home| view.send_if(response.double_clicked(), Command::Reveal(home)));
+            if let Some(home) = model[node.variable].home() {
+                view.send_if(response.double_clicked(), Command::Reveal(home));
+            }
         });
     }
 
     /// Starts from the last layout unless the view has changed, so that nodes stay put on an edit.
     fn lay_out(&mut self, context: &egui::Context, machine: &Arc<Machine>) {
         let wanted = pictures::View { only_new: self.only_new, shown: self.shown(machine) };
-        let (earlier, machine) = (self.drawn_at.map(|_| self.scene.clone()), machine.clone());
+        let earlier = self.drawn_at.map(|_| self.scene.clone());
+        let machine = machine.clone();
         let is_small = machine.variables.len() <= LAID_OUT_AT_ONCE;
         let work = move || (pictures::dependencies(&machine, &wanted, earlier.as_deref()), machine);
         if is_small {
@@ -134,7 +139,8 @@ impl Graph {
 
     fn take(&mut self, scene: Scene, machine: Arc<Machine>) {
         self.canvas.load(&scene);
-        (self.scene, self.machine) = (Arc::new(scene), Some(machine));
+        self.scene = Arc::new(scene);
+        self.machine = Some(machine);
     }
 
     fn shown(&self, model: &Model) -> Vec<bool> {
@@ -156,7 +162,9 @@ impl Graph {
                 .filter(|node| !wanted.is_empty() && node.name.to_lowercase().contains(&wanted))
                 .min_by_key(|node| node.name.len());
             self.selected = found.iter().map(|node| node.name.clone()).collect();
-            found.into_iter().for_each(|node| self.canvas.centre_on(node));
+            if let Some(node) = found {
+                self.canvas.centre_on(node);
+            }
         }
         let mut has_changed = ui.checkbox(&mut self.only_new, "New values only").changed();
         for (direction, label) in [
@@ -164,7 +172,8 @@ impl Graph {
             (Direction::Users, "What depends on them"),
         ] {
             if !self.selected.is_empty() && ui.button(label).clicked() {
-                (self.part, has_changed) = (Some((direction, self.selected.clone())), true);
+                self.part = Some((direction, self.selected.clone()));
+                has_changed = true;
             }
         }
         if self.part.is_some() && ui.button("Save this part…").clicked() {
@@ -178,7 +187,9 @@ impl Graph {
             ));
         }
         if self.part.is_some() && ui.button("Show all").clicked() {
-            (self.part, self.selected, has_changed) = (None, BTreeSet::new(), true);
+            self.part = None;
+            self.selected = BTreeSet::new();
+            has_changed = true;
         }
         if button(ui, icons::CORNERS_OUT, "Fit").clicked() {
             self.canvas.fit();
@@ -188,6 +199,8 @@ impl Graph {
         if button(ui, icons::EXPORT, "SVG").clicked() {
             view.send(Command::save_as("svg", pictures::svg(&self.scene).into_string()));
         }
-        self.drawn_at.take_if(|_| has_changed);
+        if has_changed {
+            self.drawn_at = None;
+        }
     }
 }

@@ -11,7 +11,8 @@ use crate::ui::theme::icons;
 use crate::ui::widgets::{flowing_rows, formula, icon_button, outcome, run_or_stop};
 
 pub fn show(ui: &mut Ui, view: &mut View) {
-    let (task, model) = (&view.state.results.invariants, view.state.document.machine());
+    let task = &view.state.results.invariants;
+    let model = view.state.document.machine();
     let is_started = ui
         .horizontal(|ui| {
             run_or_stop(ui, view, task.job.as_ref(), Tab::Invariants, "Find invariants")
@@ -32,7 +33,8 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         found.undecided
     ));
     flowing_rows(ui, found.proved.len(), |ui, row| {
-        let (mode, text) = (&found.proved[row].mode, found.proved[row].formula());
+        let mode = &found.proved[row].mode;
+        let text = found.proved[row].formula();
         ui.horizontal_top(|ui| {
             if icon_button(ui, icons::PLUS, &format!("Assert {text}")).clicked() {
                 view.send(add_assertion(

@@ -21,6 +21,7 @@ const ITEMS_PER_LINE: usize = 4;
 /// A step that would take more lines than this takes one, until it is opened.
 const MOST_LINES: usize = 4;
 
+/// The lines of the log, and which folds are open.
 #[derive(Default)]
 pub struct Log {
     lines: Vec<Line>,
@@ -31,6 +32,7 @@ pub struct Log {
     visible: Range<usize>,
 }
 
+/// One line of the log.
 #[derive(Clone)]
 struct Line {
     /// Of several, it shows the last.
@@ -76,13 +78,16 @@ impl Log {
         }
         area.show_rows(ui, ROW_HEIGHT, self.lines.len(), |ui, rows| {
             self.visible = rows.clone();
-            rows.for_each(|index| self.line(ui, view, trace, index));
+            for index in rows {
+                self.line(ui, view, trace, index);
+            }
         });
     }
 
     fn line(&mut self, ui: &mut Ui, view: &mut View, trace: &Trace, index: usize) {
         let Line { steps, first_item, hidden_items } = self.lines[index].clone();
-        let (step, palette) = (steps.end - 1, Palette::of(ui));
+        let step = steps.end - 1;
+        let palette = Palette::of(ui);
         let size = [ui.clip_rect().right() - ui.cursor().left(), ROW_HEIGHT];
         let area = egui::Rect::from_min_size(ui.cursor().min, size.into());
         if steps.contains(&view.state.simulation.cursor) {
@@ -118,7 +123,8 @@ impl Log {
     }
 
     fn fold(&mut self, trace: &Trace) {
-        let (steps, model) = (trace.steps(), trace.machine());
+        let steps = trace.steps();
+        let model = trace.machine();
         let marked = trace.expectations.iter().map(|it| it.step);
         let marked: FxHashSet<_> = marked.chain(trace.loop_start.map(|step| step + 1)).collect();
         let mut start = 0;
@@ -132,7 +138,9 @@ impl Log {
                 continue;
             }
             if end - start < SHORTEST_FOLD || self.opened.contains(&start) {
-                (start..end).for_each(|step| self.add_step(step, items(trace, step).count()));
+                for step in start..end {
+                    self.add_step(step, items(trace, step).count());
+                }
             } else {
                 self.lines.push(Line { steps: start..end, first_item: 0, hidden_items: 0 });
             }
@@ -165,7 +173,8 @@ fn are_alike(model: &Model, a: &Step, b: &Step) -> bool {
 
 /// What went wrong comes first, where it is always in view.
 fn items(trace: &Trace, index: usize) -> impl Iterator<Item = Item<'_>> {
-    let (model, step) = (trace.machine(), &trace.steps()[index]);
+    let model = trace.machine();
+    let step = &trace.steps()[index];
     let expectations =
         &trace.expectations[trace.expectations.partition_point(|it| it.step < index)..];
     let initial = (index == 0).then(|| model.declared()).into_iter().flatten();
@@ -199,8 +208,8 @@ impl Item<'_> {
                 (icons::REPEAT, palette.caution, "the loop starts here".into(), vec![])
             }
             Item::Violation(assertion) => {
-                let (statement, explanation) =
-                    (&model.assertions[assertion], Explanation::Violation { assertion, step });
+                let statement = &model.assertions[assertion];
+                let explanation = Explanation::Violation { assertion, step };
                 let reveal = Command::Reveal(statement.entry.field(Field::Formula));
                 let commands = vec![reveal, SimulateCommand::Explain(Some(explanation)).into()];
                 (icons::X_CIRCLE, palette.bad, format!("{} violated", statement.name), commands)
@@ -220,7 +229,8 @@ impl Item<'_> {
                 (icon, colour, format!("expect {text}"), vec![])
             }
             Item::Value { variable, value, rule } => {
-                let (variable, text) = (&model[variable], model[variable].equation(value));
+                let variable = &model[variable];
+                let text = variable.equation(value);
                 let cell = variable.table.as_ref().zip(rule).map(|(table, rule)| table.cell(rule));
                 let shown = RichText::new(&text).monospace().color(palette.role(variable.role));
                 return link(

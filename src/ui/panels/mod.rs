@@ -30,6 +30,7 @@ use super::state::View;
 use super::tabs::{Bottom, SheetId, Tab};
 use crate::spec::EntryId;
 
+/// How each panel is being looked at.
 #[derive(Default)]
 pub struct Panels {
     pub outline: outline::Outline,
@@ -83,6 +84,7 @@ impl Panels {
     }
 }
 
+/// Draws the tabs for the dock.
 pub struct Viewer<'a, 'b> {
     pub panels: &'a mut Panels,
     pub view: &'a mut View<'b>,
@@ -114,7 +116,8 @@ impl egui_dock::TabViewer for Viewer<'_, '_> {
     }
 
     fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
-        let (panels, view) = (&mut *self.panels, &mut *self.view);
+        let panels = &mut *self.panels;
+        let view = &mut *self.view;
         if let Some(id) = SheetId::of(*tab) {
             return sheet::show(ui, view, &mut panels.grids, id);
         }

@@ -12,6 +12,7 @@ use crate::ui::state::View;
 use crate::ui::theme::icons;
 use crate::ui::widgets::{advice, button};
 
+/// One mode class's diagram.
 #[derive(Default)]
 pub struct Diagram {
     canvas: Canvas,
@@ -21,7 +22,8 @@ pub struct Diagram {
 
 impl Diagram {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, entry: EntryId) {
-        let (checked, simulation) = (&view.state.document.checked, &view.state.simulation);
+        let checked = &view.state.document.checked;
+        let simulation = &view.state.simulation;
         let model = checked.machine();
         let Some((id, table)) =
             model.table_at(entry).filter(|(id, _)| model[*id].role == Role::ModeClass)
@@ -36,13 +38,10 @@ impl Diagram {
             model[id].entry.into_iter().chain([entry]).flat_map(|entry| checked.findings_in(entry));
         let unreachable: Vec<_> = findings
             .filter(|it| it.problem.kind == Kind::UnreachableMode)
-            .map(|it| &it.problem.message)
+            .filter_map(|it| Some(it.problem.span?.of(&model.spec.text(it.place)).to_string()))
             .collect();
         for node in &mut self.scene.nodes {
-            node.remark = unreachable
-                .iter()
-                .any(|message| message.contains(&format!("`{}`", node.name)))
-                .then_some("unreachable");
+            node.remark = unreachable.contains(&node.name).then_some("unreachable");
         }
         ui.horizontal_wrapped(|ui| {
             if button(ui, icons::CORNERS_OUT, "Fit").clicked() {
@@ -53,7 +52,8 @@ impl Diagram {
             }
             ui.weak("Numbers are rows of the table. Right-click a mode to go there.");
         });
-        let (trace, step) = (simulation.current(&model.spec), simulation.cursor);
+        let trace = simulation.current(&model.spec);
+        let step = simulation.cursor;
         let last_change =
             trace.and_then(|trace| trace.steps()[trace.last_change(id, step)?.0].change(id));
         let last = last_change

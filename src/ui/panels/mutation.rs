@@ -10,6 +10,7 @@ use crate::ui::tabs::Tab;
 use crate::ui::theme::{Palette, icons};
 use crate::ui::widgets::{bold, button, chip, flowing_rows, outcome, run_or_stop};
 
+/// The options for mutation analysis.
 #[derive(Default)]
 pub struct Mutation {
     pairs: bool,
@@ -54,12 +55,12 @@ impl Mutation {
         ui.label(report.summary());
         ui.collapsing("Scores", |ui| {
             egui::ScrollArea::vertical().max_height(140.0).show(ui, |ui| {
-                report.scores().into_iter().for_each(|(table, (killed, of))| {
-                    _ = ui.label(format!("{table}: {killed} of {of} killed"))
-                });
-                report
-                    .kills()
-                    .for_each(|(judge, kills)| _ = ui.label(format!("{judge} kills {kills}")));
+                for (table, (killed, of)) in report.scores() {
+                    ui.label(format!("{table}: {killed} of {of} killed"));
+                }
+                for (judge, kills) in report.kills() {
+                    ui.label(format!("{judge} kills {kills}"));
+                }
             });
         });
         ui.checkbox(&mut self.shows_all, "List those that were caught too");
@@ -69,7 +70,8 @@ impl Mutation {
             .filter(|it| self.shows_all || matches!(it.status, Status::Survived | Status::Unknown))
             .collect();
         flowing_rows(ui, mutants.len(), |ui, row| {
-            let (mutant, palette) = (mutants[row], Palette::of(ui));
+            let mutant = mutants[row];
+            let palette = Palette::of(ui);
             ui.separator();
             ui.horizontal_wrapped(|ui| {
                 ui.label(bold(mutant.status.name()));

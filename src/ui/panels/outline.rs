@@ -10,8 +10,9 @@ use crate::ui::command::Command;
 use crate::ui::state::View;
 use crate::ui::tabs::{SheetId, Tab};
 use crate::ui::theme::{self, Palette, icons};
-use crate::ui::widgets::{bold, icon_button, named, text_box};
+use crate::ui::widgets::{ROW_HEIGHT, bold, icon_button, named, text_box};
 
+/// The list at the left of the window.
 #[derive(Default)]
 pub struct Outline {
     filter: String,
@@ -22,7 +23,8 @@ pub struct Outline {
 
 impl Outline {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let (document, palette) = (&view.state.document, Palette::of(ui));
+        let document = &view.state.document;
+        let palette = Palette::of(ui);
         let spec = document.spec();
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.add_space(4.0);
@@ -36,10 +38,8 @@ impl Outline {
             "",
         );
         for section in Section::dictionaries() {
-            let (tab, worst) = (
-                Tab::Dictionary(section),
-                document.checked.by_section[section as usize].map(|(severity, _)| severity),
-            );
+            let tab = Tab::Dictionary(section);
+            let worst = document.checked.by_section[section as usize].map(|(severity, _)| severity);
             row(
                 ui,
                 view,
@@ -57,7 +57,9 @@ impl Outline {
             text_box(ui, &mut self.filter, "Find a table", ui.available_width() - 8.0);
         });
         let key = Some((self.filter.to_lowercase(), document.history.revision()));
-        if let Some((wanted, _)) = key.as_ref().filter(|_| key != self.listed_for) {
+        if key != self.listed_for
+            && let Some((wanted, _)) = &key
+        {
             self.tables = spec
                 .entries(Section::Tables)
                 .filter(|(_, it)| wanted.is_empty() || it.name.to_lowercase().contains(wanted))
@@ -67,11 +69,12 @@ impl Outline {
         self.listed_for = key;
         egui::ScrollArea::vertical().auto_shrink(false).show_rows(
             ui,
-            ROW,
+            ROW_HEIGHT,
             self.tables.len(),
             |ui, rows| {
                 for id in &self.tables[rows] {
-                    let (name, model) = (spec.text(id.name()), document.machine());
+                    let name = spec.text(id.name());
+                    let model = document.machine();
                     let role = model.variable(&name).map(|variable| model[variable].role);
                     let icon = role.map_or(RichText::new(icons::TABLE), |role| {
                         RichText::new(theme::role_icon(role)).color(palette.role(role))
@@ -89,8 +92,6 @@ impl Outline {
         );
     }
 }
-
-const ROW: f32 = 22.0;
 
 fn row(
     ui: &mut Ui,
@@ -110,7 +111,7 @@ fn row(
     )
     .right_text(badge);
     let response = named(
-        ui.add(button.truncate().min_size([ui.available_width(), ROW].into())),
+        ui.add(button.truncate().min_size([ui.available_width(), ROW_HEIGHT].into())),
         &format!("Open {name}"),
     );
     view.send_if(response.clicked(), tab);

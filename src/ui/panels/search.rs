@@ -8,6 +8,7 @@ use crate::ui::command::Command;
 use crate::ui::state::View;
 use crate::ui::widgets::{advice, formula, list, place_link, text_box, was_entered};
 
+/// What is sought, and where it was found.
 #[derive(Default)]
 pub struct Search {
     pub wants_focus: bool,
@@ -23,10 +24,13 @@ impl Search {
             field.request_focus();
         }
         view.send_if(field.changed(), Command::FindUses(None));
-        if let Some(first) = self.found.first().filter(|_| was_entered(&field)) {
+        if was_entered(&field)
+            && let Some(first) = self.found.first()
+        {
             view.send(Command::Reveal(*first));
         }
-        let (spec, name) = (view.state.document.spec(), &view.state.uses_of);
+        let spec = view.state.document.spec();
+        let name = &view.state.uses_of;
         let key = (
             self.typed.trim().to_lowercase(),
             name.clone(),
@@ -64,11 +68,8 @@ impl Search {
             match column {
                 0 => place_link(ui, view, self.found[row]),
                 _ => {
-                    _ = ui.label(formula(
-                        ui,
-                        &document.spec().text(self.found[row]).replace('\n', " "),
-                        document.machine(),
-                    ))
+                    let text = document.spec().text(self.found[row]).replace('\n', " ");
+                    ui.label(formula(ui, &text, document.machine()));
                 }
             }
         });

@@ -45,7 +45,8 @@ impl Default for Simulator {
 
 impl Simulator {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let (state, palette) = (view.state, Palette::of(ui));
+        let state = view.state;
+        let palette = Palette::of(ui);
         if !state.document.checked.can_run {
             return advice(
                 ui,
@@ -175,9 +176,9 @@ fn transport(ui: &mut Ui, view: &mut View, trace: &Trace) {
             (icons::FOLDER_OPEN, "Open scenario", Action::OpenScenario.into()),
             (icons::FLOPPY_DISK, "Save scenario", Action::SaveScenario.into()),
         ];
-        tools.into_iter().for_each(|(icon, name, command)| {
-            view.send_if(icon_button(ui, icon, name).clicked(), command)
-        });
+        for (icon, name, command) in tools {
+            view.send_if(icon_button(ui, icon, name).clicked(), command);
+        }
         let mut cursor = simulation.cursor;
         ui.spacing_mut().slider_width = (ui.available_width() - 125.0).max(30.0);
         view.send_if(
@@ -207,7 +208,8 @@ fn transport(ui: &mut Ui, view: &mut View, trace: &Trace) {
 }
 
 fn overlaps(ui: &mut Ui, view: &mut View, trace: &Trace) {
-    let (model, cursor) = (trace.machine(), view.state.simulation.cursor);
+    let model = trace.machine();
+    let cursor = view.state.simulation.cursor;
     if cursor == 0 {
         return;
     }

@@ -10,6 +10,7 @@ use crate::ui::tabs::Tab;
 use crate::ui::theme::icons;
 use crate::ui::widgets::{button, flowing_rows, formula, outcome, place_link, run_or_stop};
 
+/// The criteria chosen for test generation.
 #[derive(Default)]
 pub struct Tests {
     is_left_out: [bool; Criterion::ALL.len()],

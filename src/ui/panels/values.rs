@@ -3,18 +3,23 @@
 use eframe::egui::{self, RichText, Ui};
 
 use crate::analysis::search::Destination;
-use crate::model::{Role, Type, VariableId};
+use crate::model::{Role, Type, Variable, VariableId};
 use crate::sim::explain::Moment;
 use crate::sim::{Input, Origin, Trace};
 use crate::ui::command::{Command, SimulateCommand};
 use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::{chip, icon_button, list, named, text_box, variable_name, was_entered};
+use crate::ui::widgets::{chip, icon_button, list, named, text_box, variable_name};
 
 /// A longer list of values is typed into, like a number.
 const MOST_LISTED: i64 = 100;
+/// With more variables than this there is a filter.
+const MOST_UNFILTERED: usize = 12;
+const MOST_DESTINATIONS: usize = 12;
+const FIELD_WIDTH: f32 = 56.0;
 
+/// The simulator's list of variables.
 #[derive(Default)]
 pub struct Values {
     filter: String,
@@ -26,9 +31,10 @@ pub struct Values {
 
 impl Values {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, trace: &Trace) {
-        let (model, simulation, palette) =
-            (trace.machine(), &view.state.simulation, Palette::of(ui));
-        if model.variables.len() > 12 {
+        let model = trace.machine();
+        let simulation = &view.state.simulation;
+        let palette = Palette::of(ui);
+        if model.variables.len() > MOST_UNFILTERED {
             text_box(ui, &mut self.filter, "Filter variables", f32::INFINITY);
         }
         let key = (self.filter.to_lowercase(), model.origin(), simulation.pins.len());
@@ -51,9 +57,11 @@ impl Values {
             &[("Variable", 140.0), ("Value", 110.0), ("", 0.0)],
             rows.len(),
             |ui, row, column| {
-                let (id, step) = (rows[row], simulation.cursor);
-                let (variable, value, change) =
-                    (&model[id], trace.value(id, step), trace.steps()[step].change(id));
+                let id = rows[row];
+                let step = simulation.cursor;
+                let variable = &model[id];
+                let value = trace.value(id, step);
+                let change = trace.steps()[step].change(id);
                 if change.is_some() {
                     ui.painter().rect_filled(
                         ui.max_rect().expand2([4.0, 0.0].into()),
@@ -66,13 +74,12 @@ impl Values {
                         let is_clicked = chip(ui, variable_name(ui, variable))
                             .on_hover_text(variable.role.noun())
                             .clicked();
-                        variable
-                            .home()
-                            .into_iter()
-                            .for_each(|home| view.send_if(is_clicked, Command::Reveal(home)));
+                        if let Some(home) = variable.home() {
+                            view.send_if(is_clicked, Command::Reveal(home));
+                        }
                     }
                     1 if variable.role == Role::Monitored => {
-                        _ = ui.push_id(id, |ui| control(ui, view, trace, id, typed))
+                        ui.push_id(id, |ui| control(ui, view, trace, id, typed));
                     }
                     1 => {
                         let text =
@@ -104,9 +111,9 @@ impl Values {
                         if simulation.pins.contains(&variable.name) {
                             ui.weak(icons::PUSH_PIN);
                         }
-                        change.into_iter().for_each(|change| {
-                            _ = ui.weak(format!("was {}", variable.spell(change.old)))
-                        });
+                        if let Some(change) = change {
+                            ui.weak(format!("was {}", variable.spell(change.old)));
+                        }
                     }
                 }
             },
@@ -121,12 +128,11 @@ fn control(
     id: VariableId,
     typed: &mut Option<(VariableId, String)>,
 ) {
-    let (variable, value) = (&trace.machine()[id], trace.value(id, view.state.simulation.cursor));
-    let (set, name, bounds) = (
-        |value| SimulateCommand::Input(Input::Set(id, value)),
-        format!("Set {}", variable.name),
-        variable.bounds(),
-    );
+    let variable = &trace.machine()[id];
+    let value = trace.value(id, view.state.simulation.cursor);
+    let set = |value| SimulateCommand::Input(Input::Set(id, value));
+    let name = format!("Set {}", variable.name);
+    let bounds = variable.bounds();
     match &variable.value_type {
         Type::Boolean => view.send_if(
             named(ui.checkbox(&mut (value != 0), variable.spell(value)), &name).clicked(),
@@ -146,40 +152,47 @@ fn control(
                 });
             named(list.response, &name);
         }
-        value_type => {
-            let mut text = typed
-                .clone()
-                .filter(|(other, _)| *other == id)
-                .map_or_else(|| variable.spell(value), |(_, text)| text);
-            let field = text_box(ui, &mut text, &name, 56.0)
-                .on_hover_text(format!("{value_type} {}. Enter sets it.", variable.unit));
-            ui.weak(if variable.unit.is_empty() {
-                value_type.to_string()
-            } else {
-                variable.unit.clone()
-            });
-            if was_entered(&field) {
-                let refusal = || {
-                    Command::Notify(format!(
-                        "{text} is not a value of {}, which is {value_type}.",
-                        variable.name
-                    ))
-                };
-                view.send(
-                    value_type.read(text.trim()).map_or_else(refusal, |value| set(value).into()),
-                );
-            }
-            if field.has_focus() {
-                *typed = Some((id, text));
-            } else {
-                typed.take_if(|(other, _)| *other == id);
-            }
-        }
+        _ => text_control(ui, view, variable, id, value, typed),
     }
 }
 
+/// Enter sets the value, and so does going elsewhere. Esc drops it.
+fn text_control(
+    ui: &mut Ui,
+    view: &mut View,
+    variable: &Variable,
+    id: VariableId,
+    value: i64,
+    typed: &mut Option<(VariableId, String)>,
+) {
+    let Variable { name, unit, value_type, .. } = variable;
+    let earlier = typed.take_if(|(other, _)| *other == id).map(|(_, text)| text);
+    let was_being_typed = earlier.is_some();
+    let mut text = earlier.unwrap_or_else(|| variable.spell(value));
+    let field = text_box(ui, &mut text, &format!("Set {name}"), FIELD_WIDTH)
+        .on_hover_text(format!("{value_type} {unit}. Enter sets it."));
+    ui.weak(if unit.is_empty() { value_type.to_string() } else { unit.clone() });
+    if field.has_focus() {
+        if field.changed() || was_being_typed {
+            *typed = Some((id, text));
+        }
+        return;
+    }
+    if !was_being_typed || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        return;
+    }
+    let command = match value_type.read(text.trim()) {
+        Some(new) if new == value => return,
+        Some(new) => SimulateCommand::Input(Input::Set(id, new)).into(),
+        None => Command::Notify(format!("{text} is not a value of {name}, which is {value_type}.")),
+    };
+    // It was typed before the click that ended it, wherever that widget is drawn.
+    view.commands.push_front(command);
+}
+
 fn value_menu(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId) {
-    let (variable, step) = (&trace.machine()[id], view.state.simulation.cursor);
+    let variable = &trace.machine()[id];
+    let step = view.state.simulation.cursor;
     if variable.definition().is_some() && step > 0 && trace.steps()[step].change(id).is_none() {
         view.send_if(
             ui.button("Why did it not change?").clicked(),
@@ -199,7 +212,7 @@ fn value_menu(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId) {
         .value_type
         .choices()
         .into_iter()
-        .take(12)
+        .take(MOST_DESTINATIONS)
         .filter(|other| *other != variable.spell(trace.value(id, step)))
     {
         let goal = Destination::Formula(format!("{} = {other}", variable.name));

@@ -14,6 +14,8 @@ use crate::ui::widgets::{
     advice, bold, chip, finding, flowing_rows, formula, icon_button, named, run_or_stop, status,
 };
 
+/// More faults than this are left to the list of problems.
+const MOST_FAULTS: usize = 2;
 const ENGINES: [Engine; 7] = [
     Engine::Auto,
     Engine::Explicit,
@@ -24,6 +26,7 @@ const ENGINES: [Engine; 7] = [
     Engine::Pdr,
 ];
 
+/// The options for verifying.
 #[derive(Default)]
 pub struct Verify {
     /// A position among the engines.
@@ -33,8 +36,10 @@ pub struct Verify {
 
 impl Verify {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let (state, palette) = (view.state, Palette::of(ui));
-        let (verifier, spec) = (&state.results.verifier, state.document.spec());
+        let state = view.state;
+        let palette = Palette::of(ui);
+        let verifier = &state.results.verifier;
+        let spec = state.document.spec();
         ui.horizontal_wrapped(|ui| {
             if run_or_stop(ui, view, verifier.job.as_ref(), Tab::Verify, "Verify all") {
                 view.send(AnalyseCommand::Verify(self.request.clone(), ENGINES[self.engine]));
@@ -48,13 +53,15 @@ impl Verify {
                 ui.checkbox(&mut self.request.shortest, "Shortest traces");
                 ui.checkbox(&mut self.request.cross_check, "Cross-check with every engine");
                 ui.separator();
-                ENGINES.iter().enumerate().for_each(|(index, engine)| {
-                    _ = ui.radio_value(&mut self.engine, index, engine.name())
-                });
+                for (index, engine) in ENGINES.iter().enumerate() {
+                    ui.radio_value(&mut self.engine, index, engine.name());
+                }
             });
         });
         match &verifier.last {
-            Some(Err(error)) => _ = ui.label(status(icons::X_CIRCLE, error, palette.bad)),
+            Some(Err(error)) => {
+                ui.label(status(icons::X_CIRCLE, error, palette.bad));
+            }
             Some(Ok(last)) if verifier.revision == Some(state.document.history.revision()) => {
                 ui.label(last.summary());
                 if !last.assumptions.is_empty() {
@@ -69,7 +76,9 @@ impl Verify {
                         .truncate(),
                     );
                 }
-                last.faults.iter().take(2).for_each(|fault| finding(ui, view, fault, true));
+                for fault in last.faults.iter().take(MOST_FAULTS) {
+                    finding(ui, view, fault, true);
+                }
             }
             _ => {}
         }
@@ -92,8 +101,9 @@ impl Verify {
 }
 
 fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) {
-    let (document, verifier, palette) =
-        (&view.state.document, &view.state.results.verifier, Palette::of(ui));
+    let document = &view.state.document;
+    let verifier = &view.state.results.verifier;
+    let palette = Palette::of(ui);
     let Some((name, statement)) =
         document.spec().entry(id).and_then(|entry| Some((&entry.name, entry.statement()?)))
     else {
@@ -145,10 +155,11 @@ fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) 
     });
     ui.add(egui::Label::new(formula(ui, &statement.formula, document.machine())).wrap());
     if let Some((verdict, false)) = verdict {
-        let detail = Some(verdict.detail()).filter(|_| verdict.status != Status::Proved);
-        detail
-            .into_iter()
-            .chain(verdict.remarks())
-            .for_each(|text| advice(ui, &text.replace('`', "")));
+        if verdict.status != Status::Proved {
+            advice(ui, &verdict.detail().replace('`', ""));
+        }
+        for remark in verdict.remarks() {
+            advice(ui, &remark.replace('`', ""));
+        }
     }
 }

@@ -12,6 +12,7 @@ use crate::ui::widgets::{advice, named};
 const LANE: f32 = 26.0;
 const NAMES: f32 = 250.0;
 
+/// How much of the run the waveform shows.
 #[derive(Default)]
 pub struct Waveform {
     /// How many steps around the cursor are shown; zero for the whole run.
@@ -20,18 +21,21 @@ pub struct Waveform {
 
 impl Waveform {
     pub fn tools(&mut self, ui: &mut Ui) {
-        [(0, "Whole run"), (1000, "1,000 steps"), (40, "40 steps")]
-            .into_iter()
-            .for_each(|(span, name)| _ = ui.selectable_value(&mut self.span, span, name));
+        for (span, name) in [(0, "Whole run"), (1000, "1,000 steps"), (40, "40 steps")] {
+            ui.selectable_value(&mut self.span, span, name);
+        }
         ui.weak("Pin variables in the simulator to show only those.");
     }
 
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let (simulation, palette) = (&view.state.simulation, Palette::of(ui));
+        let simulation = &view.state.simulation;
+        let palette = Palette::of(ui);
         let Some(trace) = &simulation.trace else {
             return advice(ui, "Steps taken in the simulator are drawn here.");
         };
-        let (model, cursor, total) = (trace.machine(), simulation.cursor, trace.last() + 1);
+        let model = trace.machine();
+        let cursor = simulation.cursor;
+        let total = trace.last() + 1;
         let pinned: Vec<_> =
             simulation.pins.iter().filter_map(|name| model.variable(name)).collect();
         let lanes = if pinned.is_empty() {
@@ -57,10 +61,8 @@ impl Waveform {
                         [ui.available_width().max(NAMES + 50.0), LANE].into(),
                         Sense::click_and_drag(),
                     );
-                    let (text, plot) = (
-                        model[id].equation(trace.value(id, cursor)),
-                        response.rect.with_min_x(response.rect.left() + NAMES),
-                    );
+                    let text = model[id].equation(trace.value(id, cursor));
+                    let plot = response.rect.with_min_x(response.rect.left() + NAMES);
                     let x = |step: usize| {
                         plot.left() + plot.width() * (step as f32 - first as f32) / count as f32
                     };
@@ -72,16 +74,17 @@ impl Waveform {
                         code_font(),
                         colour,
                     );
-                    let (painter, band) = (painter.with_clip_rect(plot), |from, to| {
+                    let painter = painter.with_clip_rect(plot);
+                    let band = |from, to| {
                         Rect::from_x_y_ranges(x(from)..=x(to).max(x(from) + 2.0), plot.y_range())
-                    });
-                    trace.loop_start.into_iter().for_each(|start| {
-                        _ = painter.rect_filled(
+                    };
+                    if let Some(start) = trace.loop_start {
+                        painter.rect_filled(
                             band(start + 1, total),
                             0.0,
                             palette.tint(palette.caution),
-                        )
-                    });
+                        );
+                    }
                     painter.rect_filled(
                         band(cursor, cursor + 1),
                         0.0,
@@ -114,7 +117,9 @@ impl Waveform {
 fn ruler(ui: &mut Ui, trace: &Trace, steps: std::ops::Range<usize>) {
     let (response, painter) =
         ui.allocate_painter([ui.available_width().max(NAMES + 50.0), 15.0].into(), Sense::hover());
-    let (model, palette, area) = (trace.machine(), Palette::of(ui), response.rect);
+    let model = trace.machine();
+    let palette = Palette::of(ui);
+    let area = response.rect;
     let write = |x: f32, text: String, colour| {
         painter.text(
             pos2(x, area.top()),
@@ -153,10 +158,11 @@ fn lane(
     steps: std::ops::Range<usize>,
     colour: egui::Color32,
 ) {
-    let (variable, changes, width) =
-        (&trace.machine()[id], trace.changes(id), plot.width() / steps.len() as f32);
-    let (bounds, is_named) =
-        (variable.bounds(), matches!(variable.value_type, Type::Enumeration(_)));
+    let variable = &trace.machine()[id];
+    let changes = trace.changes(id);
+    let width = plot.width() / steps.len() as f32;
+    let bounds = variable.bounds();
+    let is_named = matches!(variable.value_type, Type::Enumeration(_));
     let x = |step: usize| plot.left() + width * (step - steps.start) as f32;
     let y = |value: i64| {
         plot.bottom()
@@ -166,10 +172,8 @@ fn lane(
     };
     let mut from = steps.start;
     while from < steps.end {
-        let (value, next) = (
-            trace.value(id, from),
-            changes.get(changes.partition_point(|(step, _)| *step as usize <= from)),
-        );
+        let value = trace.value(id, from);
+        let next = changes.get(changes.partition_point(|(step, _)| *step as usize <= from));
         let to = next
             .map_or(steps.end, |(step, _)| *step as usize)
             .max(from + (2.0 / width) as usize)
@@ -200,7 +204,9 @@ fn lane(
                     colour,
                 );
             }
-            if let Some((_, after)) = next.filter(|_| to < steps.end) {
+            if to < steps.end
+                && let Some((_, after)) = next
+            {
                 painter
                     .line_segment([pos2(x(to), y(value)), pos2(x(to), y(*after))], (1.0, colour));
             }

@@ -49,16 +49,16 @@ pub fn show(ui: &mut Ui, view: &mut View, trace: &Trace, explanation: Explanatio
                 chip(ui, formula(ui, &model.spec.text(place), model)).clicked(),
                 Command::Reveal(place),
             );
-            trace
-                .causes(statement.predicate, &[], step)
-                .iter()
-                .for_each(|(moment, text)| cause(ui, view, trace, *moment, text, false));
+            for (moment, text) in trace.causes(statement.predicate, &[], step).iter() {
+                cause(ui, view, trace, *moment, text, false);
+            }
         }
     });
 }
 
 fn cause(ui: &mut Ui, view: &mut View, trace: &Trace, moment: Moment, text: &str, is_open: bool) {
-    let (model, reason) = (trace.machine(), trace.why(moment));
+    let model = trace.machine();
+    let reason = trace.why(moment);
     let id = ui.id().with((moment.variable, moment.step));
     let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, is_open);
     let is_kept = model[moment.variable].definition().is_some() && reason.step < moment.step;
@@ -102,17 +102,17 @@ fn cause(ui: &mut Ui, view: &mut View, trace: &Trace, moment: Moment, text: &str
                 place_link(ui, view, cell);
                 view.send_if(view.commands.len() > before, SimulateCommand::GoTo(reason.step));
             }
-            reason
-                .causes
-                .iter()
-                .for_each(|(moment, text)| cause(ui, view, trace, *moment, text, false));
+            for (moment, text) in reason.causes.iter() {
+                cause(ui, view, trace, *moment, text, false);
+            }
         });
     }
     state.store(ui.ctx());
 }
 
 fn why_not(ui: &mut Ui, view: &mut View, trace: &Trace, Moment { variable, step }: Moment) {
-    let (model, palette) = (trace.machine(), Palette::of(ui));
+    let model = trace.machine();
+    let palette = Palette::of(ui);
     let cells: Vec<_> =
         trace.cell_verdicts(variable, step).into_iter().filter(|cell| cell.in_mode).collect();
     advice(
