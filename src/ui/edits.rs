@@ -1,6 +1,7 @@
 //! Changes to the document that take some thought: new tables, quick fixes and renaming by typing.
 
 use super::command::{AnalyseCommand, Choice, Command};
+use crate::exchange::workbook::any_mode;
 use crate::model::references::{self, Name};
 use crate::model::{Finding, Fix, Model, Role};
 use crate::spec::{
@@ -15,8 +16,6 @@ const MOST_COLUMNS: usize = 8;
 const MOST_ROWS: usize = 100;
 /// Each retry of a check gets this many times as long.
 pub const RETRY_FACTOR: u64 = 4;
-/// Stands for the modes of a row that applies in all of them.
-pub const EVERY_MODE: &str = "any";
 
 /// The tables that a variable could start with: columns from its type, and rows from a mode class.
 pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
@@ -173,31 +172,7 @@ pub fn store(spec: &mut Spec, place: Place, text: &str) {
 
 /// Whether `text` at `place` says that a row applies in every mode. A mode's own name never does.
 pub fn is_every_mode(spec: &Spec, place: Place, text: &str) -> bool {
-    let Place::Entry(table, Part::Row(_, Field::Modes)) = place else { return false };
-    let text = text.trim();
-    text.eq_ignore_ascii_case(EVERY_MODE)
-        && !modes_of(spec, table).iter().any(|it| it.trim() == text)
-}
-
-/// What to write for the modes of a row that applies in all of them.
-pub fn spell_every_mode(spec: &Spec, table: EntryId) -> String {
-    let modes = modes_of(spec, table);
-    if modes.iter().any(|mode| mode.trim() == EVERY_MODE) {
-        modes.join(", ")
-    } else {
-        EVERY_MODE.into()
-    }
-}
-
-/// The modes that the rows of a table may name.
-fn modes_of(spec: &Spec, table: EntryId) -> &[String] {
-    let is_mode_table = spec.table(table).is_some_and(|it| it.kind == TableKind::Mode);
-    let class = spec.text(table.field(if is_mode_table { Field::Name } else { Field::ModeClass }));
-    let entry = spec.find(Section::ModeClasses, class.trim()).and_then(|id| spec.entry(id));
-    match entry.map(|entry| &entry.body) {
-        Some(Body::ModeClass { modes, .. }) => modes,
-        _ => &[],
-    }
+    matches!(place.part(), Part::Row(_, Field::Modes)) && any_mode::is_meant_by(text.trim(), spec)
 }
 
 /// The one name that `text` changes among those that `place`, and no other entry, declares.

@@ -84,7 +84,8 @@ pub enum Kept {
     Unknown,
     Work {
         document: u64,
-        simulation: u64,
+        /// Its revision, if it has unsaved scenarios.
+        simulation: Option<u64>,
         draft: Option<String>,
     },
 }

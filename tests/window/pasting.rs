@@ -53,7 +53,7 @@ fn a_mode_that_is_called_any_is_only_that_mode() {
     folder.write("spec.ron", folder.read("spec.ron").replace("Tripped", "any"));
     let mut user = folder.open();
     user.click("row 1, modes").press("Delete").send([Event::Copy]);
-    assert_eq!(user.clipboard, "Idle, Heating, any");
+    assert_eq!(user.clipboard, "(any)");
     user.paste("any");
     assert!(scr::spec::write(user.spec()).contains("from: [\"any\"]"));
 }

@@ -155,3 +155,10 @@ fn the_run_follows_a_renaming_and_a_mended_overlap() {
     user.click("Open cDisplay").click("cDisplay, row 1, column 2").press("Delete").settle();
     user.sees("Step 2 of 2").sees("cDisplay is SeeOfficer");
 }
+
+#[test]
+fn a_recorded_run_with_no_outputs_says_that_nothing_was_compared() {
+    let folder = Folder::with_heater();
+    folder.write("rig.csv", "time,mStart,cHeat\n0,false,\n10,true,\n");
+    folder.open().run_command("Open scenario").types("rig.csv\n").sees("nothing was compared");
+}

@@ -14,22 +14,27 @@ pub fn spelling(spec: &Spec) -> &'static str {
     if declared_modes(spec).contains(ANY) { UNMISTAKABLY_ANY } else { ANY }
 }
 
+/// Whether `text` is the word, and not the name of a mode of `spec`.
+pub fn is_meant_by(text: &str, spec: &Spec) -> bool {
+    is_word(text) && !declared_modes(spec).contains(text)
+}
+
 /// Takes the word out of the rows of `imported`, unless it is the name of a mode there or in `base`.
 pub fn resolve(imported: &mut Spec, base: &Spec) {
     let mut declared = declared_modes(imported);
     declared.extend(declared_modes(base));
-    let is_word = |text: &str| {
-        [ANY, UNMISTAKABLY_ANY].iter().any(|word| text.eq_ignore_ascii_case(word))
-            && !declared.contains(text)
-    };
     let tables: Vec<_> = imported.entries(Section::Tables).map(|(id, _)| id).collect();
     for id in tables {
         for row in imported.table_mut(id).into_iter().flat_map(|table| &mut table.rows) {
-            if matches!(&row.modes[..], [only] if is_word(only)) {
+            if matches!(&row.modes[..], [only] if is_word(only) && !declared.contains(only)) {
                 row.modes.clear();
             }
         }
     }
+}
+
+fn is_word(text: &str) -> bool {
+    [ANY, UNMISTAKABLY_ANY].iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 fn declared_modes(spec: &Spec) -> FxHashSet<String> {

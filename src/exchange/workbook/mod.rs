@@ -3,7 +3,7 @@
 //! An import reads each sheet into a `Grid` of text, as it shows on screen, and then finds the
 //! dictionary or table in that grid. Nothing is guessed: what is unclear is reported by cell.
 
-mod any_mode;
+pub mod any_mode;
 mod appearance;
 mod dictionary;
 mod grid;

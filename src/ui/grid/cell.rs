@@ -6,12 +6,12 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{Color32, Galley, Ui};
 
 use super::{Position, Sheet};
+use crate::exchange::workbook::any_mode;
 use crate::model::references::{Name, names_at};
 use crate::model::{Evaluator, Finding, Predicate, Role};
 use crate::sim::explain::CellVerdict;
 use crate::spec::{Field, Part, Place, Span, TableKind};
 use crate::ui::code::{self, Mark};
-use crate::ui::edits::EVERY_MODE;
 use crate::ui::state::State;
 use crate::ui::theme::{self, Palette, icons};
 use crate::ui::widgets;
@@ -161,7 +161,7 @@ pub fn layout(
             palette.accent,
         ),
         (_, Part::Row(_, Field::Modes)) if text.is_empty() && !is_typed => {
-            code::prose(EVERY_MODE, palette.quiet)
+            code::prose(any_mode::spelling(state.document.spec()), palette.quiet)
         }
         (Place::Entry(_, part), _) if part.is_code() => {
             let own =

@@ -3,9 +3,10 @@
 use super::sheet::Track;
 use super::{Grid, Position, Selection, Sheet, tab_separated};
 use crate::exchange::delimited;
+use crate::exchange::workbook::any_mode;
 use crate::spec::{Entry, EntryId, Field, Part, Place, Spec, counted};
 use crate::ui::command::{Choice, Command};
-use crate::ui::edits::{is_every_mode, spell_every_mode};
+use crate::ui::edits::is_every_mode;
 use crate::ui::state::View;
 
 /// A text, and where it goes.
@@ -164,10 +165,8 @@ fn grow(spec: &mut Spec, sheet: &Sheet, corner: Position, far: Position) -> Shee
 /// `@`. A space before it keeps it text, and is dropped again on the way back.
 fn copied_text(spec: &Spec, place: Place) -> String {
     let text = spec.text(place);
-    match place {
-        Place::Entry(table, Part::Row(_, Field::Modes)) if text.is_empty() => {
-            spell_every_mode(spec, table)
-        }
+    match place.part() {
+        Part::Row(_, Field::Modes) if text.is_empty() => any_mode::spelling(spec).into(),
         _ if text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err() => {
             format!(" {text}")
         }

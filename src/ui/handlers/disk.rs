@@ -104,7 +104,11 @@ impl Workbench {
         let wanted = if state.has_unsaved_work() && !self.may_close {
             Kept::Work {
                 document: state.document.history.revision(),
-                simulation: state.simulation.revision,
+                simulation: state
+                    .simulation
+                    .unsaved_scenarios()
+                    .next()
+                    .map(|_| state.simulation.revision),
                 draft: state.document.draft.as_ref().map(|draft| draft.text.clone()),
             }
         } else {

@@ -79,11 +79,16 @@ impl Workbench {
             Ok((import, merged))
         };
         self.wait_for(title, work, |workbench, (import, merged)| {
-            if import.is_whole {
-                workbench.leave(Next::Imported(import.spec));
+            let command = if import.is_whole {
+                FileCommand::Leave(Next::Imported(import.spec)).into()
             } else {
-                workbench.apply(Command::replace_spec(merged));
+                Command::replace_spec(merged)
+            };
+            if import.warnings.is_empty() {
+                return workbench.apply(command);
             }
+            let choices = vec![Choice::new("Import it so", command)];
+            workbench.interrupt("Check how the file was read", import.warnings.join("\n"), choices);
         });
     }
 

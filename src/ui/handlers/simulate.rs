@@ -280,7 +280,13 @@ fn open_file(
         simulation.switch_to(machine, id);
         simulation.say("This scenario is open already, with changes that are not saved.");
     } else if runs::is_recording(&path) {
-        simulation.show_recording(runs::open(machine, &path)?);
+        let replay = runs::replay(machine, &path)?;
+        simulation.show_recording(replay.run);
+        if let Some(reason) = replay.nothing_shown
+            && simulation.message.is_none()
+        {
+            simulation.warn(format!("This recording shows nothing: {reason}."));
+        }
     } else {
         let saved = file::read_text(&path)?;
         let text = scenario_text::renamed(&saved, &references::renamings(names, &machine.spec));

@@ -127,10 +127,9 @@ fn why_not(ui: &mut Ui, view: &mut View, trace: &Trace, Moment { variable, step 
         cause(ui, view, trace, moment, &text, false);
     }
     for cell in cells {
-        let (text, marks): (_, Vec<_>) = (
-            model.spec.text(cell.cell),
-            cell.parts.iter().map(|(atom, holds)| (atom.span, Mark::Truth(*holds))).collect(),
-        );
+        let text = model.spec.text(cell.cell);
+        let marks: Vec<_> =
+            cell.parts.iter().map(|(atom, holds)| (atom.span, Mark::Truth(*holds))).collect();
         ui.horizontal_wrapped(|ui| {
             place_link(ui, view, cell.cell);
             ui.weak(if cell.holds { "holds, and gives the same value" } else { "does not hold" });
