@@ -27,7 +27,8 @@ pub fn prepare(folder: &Path, source: &Path) -> Result<(), FileError> {
 
 /// Puts `files` in place of the last batch of that name. A failure leaves that batch as it was.
 pub fn replace(folder: &Path, batch: &str, files: &[(String, Vec<u8>)]) -> Result<(), FileError> {
-    let (staging, known) = (staging(folder)?, all_lists(folder)?);
+    let staging = staging(folder)?;
+    let known = all_lists(folder)?;
     for (name, bytes) in files {
         let path = folder.join(name);
         if path.exists() && !is_listed(folder, name, &known) {

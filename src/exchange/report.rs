@@ -25,7 +25,8 @@ pub fn html(machine: &Arc<Machine>, source: &[u8], analyst: &Analyst) -> String 
     let verification = machine
         .can_run()
         .then(|| verify::verify(machine, &verify::Request::default(), analyst, |_| {}));
-    let (page, header) = (Page(machine), machine.spec.header());
+    let page = Page(machine);
+    let header = machine.spec.header();
     let title = if header.name.trim().is_empty() { "Specification" } else { &header.name };
     let digest: String = Sha256::digest(source).iter().map(|byte| format!("{byte:02x}")).collect();
     let dictionaries = Section::dictionaries().filter(|section| machine.spec.count(*section) > 0);
@@ -83,7 +84,8 @@ impl Page<'_> {
 
     /// The text at a place, with each name linked to its definition.
     fn code(&self, place: Place) -> Markup {
-        let (text, mut end) = (self.0.spec.text(place), 0);
+        let text = self.0.spec.text(place);
+        let mut end = 0;
         if !place.part().is_code() {
             return html! { span.prose { (text) } };
         }
@@ -125,13 +127,13 @@ impl Page<'_> {
     }
 
     fn table(&self, id: EntryId, entry: &Entry, table: &Table) -> Markup {
-        let (is_mode, variable) = (table.kind == TableKind::Mode, self.0.variable(&entry.name));
+        let is_mode = table.kind == TableKind::Mode;
+        let variable = self.0.variable(&entry.name);
         let has_modes = is_mode || table.rows.iter().any(|row| !row.modes.is_empty());
         let is_used = |field: &Field| {
             (0..table.rows.len()).any(|row| !entry.text(Part::Row(row, *field)).is_empty())
         };
-        let notes: Vec<_> =
-            [Field::Description, Field::Requirements].into_iter().filter(is_used).collect();
+        let notes: Vec<_> = Field::NOTES.into_iter().filter(is_used).collect();
         html! { article id=(self.anchor(id)) {
             h3 { (table.kind.title()) " for " a href=[variable.and_then(|it| self.0[it].entry).map(|it| format!("#{}", self.anchor(it)))] { (entry.name) } }
             @if !entry.notes.description.is_empty() { p.prose { (entry.notes.description) } }
@@ -212,7 +214,8 @@ impl Page<'_> {
     }
 
     fn requirements(&self) -> Markup {
-        let (mut traced, mut untraced) = (BTreeMap::<&str, Vec<Place>>::new(), Vec::new());
+        let mut traced = BTreeMap::<&str, Vec<Place>>::new();
+        let mut untraced = Vec::new();
         for (id, entry) in self.0.spec.all_entries() {
             let rows = entry.table().into_iter().flat_map(|table| table.rows.iter().enumerate());
             let notes = rows

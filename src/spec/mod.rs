@@ -140,7 +140,9 @@ impl Spec {
     }
 
     pub fn move_entry(&mut self, id: EntryId, to: usize) {
-        if let Some(from) = self.index_of(id).filter(|_| to < self.count(id.section)) {
+        if let Some(from) = self.index_of(id)
+            && to < self.count(id.section)
+        {
             self.section_mut(id.section).move_index(from, to);
         }
     }

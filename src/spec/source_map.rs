@@ -47,7 +47,9 @@ fn row_of(place: Place) -> (Option<EntryId>, Option<usize>) {
 fn offset_in_literal(literal: &str, offset: usize) -> usize {
     let Some(quote) = literal.find('"') else { return 0 };
     let (mut position, mut decoded) = (quote + 1, 0);
-    while let Some(next) = literal[position..].chars().next().filter(|_| decoded < offset) {
+    while decoded < offset
+        && let Some(next) = literal[position..].chars().next()
+    {
         let rest = &literal[position..];
         let (written, length) = match rest.strip_prefix("\\u{").and_then(|it| it.split_once('}')) {
             Some((digits, _)) if quote == 0 => {

@@ -133,8 +133,8 @@ impl Appearance {
 }
 
 fn text_effect(text: &RichText) -> Option<Effect> {
-    let visible = text.runs.iter().filter(|run| !run.text.trim().is_empty());
-    visible.filter_map(|run| font_effect(&run.font)).next()
+    let mut visible = text.runs.iter().filter(|run| !run.text.trim().is_empty());
+    visible.find_map(|run| font_effect(&run.font))
 }
 
 fn font_effect(font: &Font) -> Option<Effect> {

@@ -182,6 +182,7 @@ pub struct Run {
 pub struct Worksheet {
     pub cols: Vec<List<Columns>>,
     pub sheet_data: List<Row>,
+    pub merge_cells: Option<Present>,
 }
 
 /// A range of columns, counted from 1.
@@ -219,7 +220,7 @@ pub struct Cell {
     #[serde(rename = "@t")]
     pub kind: CellKind,
     #[serde(rename = "f")]
-    pub formula: Option<Formula>,
+    pub formula: Option<Present>,
     #[serde(rename = "v")]
     pub value: Option<Box<str>>,
     #[serde(rename = "is")]
@@ -240,6 +241,6 @@ pub enum CellKind {
     Other,
 }
 
-/// Only its presence matters.
+/// An element of which only the presence matters.
 #[derive(Deserialize)]
-pub struct Formula {}
+pub struct Present {}

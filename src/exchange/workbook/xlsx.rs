@@ -1,6 +1,7 @@
 //! The sheets of an `.xlsx` file as grids.
 
 use std::io::Cursor;
+use std::ops::Range;
 use std::path::Path;
 
 use calamine::{Dimensions, Reader, Xlsx, XlsxError};
@@ -9,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::HEADER_SHEET;
 use super::appearance::Appearance;
 use super::grid::{Grid, Size};
-use super::package::{List, Package, Relationship, SheetEntry, Workbook, Worksheet};
+use super::package::{List, Package, Relationship, Row, SheetEntry, Workbook, Worksheet};
 use crate::spec::file;
 
 const WORKBOOK_PART: &str = "xl/workbook.xml";
@@ -59,10 +60,12 @@ impl SheetReader<'_> {
     fn grid(&mut self, sheet: &SheetEntry, markup: &Worksheet) -> Result<Grid, String> {
         let mut grid = Grid { name: sheet.name.clone(), ..Grid::default() };
         self.read_cells(&mut grid, markup)?;
-        let merges =
-            self.values.worksheet_merge_cells(&sheet.name).transpose().map_err(unreadable)?;
-        for range in merges.unwrap_or_default() {
-            self.spread(&mut grid, range)?;
+        // Asking for the merges takes another pass over the sheet.
+        if markup.merge_cells.is_some() {
+            let merges = self.values.worksheet_merge_cells(&sheet.name);
+            for range in merges.transpose().map_err(unreadable)?.unwrap_or_default() {
+                self.spread(&mut grid, range)?;
+            }
         }
         if sheet.state.as_ref().is_some_and(|state| state != "visible") && !grid.rows.is_empty() {
             self.problems.push(format!("sheet {} is hidden; show it, or delete it", sheet.name));
@@ -78,7 +81,6 @@ impl SheetReader<'_> {
             .map(|it| it.first.saturating_sub(1)..it.last)
             .collect();
         for line in &markup.sheet_data.items {
-            let is_row_hidden = line.is_hidden || line.height == Some(0.0);
             // Both readers give every cell, in the file's order.
             for cell in &line.cells {
                 let value = values.next_cell().map_err(unreadable)?;
@@ -89,14 +91,9 @@ impl SheetReader<'_> {
                     Ok(text) => {
                         self.size.add_cell(&text)?;
                         grid.set(row, column, &text);
-                        if text.trim().is_empty() {
-                            continue;
-                        } else if is_row_hidden {
-                            "its row is hidden or filtered out; show the row, or delete it".into()
-                        } else if hidden_columns.iter().any(|range| range.contains(&column)) {
-                            "its column is hidden; show the column, or delete it".into()
-                        } else {
-                            continue;
+                        match hidden_by(line, &hidden_columns, column) {
+                            Some(problem) if !text.trim().is_empty() => problem.into(),
+                            _ => continue,
                         }
                     }
                     Err(problem) => problem,
@@ -127,5 +124,16 @@ impl SheetReader<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// What keeps a cell of `row` off the screen, if anything does.
+fn hidden_by(row: &Row, hidden_columns: &[Range<u32>], column: u32) -> Option<&'static str> {
+    if row.is_hidden || row.height == Some(0.0) {
+        Some("its row is hidden or filtered out; show the row, or delete it")
+    } else if hidden_columns.iter().any(|range| range.contains(&column)) {
+        Some("its column is hidden; show the column, or delete it")
+    } else {
+        None
     }
 }
