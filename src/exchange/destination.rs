@@ -7,7 +7,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use super::{Format, recording, runs, workbook};
-use crate::spec::{Section, Spec, file};
+use crate::spec::{Spec, file};
 
 /// Every kind of export shows what it is within this many bytes.
 const OPENING_BYTES: u64 = 1 << 16;
@@ -68,13 +68,13 @@ pub fn is_occupied(path: &Path) -> bool {
     !file::is_stream(path) && path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
 }
 
-/// Whether `new` has the name of `old`, and most of its variables.
+/// Whether `new` has the name of `old`, and at least half of its entries.
 pub fn is_version_of(old: &Spec, new: &Spec) -> bool {
-    fn variables(spec: &Spec) -> FxHashSet<&str> {
-        spec.entries(Section::Variables).map(|(_, entry)| entry.name.trim()).collect()
+    fn names(spec: &Spec) -> FxHashSet<&str> {
+        spec.all_entries().map(|(_, entry)| entry.name.trim()).collect()
     }
-    let before = variables(old);
-    let kept = before.intersection(&variables(new)).count();
+    let before = names(old);
+    let kept = before.intersection(&names(new)).count();
     old.header().name.trim() == new.header().name.trim() && 2 * kept >= before.len()
 }
 

@@ -2,7 +2,9 @@
 
 use std::io::{Cursor, Write};
 
-use rust_xlsxwriter::{Format, FormatScript, Formula, Workbook, Worksheet, XlsxError};
+use rust_xlsxwriter::{
+    ConditionalFormatFormula, Format, FormatScript, Formula, Workbook, Worksheet, XlsxError,
+};
 use scr::spec::{Field, Section};
 
 use crate::support::{Folder, Ran};
@@ -96,6 +98,17 @@ fn a_number_is_read_as_it_shows() {
         let format = Format::new().set_num_format(code);
         import(|sheet| sheet.write_with_format(1, 1, "on", &format)).1.refuses(&["B2", "format"]);
     }
+}
+
+#[test]
+fn a_conditional_format_that_may_strike_a_cell_is_named() {
+    let with_rule = |format: Format| {
+        let rule = ConditionalFormatFormula::new().set_rule("=$B2>1").set_format(format);
+        import(|sheet| sheet.add_conditional_format(1, 0, 5, 1, &rule)).1.exits(0)
+    };
+    with_rule(Format::new().set_font_strikethrough())
+        .prints("warning: sheet Constants, cells A2:B6");
+    assert_eq!(with_rule(Format::new().set_bold()).output, "");
 }
 
 #[test]

@@ -7,7 +7,9 @@ use calamine::DataRef;
 use rustc_hash::FxHashMap;
 use ssfmt::{FormatOptions, NumberFormat};
 
-use super::package::{Cell, CellFormat, CellKind, Font, RichText, SharedStrings, Styles};
+use super::package::{
+    Cell, CellFormat, CellKind, ConditionalFormat, Font, Restyling, RichText, SharedStrings, Styles,
+};
 
 /// A spreadsheet shows this many digits of a number. Any more are noise from binary fractions.
 const SIGNIFICANT_DIGITS: usize = 15;
@@ -17,6 +19,8 @@ pub struct Appearance {
     styles: Vec<Style>,
     /// For each shared string.
     effects: Vec<Option<Effect>>,
+    /// For each restyling, whether it can change what a cell says.
+    misleading: Vec<bool>,
     /// Whether the values stored beside formulas may be placeholders.
     is_calculation_pending: bool,
 }
@@ -65,9 +69,12 @@ impl Appearance {
             let effect = styles.fonts.items.get(format.font).and_then(font_effect);
             Style { effect, display: display.clone() }
         };
+        let is_misleading =
+            |it: &Restyling| it.num_fmt.is_some() || font_effect(&it.font).is_some();
         Appearance {
             styles: styles.cell_xfs.items.iter().map(style).collect(),
             effects: strings.strings.iter().map(text_effect).collect(),
+            misleading: styles.dxfs.items.iter().map(is_misleading).collect(),
             is_calculation_pending,
         }
     }
@@ -109,6 +116,13 @@ impl Appearance {
             }
             None => Ok(text),
         }
+    }
+
+    /// Whether a conditional format can change what a cell says. Only a spreadsheet can tell
+    /// whether it does.
+    pub fn may_mislead(&self, format: &ConditionalFormat) -> bool {
+        let mut restylings = format.rules.iter().filter_map(|rule| rule.restyling);
+        restylings.any(|index| self.misleading.get(index) == Some(&true))
     }
 
     fn lacks_result(&self, cell: &Cell) -> bool {

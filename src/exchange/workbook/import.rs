@@ -43,7 +43,7 @@ pub fn import(path: &Path) -> Result<Import, String> {
     let mut reading = Reading::default();
     let grids = if is_whole {
         let bytes = file::read_bytes(path).map_err(|error| error.to_string())?;
-        xlsx::grids(&bytes, &mut reading.problems)
+        xlsx::grids(&bytes, &mut reading)
     } else {
         let text = file::read_text(path).map_err(|error| error.to_string())?;
         delimited_grid(path, &text).map(|grid| vec![grid])

@@ -112,6 +112,15 @@ pub struct Styles {
     pub num_fmts: List<NumberFormat>,
     pub fonts: List<Font>,
     pub cell_xfs: List<CellFormat>,
+    pub dxfs: List<Restyling>,
+}
+
+/// What a conditional format changes.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Restyling {
+    pub font: Font,
+    pub num_fmt: Option<Present>,
 }
 
 /// A number format that is not built in.
@@ -183,6 +192,25 @@ pub struct Worksheet {
     pub cols: Vec<List<Columns>>,
     pub sheet_data: List<Row>,
     pub merge_cells: Option<Present>,
+    pub conditional_formatting: Vec<ConditionalFormat>,
+}
+
+/// The rules that restyle some cells.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ConditionalFormat {
+    #[serde(rename = "@sqref")]
+    pub cells: String,
+    #[serde(rename = "cfRule")]
+    pub rules: Vec<Rule>,
+}
+
+/// One rule of a conditional format.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Rule {
+    #[serde(rename = "@dxfId")]
+    pub restyling: Option<usize>,
 }
 
 /// A range of columns, counted from 1.

@@ -11,6 +11,7 @@ use super::HEADER_SHEET;
 use super::appearance::Appearance;
 use super::grid::{Grid, Size};
 use super::package::{List, Package, Relationship, Row, SheetEntry, Workbook, Worksheet};
+use super::sheet::Reading;
 use crate::spec::file;
 
 const WORKBOOK_PART: &str = "xl/workbook.xml";
@@ -22,8 +23,8 @@ pub fn is_export(path: &Path) -> bool {
     workbook.is_ok_and(|it| it.sheets.items.iter().any(|sheet| sheet.name == HEADER_SHEET))
 }
 
-/// A cell that cannot be trusted is left out, and added to `problems`. An error is about the file.
-pub fn grids(bytes: &[u8], problems: &mut Vec<String>) -> Result<Vec<Grid>, String> {
+/// A cell that cannot be trusted is left out, and noted in `reading`. An error is about the file.
+pub fn grids(bytes: &[u8], reading: &mut Reading) -> Result<Vec<Grid>, String> {
     let mut package = Package::open(bytes)?;
     let workbook: Workbook = package.part(WORKBOOK_PART)?;
     let relationships: List<Relationship> = package.part("xl/_rels/workbook.xml.rels")?;
@@ -35,7 +36,7 @@ pub fn grids(bytes: &[u8], problems: &mut Vec<String>) -> Result<Vec<Grid>, Stri
         workbook.calc_pr.is_pending,
     );
     let values = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let mut reader = SheetReader { values, appearance, size: Size::default(), problems };
+    let mut reader = SheetReader { values, appearance, size: Size::default(), reading };
     let mut grids = Vec::new();
     for sheet in &workbook.sheets.items {
         let part = parts.get(&sheet.relationship);
@@ -53,7 +54,7 @@ struct SheetReader<'a> {
     values: Xlsx<Cursor<&'a [u8]>>,
     appearance: Appearance,
     size: Size,
-    problems: &'a mut Vec<String>,
+    reading: &'a mut Reading,
 }
 
 impl SheetReader<'_> {
@@ -68,7 +69,18 @@ impl SheetReader<'_> {
             }
         }
         if sheet.state.as_ref().is_some_and(|state| state != "visible") && !grid.rows.is_empty() {
-            self.problems.push(format!("sheet {} is hidden; show it, or delete it", sheet.name));
+            self.reading
+                .problems
+                .push(format!("sheet {} is hidden; show it, or delete it", sheet.name));
+        }
+        for format in &markup.conditional_formatting {
+            if self.appearance.may_mislead(format) {
+                self.reading.warnings.push(format!(
+                    "sheet {}, cells {}: a conditional format may strike or reword these; they \
+                     are read without it",
+                    sheet.name, format.cells
+                ));
+            }
         }
         Ok(grid)
     }
@@ -99,7 +111,7 @@ impl SheetReader<'_> {
                     Err(problem) => problem,
                 };
                 self.size.add_cell(&problem)?;
-                self.problems.push(grid.at(row, column, &problem));
+                self.reading.problems.push(grid.at(row, column, &problem));
             }
         }
         Ok(())
@@ -116,7 +128,7 @@ impl SheetReader<'_> {
             let covered = grid.rows[&row].range(left..=right).find(|(_, other)| **other != text);
             if let Some((&column, _)) = covered {
                 let problem = "this has text that a merged cell hides; unmerge them";
-                self.problems.push(grid.at(row, column, problem));
+                self.reading.problems.push(grid.at(row, column, problem));
             }
             grid.set(row, left, &text);
             if right > left && !text.is_empty() {
