@@ -131,3 +131,13 @@ fn a_workbook_and_a_report_are_exported_and_the_workbook_comes_back() {
     user.run_command("Import").types(&format!("{}\n", folder.path("book.xlsx").display()));
     assert_eq!(user.spec(), &original);
 }
+
+#[test]
+fn an_import_that_was_read_by_a_guess_is_confirmed_first() {
+    let folder = Folder::with_heater();
+    folder.write("table.csv", "Mode table,mcRun\nEvent,New Mode\n@T(mStart),Heating\n");
+    let mut user = folder.open();
+    user.run_command("Import").types("table.csv\n").sees("each row applies in every mode");
+    user.sees("row 3, modes: Heating").click("Import it so");
+    user.sees("row 1, modes: any").does_not_see("row 3, modes");
+}

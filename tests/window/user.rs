@@ -14,6 +14,8 @@ use scr::ui::{Environment, Workbench};
 
 /// Only a test that is about to fail waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// Drawing more often than this would take a core from the workers that are waited for.
+const POLL: Duration = Duration::from_millis(10);
 
 /// The time from one frame to the next, by the window's clock.
 const FRAME_SECONDS: f64 = 0.02;
@@ -89,7 +91,7 @@ impl User {
                 if !(self.is_patient && self.window.state().is_waiting()) {
                     break;
                 }
-                std::thread::sleep(Duration::from_millis(2));
+                std::thread::sleep(POLL);
             }
             assert!(started.elapsed() < PATIENCE, "the window never comes to rest");
             self.frame([]);
@@ -103,7 +105,7 @@ impl User {
         while !is_so(self.send([])) {
             let is_late = started.elapsed() > PATIENCE;
             assert!(!is_late, "waited in vain for {what}; on screen: {:#?}", self.labels());
-            std::thread::sleep(Duration::from_millis(2));
+            std::thread::sleep(POLL);
         }
         self
     }

@@ -9,7 +9,7 @@ use crate::analysis::search::{self, Destination, Route};
 use crate::exchange::runs;
 use crate::model::references;
 use crate::sim::{Input, Machine, scenario, scenario_text};
-use crate::spec::{Spec, file};
+use crate::spec::{Conflict, Spec, file};
 use crate::ui::command::{Choice, SimulateCommand};
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::READ_AT_ONCE;
@@ -292,6 +292,9 @@ fn open_file(
         let text = scenario_text::renamed(&saved, &references::renamings(names, &machine.spec));
         let file = Some(ScenarioFile { path, text: saved });
         simulation.show(machine, Scenario { file, ..Scenario::of_run(text) });
+        if let Some(conflict) = Conflict::find(&simulation.scenario.text) {
+            simulation.warn(format!("Line {}: {conflict}.", conflict.line));
+        }
     }
     simulation.go_to_first_failure();
     Ok(())
