@@ -1,6 +1,7 @@
 //! How a grid's width is shared among its columns.
 
 use super::paint::PADDING;
+use super::sheet::Track;
 use super::{Grid, Position, Sheet};
 use crate::spec::{Field, Part};
 use crate::ui::document::Draft;
@@ -19,8 +20,7 @@ const LONGEST_LINE: usize = 120;
 /// Code and prose wrap only in a column at least this wide.
 const NARROWEST_CODE: f32 = 110.0;
 const NARROWEST_PROSE: f32 = 150.0;
-/// A dictionary's column that needs no more than this, such as a switch, gets no spare room.
-const SLIM: f32 = 60.0;
+
 /// The widest columns give way in steps of this much.
 const STEP: f32 = 5.0;
 
@@ -45,7 +45,9 @@ impl Grid {
         let mut widths: Vec<_> = capped(cap).collect();
         let spare = (available - widths.iter().sum::<f32>()).max(0.0);
         let is_stretchy = |column: &usize| {
-            let is_roomy = needs[*column].most > SLIM || sheet.section().is_none();
+            // Even an empty column gets its share, or it would be too narrow to click.
+            let is_roomy =
+                sheet.is_transposed || sheet.tracks[*column] != Track::Field(Field::Enabled);
             *column > 0 && !self.dragged_widths.contains_key(column) && is_roomy
         };
         let stretchy: Vec<_> = columns.filter(is_stretchy).collect();
