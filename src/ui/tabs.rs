@@ -207,7 +207,7 @@ pub fn scroll_to_active(
         let shift = (leaf.rect.right() - button.right()).min(0.0)
             + (leaf.rect.left() - button.left()).max(0.0);
         if shift != 0.0 && !before.contains(&(*tab, leaf.rect.width())) {
-            leaf.scroll = leaf.scroll + shift;
+            leaf.scroll += shift;
             has_moved = true;
         }
     }
