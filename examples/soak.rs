@@ -4,6 +4,7 @@
 
 #[path = "../tests/core/generator.rs"]
 mod generator;
+#[allow(dead_code, reason = "the tests use more of it")]
 #[path = "../tests/core/yardstick.rs"]
 mod yardstick;
 

@@ -2,6 +2,8 @@
 //!
 //! Each module imports only from those listed above it; `docs/architecture.md` says why.
 
+pub mod work;
+
 pub mod spec;
 
 pub mod syntax;

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use scr::analysis::Analyst;
 use scr::analysis::verify::{Request, Verification, verify};
-use scr::engines::Control;
 use scr::samples::{SAMPLES, Sample};
 use scr::sim::{Machine, scenario};
 use scr::spec;
+use scr::work::Control;
 
 /// Each sample's number of assertions, and those that are violated. The others are proved.
 const VERDICTS: &[(&str, usize, &[&str])] = &[
@@ -62,8 +62,8 @@ fn verdicts_are_as_described_and_their_scenarios_replay() {
         assert_eq!(not_proved(&verification), expected, "{key}");
         assert_eq!(verification.verdicts.len(), count, "{key}");
         assert!(verification.faults.is_empty(), "{key}");
-        for text in verification.verdicts.iter().filter_map(|it| it.scenario.as_ref()) {
-            assert_eq!(scenario::run(&machine, text).error, None, "{key}");
+        for text in verification.verdicts.iter().filter_map(|it| it.scenario()) {
+            assert_eq!(scenario::run(&machine, &text).error, None, "{key}");
         }
     }
 }

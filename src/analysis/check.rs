@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use super::Analyst;
-use crate::engines::future::{self, Answer, Property};
-use crate::engines::{Outcome, Question};
+use rustc_hash::FxHashSet;
+
+use super::progress::Stoppage;
+use super::{Analyst, Undecided};
+use crate::engines::{Goal, Question};
 use crate::model::{Finding, Kind, Model, Op, Predicate, Problem, Role, VariableId};
-use crate::sim::{Input, Interpreter, Machine, scenario};
+use crate::sim::{Input, Interpreter, Machine};
 use crate::spec::{Field, Span};
 
+/// What the consistency check found.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     /// Errors first.
     pub findings: Vec<Finding>,
-    /// For each question that was left open, why.
-    pub undecided: Vec<String>,
+    pub undecided: Vec<Undecided>,
 }
 
 /// Something that the author presumably expects to happen, and what to say if it never can.
@@ -37,12 +39,12 @@ pub fn check(
         .iter()
         .any(|finding| finding.stops_running() && finding.problem.kind == Kind::Limit)
     {
-        return Report { findings: sorted(machine.findings.clone()), undecided: Vec::new() };
+        return Report { findings: sorted(machine.findings.to_vec()), undecided: Vec::new() };
     }
     let mut screening = analyst.screen(machine, |_| true);
     let machine = analyst.itemize(machine, &mut screening);
     let suspects = &screening.suspects;
-    let mut findings = machine.findings.clone();
+    let mut findings = machine.findings.to_vec();
     let early = findings
         .iter()
         .cloned()
@@ -55,47 +57,41 @@ pub fn check(
 
     let inputs = doubtful_inputs(&machine, machine.with_role(Role::Monitored));
     let (machine, mut expectations) = machine.extended(|model| expectations(model, &inputs));
-    let recall = analyst.memory.as_ref().map(|memory| (memory, memory.fingerprints(&machine)));
-    if let Some((memory, prints)) = &recall {
-        expectations.retain(|it| !memory.is_reachable(prints.reachability(&machine, it.goal)));
+    let recall = analyst.recall(&machine);
+    if let Some(recall) = &recall {
+        expectations.retain(|expectation| !recall.is_reachable(expectation.goal));
     }
-    let goals =
-        suspects.iter().map(|it| it.goal).chain(expectations.iter().map(|it| it.goal)).collect();
+    let stoppages = Stoppage::of_any_run(&machine);
+    let goals = suspects.iter().map(|it| it.goal).chain(expectations.iter().map(|it| it.goal));
+    let goals = goals.map(Goal::Reach).chain(stoppages.iter().map(|it| it.goal()));
     let question = Question { shapes: screening.shapes, ..Question::new(&machine, goals) };
     let outcomes = analyst.solve(&question, |goal| goal < suspects.len(), |_, _| {});
-    let (fault_outcomes, other_outcomes) = outcomes.split_at(suspects.len());
+    let (of_faults, rest) = outcomes.split_at(suspects.len());
+    let (of_expectations, of_stoppages) = rest.split_at(expectations.len());
 
-    if let Some((memory, prints)) = &recall {
-        let met = expectations.iter().zip(other_outcomes).filter(|it| it.1.moves().is_some());
-        met.for_each(|(it, _)| memory.keep_reachable(prints.reachability(&machine, it.goal)));
-    }
-
-    let faults = suspects.iter().zip(fault_outcomes);
-    let reached: Vec<_> = faults
-        .clone()
-        .filter(|it| it.1.moves().is_some())
-        .map(|(it, _)| (it.variable, it.kind))
-        .collect();
-    // Beside a reachable fault, the same table's unreachable ones would only distract.
-    let shown = faults.filter(|(it, outcome)| {
-        outcome.moves().is_some() || !reached.contains(&(it.variable, it.kind))
-    });
-    findings.extend(shown.map(|(suspect, outcome)| suspect.finding(&machine, Some(outcome))));
-    let failed = expectations
-        .iter()
-        .zip(other_outcomes)
-        .filter(|(_, it)| matches!(it, Outcome::Unreachable { .. }));
-    findings.extend(failed.map(|(expectation, _)| expectation.finding(&machine)));
-
-    let mut undecided: Vec<_> =
-        outcomes.iter().filter_map(Outcome::reason).map(String::from).collect();
-    match future::decide(&machine, Property::NoDeadlock, &analyst.options, &analyst.control) {
-        Answer::Fails { moves, .. } => {
-            findings.extend(deadlock(&machine, scenario::write_moves(&machine, &moves)))
+    let mut undecided = Vec::new();
+    let faults = suspects.iter().zip(of_faults);
+    let reached = faults.clone().filter(|(_, outcome)| outcome.run().is_some());
+    let reached: FxHashSet<_> = reached.map(|(it, _)| (it.variable, it.kind)).collect();
+    for (suspect, outcome) in faults {
+        // Beside a reachable fault, the same table's others would only distract.
+        if outcome.run().is_some() || !reached.contains(&(suspect.variable, suspect.kind)) {
+            findings.push(suspect.finding(&machine, Some(outcome)));
+            undecided.extend(Undecided::of(outcome, || suspect.question(&machine)));
         }
-        Answer::Unknown(reason) => undecided.push(reason),
-        Answer::Holds { .. } => {}
     }
+    for (expectation, outcome) in expectations.iter().zip(of_expectations) {
+        match (outcome.is_reachable(), &recall) {
+            (Some(true), Some(recall)) => recall.keep_reachable(expectation.goal),
+            (Some(false), _) => findings.push(expectation.finding(&machine)),
+            _ => undecided.extend(Undecided::of(outcome, || expectation.question(&machine))),
+        }
+    }
+    for (stoppage, outcome) in stoppages.into_iter().zip(of_stoppages) {
+        findings.extend(outcome.run().and_then(|run| stoppage.finding(run)));
+        undecided.extend(Undecided::of(outcome, || stoppage.question()));
+    }
+    undecided.dedup();
     Report { findings: sorted(findings), undecided }
 }
 
@@ -158,6 +154,20 @@ impl Expectation {
         }
     }
 
+    pub fn question(&self, model: &Model) -> String {
+        let variable = &model[self.variable];
+        let name = &variable.name;
+        match (self.kind, &variable.table) {
+            (Kind::DeadCell, Some(table)) => {
+                format!("whether {} of `{name}` can hold", table.cell(self.index).part())
+            }
+            (Kind::UnreachableMode, _) => {
+                format!("whether `{name}` can enter `{}`", variable.spell(self.index as i64))
+            }
+            _ => format!("whether `{name}` can change"),
+        }
+    }
+
     pub fn finding(&self, model: &Model) -> Finding {
         let variable = &model[self.variable];
         let (name, entry) = (&variable.name, variable.entry.expect("a declared variable"));
@@ -207,22 +217,4 @@ impl Expectation {
         };
         problem.found(name, place)
     }
-}
-
-fn deadlock(machine: &Machine, scenario: String) -> Option<Finding> {
-    let message = match machine.is_timed() {
-        true => "a state can be reached from which the assumptions never let time pass again",
-        false => "a state can be reached in which no input is allowed to change",
-    };
-    let mut places = machine.constraints().map(|assumption| assumption.entry.field(Field::Formula));
-    let place = places.next().unwrap_or(crate::spec::Place::Header(Field::Name));
-    let finding = Problem::new(Kind::Deadlock, message).found("", place);
-    // A document with no inputs yet has nothing to be stuck in.
-    let has_inputs = machine.is_timed() || machine.with_role(Role::Monitored).next().is_some();
-    has_inputs.then(|| Finding {
-        reachable: Some(true),
-        scenario: Some(scenario),
-        related: places.collect(),
-        ..finding
-    })
 }

@@ -9,7 +9,7 @@ use crate::model::{
     Evaluator, Finding, Fix, Kind, Model, Op, Predicate, Problem, Severity, Table, Term, VariableId,
 };
 use crate::sim::explain::Grounds;
-use crate::sim::{self, Machine, Trace, scenario};
+use crate::sim::{self, Machine};
 use crate::spec::{Field, Part, Place};
 use crate::system::TableShape;
 
@@ -45,22 +45,18 @@ impl Analyst {
         machine: &Arc<Machine>,
         wanted: impl Fn(VariableId) -> bool,
     ) -> Screening {
-        let recall = self.memory.as_ref().map(|memory| (memory, memory.fingerprints(machine)));
-        let is_function = |id| {
-            recall
-                .as_ref()
-                .is_some_and(|(memory, prints)| memory.is_impossible(prints.variable(id)))
-        };
+        let recall = self.recall(machine);
+        let is_function = |id| recall.as_ref().is_some_and(|recall| recall.is_function(id));
         let mut shapes = local::shapes(machine, |id| !is_function(id), &self.control);
         let mut suspects = Vec::new();
         for (variable, table) in machine.tables() {
             let shape = &mut shapes[variable.index()];
             if *shape == TableShape::Function || is_function(variable) {
                 *shape = TableShape::Function;
-                recall
-                    .iter()
-                    .for_each(|(memory, prints)| memory.keep_impossible(prints.variable(variable)));
-            } else if wanted(variable) {
+                if let Some(recall) = &recall {
+                    recall.keep_function(variable);
+                }
+            } else if wanted(variable) && !machine[variable].in_cycle {
                 *shape = TableShape::Disjoint;
                 let suspect = |kind| Suspect {
                     variable,
@@ -72,13 +68,10 @@ impl Analyst {
                 suspects.extend(Kind::FAULTS.map(suspect));
             }
         }
-        let is_open = |it: &Suspect| {
-            it.goal.term != Term::FALSE
-                && !recall.as_ref().is_some_and(|(memory, prints)| {
-                    memory.is_impossible(prints.local(machine, it.goal))
-                })
-        };
-        suspects.retain(is_open);
+        suspects.retain(|suspect| {
+            suspect.goal.term != Term::FALSE
+                && !recall.as_ref().is_some_and(|recall| recall.is_impossible(suspect.goal))
+        });
         // While they are in question, tables must be free to overlap.
         let mut open_shapes = shapes.clone();
         let doubt = |shapes: &mut [TableShape], suspects: &[Suspect]| {
@@ -114,55 +107,49 @@ impl Analyst {
         shapes: &[TableShape],
         suspects: Vec<Suspect>,
     ) -> Vec<Suspect> {
-        let goals = suspects.iter().map(|suspect| suspect.goal).collect();
+        let goals = suspects.iter().map(|suspect| suspect.goal);
         let question = Question { shapes: shapes.to_vec(), ..Question::new(machine, goals) };
         let shown = |index: usize| {
-            let Suspect { variable, goal, .. } = suspects[index];
-            let table = machine[variable]
-                .table
-                .iter()
-                .flat_map(|table| table.roots().chain(table.rows.iter().copied()));
-            machine.terms.variables(table.chain([goal.term]))
+            let id = suspects[index].variable;
+            let rows = suspects[index].table(machine).rows.iter();
+            machine.terms.variables(machine.program[id].roots.iter().chain(rows).copied())
         };
         let found = local::possibilities(&question, &self.options, &self.control, shown);
-        let recall = self.memory.as_ref().map(|memory| (memory, memory.fingerprints(machine)));
-        let sift = |(suspect, possibility): (Suspect, _)| match possibility {
-            Possibility::Never => {
-                recall.iter().for_each(|(memory, prints)| {
-                    memory.keep_impossible(prints.local(machine, suspect.goal))
-                });
-                None
+        let recall = self.recall(machine);
+        let mut possible = Vec::new();
+        for (suspect, possibility) in suspects.into_iter().zip(found) {
+            match (possibility, &recall) {
+                (Possibility::Never, Some(recall)) => recall.keep_impossible(suspect.goal),
+                (Possibility::Never, None) => {}
+                (Possibility::Possible(example), _) => {
+                    possible.push(Suspect { example: Some(example), ..suspect });
+                }
+                (Possibility::Undecided, _) => possible.push(Suspect { example: None, ..suspect }),
             }
-            Possibility::Possible(example) => Some(Suspect { example: Some(example), ..suspect }),
-            Possibility::Undecided => Some(Suspect { example: None, ..suspect }),
-        };
-        suspects.into_iter().zip(found).filter_map(sift).collect()
+        }
+        possible
     }
 }
 
 impl Suspect {
     /// `outcome` is that of its goal, if its reachability has been asked.
     pub fn finding(&self, machine: &Arc<Machine>, outcome: Option<&Outcome>) -> Finding {
-        let trace = outcome
-            .and_then(Outcome::moves)
-            .map(|moves| Trace::of(machine, moves).expect("a replayed trace"));
+        let run = outcome.and_then(Outcome::run);
+        let trace = run.map(|run| run.trace().expect("a replayed run"));
         let mut finding = match (&trace, &self.example) {
             (Some(trace), _) => {
                 self.illustrated(machine, &trace.leaves(trace.last(), self.goal.two_state))
             }
-            (None, Some(example)) => self.illustrated(machine, &|op| example.read(op)),
-            (None, None) => {
-                let (name, kind) = (&machine[self.variable].name, self.kind.name());
-                let message =
-                    format!("the time ran out before the {kind} check of `{name}` was done");
-                Problem::new(self.kind, message)
-                    .hint("try again with more time")
-                    .fix(Fix::MoreTime)
-                    .found(name, self.table(machine).entry.name())
-            }
-        };
+            // For a goal on one state, the example's state is the one before its step.
+            (None, Some(example)) if !self.goal.two_state => self.illustrated(machine, &|op| {
+                example.read(machine, op.variable().map_or(op, Op::Old))
+            }),
+            (None, Some(example)) => self.illustrated(machine, &|op| example.read(machine, op)),
+            (None, None) => None,
+        }
+        .unwrap_or_else(|| self.unchecked(machine));
         finding.reachable = outcome.and_then(Outcome::is_reachable);
-        finding.scenario = trace.as_ref().map(scenario::write);
+        finding.scenario = run.map(ToString::to_string);
         if finding.reachable == Some(true) {
             finding.severity = Severity::Error;
         }
@@ -173,15 +160,32 @@ impl Suspect {
         model[self.variable].table.as_deref().expect("only a table can be at fault")
     }
 
-    fn illustrated(&self, model: &Model, read: &impl Fn(Op) -> i64) -> Finding {
-        let (table, mut evaluator, mut offers) =
-            (self.table(model), Evaluator::default(), Vec::new());
-        // Nothing in range equals this, so a value that does not fit is always told apart.
-        sim::offers(model, table, i64::MIN, &mut evaluator, read, &mut offers);
+    /// Whether the fault can be reached, as a question.
+    pub fn question(&self, model: &Model) -> String {
+        format!(
+            "whether `{}` has a reachable {} fault",
+            model[self.variable].name,
+            self.kind.name()
+        )
+    }
+
+    /// For a fault of which there is no example.
+    fn unchecked(&self, model: &Model) -> Finding {
+        let (name, kind) = (&model[self.variable].name, self.kind.name());
+        let message = format!("the time ran out before the {kind} check of `{name}` was done");
+        let problem = Problem::new(self.kind, message).hint("try again with more time");
+        problem.fix(Fix::MoreTime).found(name, self.table(model).entry.name())
+    }
+
+    /// `None` if these values do not show the fault.
+    fn illustrated(&self, model: &Model, read: &impl Fn(Op) -> i64) -> Option<Finding> {
+        let (table, assignment) = (self.table(model), model.program[self.variable].table()?);
+        let mut evaluator = Evaluator::default();
+        let mut offers = Vec::new();
+        sim::offers(&model.terms, assignment, &mut evaluator, read, &mut offers);
         offers.retain(|offer| self.rules.is_empty() || self.rules.contains(&offer.rule));
-        let mut faults = sim::faults(self.variable, table, &offers, 0);
-        let fault =
-            faults.find(|fault| fault.kind == self.kind).expect("the example shows the fault");
+        let faults = sim::faults(self.variable, assignment, &offers, 0);
+        let fault = faults.into_iter().find(|fault| fault.kind == self.kind)?;
         let mut problem = Problem::new(self.kind, fault.describe(model));
         let mut places = fault.cells(model);
         let rules = fault.offers.iter().map(|offer| &table.rules[offer.rule]);
@@ -207,7 +211,7 @@ impl Suspect {
         let example =
             Some(Grounds::of(model, roots, read).describe(model)).filter(|text| !text.is_empty());
         let related = places.split_off(1);
-        Finding { related, example, ..problem.found(&model[self.variable].name, places[0]) }
+        Some(Finding { related, example, ..problem.found(&model[self.variable].name, places[0]) })
     }
 
     fn parts(&self, model: &mut Model) -> Vec<Suspect> {
@@ -281,7 +285,9 @@ fn gap(
         .filter(|it| table.rules[*it].row == row)
         .map(|it| table.cell(it))
         .collect();
-    cells.extend(cells.is_empty().then_some(table.entry.at(Part::Row(row, Field::Modes))));
+    if cells.is_empty() {
+        cells.push(table.entry.at(Part::Row(row, Field::Modes)));
+    }
     let problem = Problem { message: format!("{} in row {}", problem.message, row + 1), ..problem };
     (problem.hint("widen a cell, or add `OTHERWISE`").fix(Fix::AddOtherwise { row }), cells)
 }

@@ -6,7 +6,6 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::model::{Model, Op, Predicate, Role, Statement, Term, Type, VariableId};
 use crate::sim::Machine;
-use crate::system::{counts_ticks, goal_counts_ticks, limits_count_ticks};
 
 /// Wide enough that two different questions never share one by chance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,7 +46,7 @@ impl Fingerprints {
             cones: vec![Default::default(); model.variables.len()],
             definitions: Vec::new(),
             environment: Fingerprint::default(),
-            environment_counts_ticks: limits_count_ticks(model),
+            environment_counts_ticks: model.program.requirements_count_ticks(&model.terms),
             deadlines: Fingerprint::default(),
         };
         for term in model.terms.all().take(model.origin().terms) {
@@ -87,16 +86,21 @@ impl Fingerprints {
     /// Of all that decides whether the goal can be reached.
     pub fn reachability(&self, model: &Model, goal: Predicate) -> Fingerprint {
         let (cone, ticks) = self.cone(model, goal);
-        let feels_deadlines =
-            ticks || self.environment_counts_ticks || goal_counts_ticks(model, goal.term);
+        let feels_deadlines = ticks
+            || self.environment_counts_ticks
+            || model.program.reads_time(&model.terms, goal.term);
         Fingerprint::of((cone, self.environment, feels_deadlines.then_some(self.deadlines)))
     }
 
     /// Of all that decides an assertion's verdict.
     pub fn verdict(&self, model: &Model, assertion: &Statement) -> Fingerprint {
-        let sides = [Some(assertion.predicate), assertion.premise]
-            .map(|side| Some(self.reachability(model, side?)));
-        Fingerprint::of((sides, assertion.kind))
+        let parts: Vec<_> = assertion.predicates().map(|it| self.reachability(model, it)).collect();
+        Fingerprint::of((parts, assertion.kind))
+    }
+
+    /// Of the formula and of all that can affect what it reads.
+    pub fn influence(&self, model: &Model, goal: Predicate) -> Fingerprint {
+        self.cone(model, goal).0
     }
 
     pub fn variable(&self, id: VariableId) -> Fingerprint {
@@ -105,19 +109,6 @@ impl Fingerprints {
 
     pub fn definition(&self, id: VariableId) -> Fingerprint {
         self.definitions[id.index()]
-    }
-
-    pub fn same_environment(&self, other: &Fingerprints) -> bool {
-        self.environment == other.environment
-    }
-
-    /// Whether an assumption, or a table behind one, can tell a long wait from several short ones.
-    pub fn environment_counts_ticks(&self) -> bool {
-        self.environment_counts_ticks
-    }
-
-    pub fn same_deadlines(&self, other: &Fingerprints) -> bool {
-        self.deadlines == other.deadlines
     }
 
     fn cone(&self, model: &Model, goal: Predicate) -> (Fingerprint, bool) {
@@ -138,7 +129,7 @@ impl Fingerprints {
             model.terms.operands(term).iter().map(|it| self.term(model, *it)),
         );
         match (op, op.variable()) {
-            (_, Some(id)) => {
+            (Op::Cap(id), _) | (_, Some(id)) => {
                 Fingerprint::of((std::mem::discriminant(&op), self.identity(model, id)))
             }
             (Op::And | Op::Or | Op::Equal | Op::Add, _) => {
@@ -161,7 +152,7 @@ impl Fingerprints {
     fn add_cones(&mut self, model: &Model) {
         let mut graph = DiGraph::<Vec<Term>, ()>::new();
         for id in model.ids() {
-            graph.add_node(model.roots(id));
+            graph.add_node(model.program[id].roots.clone());
         }
         for node in graph.node_indices() {
             let reads = model.terms.variables(graph[node].iter().copied());
@@ -189,8 +180,8 @@ impl Fingerprints {
                 Fingerprint::of_set(reads.iter().map(|read| read.0)),
             ));
             let roots = group.iter().flat_map(|node| graph[*node].iter().copied());
-            let ticks =
-                reads.iter().any(|read| read.1) || model.is_timed() && counts_ticks(model, roots);
+            let ticks = reads.iter().any(|read| read.1)
+                || model.is_timed() && model.program.counts_ticks(&model.terms, roots);
             // The members share all that can affect them, but what is known of one is not known
             // of another.
             for member in group.iter().map(|node| node.index()) {

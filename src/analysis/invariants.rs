@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::Analyst;
+use super::{Analyst, Undecided};
 use crate::engines::Question;
 use crate::model::{Bounds, Model, Predicate, Role, Type, Variable, VariableId};
 use crate::sim::Machine;
 
 /// In a specification with no more variables than this, every one is tried in every mode.
 const FEW_VARIABLES: usize = 60;
+/// A number with no more values than this has each tried by itself.
+const FEW_VALUES: u64 = 8;
 const MOST_CLASSES: usize = 64;
 
+/// A condition that holds whenever a mode class is in one mode.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Invariant {
     pub mode_class: String,
@@ -27,11 +30,11 @@ impl Invariant {
     }
 }
 
+/// The mode invariants of a specification.
 #[derive(Clone, Debug, Default)]
 pub struct Invariants {
     pub proved: Vec<Invariant>,
-    /// How many combinations of a mode and a value were left open.
-    pub undecided: usize,
+    pub undecided: Vec<Undecided>,
 }
 
 /// One variable in one mode, with the ranges of its values that the tables tell apart.
@@ -59,23 +62,22 @@ pub fn generate(machine: &Arc<Machine>, analyst: &Analyst) -> Invariants {
     let question = Question { shapes: analyst.shapes(machine), ..Question::new(&extended, goals) };
     let outcomes = analyst.solve(&question, |_| false, |_, _| {});
     let mut rest = &outcomes[..];
-    let proved = candidates.iter().filter_map(|candidate| {
-        let outcomes = rest.split_off(..candidate.ranges.len())?;
-        let possible: Vec<_> =
-            outcomes.iter().map(|outcome| outcome.is_reachable() != Some(false)).collect();
-        let class = &machine[candidate.mode_class];
+    let mut found = Invariants::default();
+    for candidate in &candidates {
+        let own = rest.split_off(..candidate.ranges.len()).expect("an outcome for each range");
+        let (class, variable) = (&machine[candidate.mode_class], &machine[candidate.variable]);
+        let mode = class.spell(candidate.mode);
+        let question =
+            || format!("which values `{}` has when `{} = {mode}`", variable.name, class.name);
+        found.undecided.extend(own.iter().find_map(|outcome| Undecided::of(outcome, question)));
+        let possible: Vec<_> = own.iter().map(|it| it.is_reachable() != Some(false)).collect();
         // A mode that cannot be reached would have every invariant, and a finding says that better.
-        let is_informative = possible.contains(&false) && possible.contains(&true);
-        is_informative.then(|| Invariant {
-            mode_class: class.name.clone(),
-            mode: class.spell(candidate.mode),
-            condition: condition(&machine[candidate.variable], &candidate.ranges, &possible),
-        })
-    });
-    Invariants {
-        proved: proved.collect(),
-        undecided: outcomes.iter().filter(|it| it.is_reachable().is_none()).count(),
+        if possible.contains(&false) && possible.contains(&true) {
+            let condition = condition(variable, &candidate.ranges, &possible);
+            found.proved.push(Invariant { mode_class: class.name.clone(), mode, condition });
+        }
     }
+    found
 }
 
 fn candidates(model: &Model) -> Vec<Candidate> {
@@ -91,12 +93,10 @@ fn candidates(model: &Model) -> Vec<Candidate> {
             near.extend(model.declared());
         }
         for linked in graph.neighbors_undirected(mode_class.0.into()) {
-            let behind = graph
-                .neighbors(linked)
-                .filter(|_| graph.contains_edge(mode_class.0.into(), linked));
-            near.extend(
-                [linked].into_iter().chain(behind).map(|node| VariableId(node.index() as u32)),
-            );
+            near.insert(VariableId(linked.index() as u32));
+            if graph.contains_edge(mode_class.0.into(), linked) {
+                near.extend(graph.neighbors(linked).map(|node| VariableId(node.index() as u32)));
+            }
         }
         near.sort();
         for mode in model[mode_class].bounds().values() {
@@ -116,7 +116,7 @@ fn candidates(model: &Model) -> Vec<Candidate> {
 
 fn ranges(variable: &Variable, cuts: &[i64]) -> Vec<Bounds> {
     let bounds = variable.bounds();
-    if !variable.value_type.is_number() || bounds.count() <= 8 {
+    if !variable.value_type.is_number() || bounds.count() <= FEW_VALUES {
         return bounds.values().map(Bounds::exactly).collect();
     }
     bounds.cut_after(cuts.to_vec())

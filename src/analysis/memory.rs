@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fingerprint, Fingerprints};
-use crate::engines::{Control, Engine, Outcome, Replayer};
+use crate::engines::{Engine, Outcome, Proof, Replayer};
 use crate::model::{Predicate, VariableId};
-use crate::sim::{Input, Machine, Origin};
+use crate::sim::{Input, Machine, Move, Origin};
 use crate::spec::EntryId;
+use crate::system::{Plan, PlannedMove};
+use crate::work::Control;
 
 /// Past this many results or steps, all is forgotten and worked out again as needed.
 const MOST_KEPT: usize = 2_000_000;
@@ -31,15 +34,20 @@ struct Kept {
     steps: usize,
 }
 
-/// Names variables by their text, since ids change with the dictionaries. Time has no name.
+/// A run that names variables by their text, since ids change with the dictionaries.
 struct KeptTrace {
-    names: indexmap::IndexSet<String>,
-    moves: Vec<KeptMove>,
+    names: IndexSet<String>,
+    /// Each variable's id is its position among the names.
+    moves: Vec<Move>,
     engine: Engine,
 }
 
-/// An input, its value and the choices, with each variable as a position among the names.
-type KeptMove = (Option<usize>, i64, Vec<(usize, i64)>);
+/// A memory, as it applies to one machine.
+pub(super) struct Recall<'a> {
+    memory: &'a Memory,
+    machine: &'a Machine,
+    prints: Arc<Fingerprints>,
+}
 
 impl Memory {
     /// Those of the document's own model, which serve any extension of it by further terms.
@@ -63,83 +71,8 @@ impl Memory {
             .collect()
     }
 
-    pub(super) fn recall(
-        &self,
-        machine: &Machine,
-        prints: &Fingerprints,
-        goal: Predicate,
-        replayer: &mut Replayer,
-        control: &Control,
-    ) -> Option<Outcome> {
-        if let Some(&engine) = self.kept().proofs.get(&prints.reachability(machine, goal)) {
-            return Some(Outcome::Unreachable { engine });
-        }
-        let traces = self.kept().traces.get(&prints.formula(machine, goal)).cloned()?;
-        traces.iter().find_map(|trace| {
-            let ids: Vec<_> =
-                trace.names.iter().map(|name| machine.variable(name)).collect::<Option<_>>()?;
-            let is_input = |id: &VariableId| machine[*id].role == crate::model::Role::Monitored;
-            let plan = trace.moves.iter().map(|(name, value, choices)| {
-                let input = name
-                    .map_or(Some(Input::Wait(*value)).filter(|_| machine.is_timed()), |name| {
-                        Some(ids[name]).filter(is_input).map(|id| Input::Set(id, *value))
-                    });
-                (input, choices.iter().map(|(name, value)| (ids[*name], *value)).collect())
-            });
-            let moves = replayer.follow(&plan.collect::<Vec<_>>(), &[], goal, control)?;
-            Some(Outcome::Reached { moves, engine: trace.engine })
-        })
-    }
-
-    pub(super) fn keep(
-        &self,
-        machine: &Machine,
-        prints: &Fingerprints,
-        goal: Predicate,
-        outcome: &Outcome,
-    ) {
-        match outcome {
-            Outcome::Unreachable { engine } => {
-                self.kept().proofs.insert(prints.reachability(machine, goal), *engine);
-            }
-            Outcome::Reached { moves, engine } if !moves.is_empty() => {
-                let mut names = indexmap::IndexSet::new();
-                let mut name = |id: VariableId| names.insert_full(machine[id].name.clone()).0;
-                let moves = moves.iter().map(|step| {
-                    let choices =
-                        step.choices.iter().map(|(id, value)| (name(*id), *value)).collect();
-                    match step.input {
-                        Input::Set(id, value) => (Some(name(id)), value, choices),
-                        Input::Wait(amount) => (None, amount, choices),
-                    }
-                });
-                let trace = KeptTrace { moves: moves.collect(), names, engine: *engine };
-                let mut kept = self.kept();
-                kept.steps += trace.moves.len();
-                let traces = kept.traces.entry(prints.formula(machine, goal)).or_default();
-                traces.insert(0, Arc::new(trace));
-                traces.truncate(MOST_TRACES_PER_GOAL);
-            }
-            _ => {}
-        }
-    }
-
-    /// Whether the goal with this key is known to be met by no step from any state.
-    pub(super) fn is_impossible(&self, key: Fingerprint) -> bool {
-        self.kept().impossible.contains(&key)
-    }
-
-    pub(super) fn keep_impossible(&self, key: Fingerprint) {
-        self.kept().impossible.insert(key);
-    }
-
-    /// Whether the goal with this key has been reached, for a caller that needs no trace.
-    pub(super) fn is_reachable(&self, key: Fingerprint) -> bool {
-        self.kept().reachable.contains(&key)
-    }
-
-    pub(super) fn keep_reachable(&self, key: Fingerprint) {
-        self.kept().reachable.insert(key);
+    pub(super) fn recall<'a>(&'a self, machine: &'a Machine) -> Recall<'a> {
+        Recall { memory: self, machine, prints: self.fingerprints(machine) }
     }
 
     fn kept(&self) -> MutexGuard<'_, Kept> {
@@ -149,5 +82,95 @@ impl Memory {
             *kept = Kept::default();
         }
         kept
+    }
+}
+
+impl Recall<'_> {
+    pub fn outcome(
+        &self,
+        goal: Predicate,
+        replayer: &mut Replayer,
+        control: &Control,
+    ) -> Option<Outcome> {
+        if let Some(&engine) = self.memory.kept().proofs.get(&self.reachability(goal)) {
+            // Its invariant spoke of another version's variables.
+            return Some(Outcome::Unreachable(Proof { engine, invariant: None }));
+        }
+        let traces =
+            self.memory.kept().traces.get(&self.prints.formula(self.machine, goal)).cloned()?;
+        traces.iter().find_map(|trace| {
+            let run = replayer.follow(&self.plan(trace)?, &[], goal, control)?;
+            Some(Outcome::Reached { run, engine: trace.engine })
+        })
+    }
+
+    pub fn keep(&self, goal: Predicate, outcome: &Outcome) {
+        match outcome {
+            Outcome::Unreachable(proof) => {
+                self.memory.kept().proofs.insert(self.reachability(goal), proof.engine);
+            }
+            Outcome::Reached { run, engine } if !run.moves.is_empty() => {
+                let mut names = IndexSet::new();
+                let mut position = |id: VariableId| {
+                    VariableId(names.insert_full(self.machine[id].name.clone()).0 as u32)
+                };
+                let moves = run.moves.iter().map(|step| step.renumbered(&mut position)).collect();
+                let trace = KeptTrace { moves, names, engine: *engine };
+                let mut kept = self.memory.kept();
+                kept.steps += trace.moves.len();
+                let traces =
+                    kept.traces.entry(self.prints.formula(self.machine, goal)).or_default();
+                traces.insert(0, Arc::new(trace));
+                traces.truncate(MOST_TRACES_PER_GOAL);
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the goal is known to be met by no step from any state.
+    pub fn is_impossible(&self, goal: Predicate) -> bool {
+        self.memory.kept().impossible.contains(&self.prints.local(self.machine, goal))
+    }
+
+    pub fn keep_impossible(&self, goal: Predicate) {
+        self.memory.kept().impossible.insert(self.prints.local(self.machine, goal));
+    }
+
+    /// Whether a variable's condition table is known to have no fault in any state.
+    pub fn is_function(&self, id: VariableId) -> bool {
+        self.memory.kept().impossible.contains(&self.prints.variable(id))
+    }
+
+    pub fn keep_function(&self, id: VariableId) {
+        self.memory.kept().impossible.insert(self.prints.variable(id));
+    }
+
+    /// Whether the goal has been reached, for a caller that needs no trace.
+    pub fn is_reachable(&self, goal: Predicate) -> bool {
+        self.memory.kept().reachable.contains(&self.reachability(goal))
+    }
+
+    pub fn keep_reachable(&self, goal: Predicate) {
+        self.memory.kept().reachable.insert(self.reachability(goal));
+    }
+
+    fn reachability(&self, goal: Predicate) -> Fingerprint {
+        self.prints.reachability(self.machine, goal)
+    }
+
+    /// `None` if one of its variables is gone. A move of what is no longer an input is left open.
+    fn plan(&self, trace: &KeptTrace) -> Option<Plan> {
+        let machine = self.machine;
+        let ids =
+            trace.names.iter().map(|name| machine.variable(name)).collect::<Option<Vec<_>>>()?;
+        let can_move = |input: &Input| match input {
+            Input::Set(id, _) => machine.program[*id].is_input(),
+            Input::Wait(_) => machine.is_timed(),
+        };
+        let moves = trace.moves.iter().map(|step| {
+            let Move { input, choices } = step.renumbered(|position| ids[position.index()]);
+            PlannedMove { input: Some(input).filter(can_move), choices }
+        });
+        Some(Plan { settings: Vec::new(), moves: moves.collect() })
     }
 }

@@ -9,17 +9,46 @@ pub mod invariants;
 pub mod live;
 mod memory;
 pub mod mutation;
+mod progress;
 pub mod search;
 pub mod testing;
 pub mod verify;
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use memory::Memory;
 
-use crate::engines::{self, Control, Options, Outcome, Question, Replayer};
-use crate::model::Predicate;
+use crate::engines::{self, Goal, Options, Outcome, Question, Replayer, TimeSpent};
+use crate::sim::Machine;
+use crate::system::Start;
+use crate::work::Control;
+use memory::Recall;
+
+/// A question that was left open.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Undecided {
+    /// In the author's names, as in "whether `mcDoor` can enter `Open`".
+    pub question: String,
+    pub reason: String,
+}
+
+impl Undecided {
+    /// `None` if the outcome is known.
+    fn of(outcome: &Outcome, question: impl FnOnce() -> String) -> Option<Undecided> {
+        let reason = outcome.reason()?.into();
+        Some(Undecided { question: question(), reason })
+    }
+}
+
+impl std::fmt::Display for Undecided {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.question, self.reason)
+    }
+}
 
 /// How an analysis is run.
 #[derive(Clone)]
@@ -37,56 +66,84 @@ impl Default for Analyst {
 }
 
 impl Analyst {
-    /// Decides goals, with what is remembered first. The traces of those that `is_shown` picks are
+    /// Decides goals, with what is remembered first. The runs of those that `is_shown` picks are
     /// shrunk before `report` hears of them.
     fn solve(
         &self,
         question: &Question,
         is_shown: impl Fn(usize) -> bool,
-        mut report: impl FnMut(usize, &Outcome),
+        report: impl FnMut(usize, &Outcome),
     ) -> Vec<Outcome> {
+        self.solve_timed(question, is_shown, report).0
+    }
+
+    /// As [`Analyst::solve`], and gives the time that each goal took.
+    fn solve_timed(
+        &self,
+        question: &Question,
+        is_shown: impl Fn(usize) -> bool,
+        mut report: impl FnMut(usize, &Outcome),
+    ) -> (Vec<Outcome>, Vec<TimeSpent>) {
         let (machine, goals) = (&question.machine, &question.goals);
-        let memory = self.memory.as_ref().filter(|_| question.start == machine.initial());
-        let recall = memory.map(|memory| (memory, memory.fingerprints(machine)));
-        let mut outcomes = vec![None; goals.len()];
+        let is_from_initial = *question.start == Start::at(machine.initial());
+        let recall = self.recall(machine).filter(|_| is_from_initial);
         let mut replayer = Replayer::new(machine, &question.start);
-        let shrink = |replayer: &mut Replayer, goal, outcome: &mut Outcome| {
-            if let (Outcome::Reached { moves, .. }, false) = (outcome, self.options.shortest) {
-                *moves = replayer.shrink(std::mem::take(moves), goal, &self.control);
+        let shrink = |replayer: &mut Replayer, goal: Goal, outcome: &mut Outcome| {
+            if let (Goal::Reach(predicate), Outcome::Reached { run, .. }) = (goal, outcome)
+                && !self.options.shortest
+            {
+                *run = replayer.shrink(run.clone(), predicate, &self.control);
             }
         };
-        if let Some((memory, prints)) = &recall {
-            for (index, &goal) in goals.iter().enumerate().take_while(|_| !self.control.is_over()) {
-                outcomes[index] =
-                    memory.recall(machine, prints, goal, &mut replayer, &self.control);
-                if let Some(outcome) = &mut outcomes[index] {
-                    if is_shown(index) {
-                        shrink(&mut replayer, goal, outcome);
-                    }
-                    report(index, outcome);
+        let mut outcomes = vec![None; goals.len()];
+        // Equal goals are common: many cells and premises say the same thing.
+        let mut askers = IndexMap::<Goal, Vec<usize>, FxBuildHasher>::default();
+        for (index, &goal) in goals.iter().enumerate() {
+            if let (Some(recall), Goal::Reach(predicate)) = (&recall, goal)
+                && !self.control.is_over()
+                && let Some(mut outcome) = recall.outcome(predicate, &mut replayer, &self.control)
+            {
+                if is_shown(index) {
+                    shrink(&mut replayer, goal, &mut outcome);
                 }
+                report(index, &outcome);
+                outcomes[index] = Some(outcome);
+            } else {
+                askers.entry(goal).or_default().push(index);
             }
         }
-        // Equal goals are common: many cells and premises say the same thing.
-        let mut asked = indexmap::IndexMap::<Predicate, Vec<usize>>::new();
-        (0..goals.len())
-            .filter(|it| outcomes[*it].is_none())
-            .for_each(|it| asked.entry(goals[it]).or_default().push(it));
-        let rest = Question { goals: asked.keys().copied().collect(), ..question.clone() };
-        engines::solve(rest, &self.options, &self.control, |index, outcome| {
-            let (&goal, askers) = asked.get_index(index).expect("one entry for each goal asked");
+        let rest = question.with_goals(askers.keys().copied());
+        let spent = engines::solve(rest, &self.options, &self.control, |index, mut outcome| {
+            let (&goal, askers) = askers.get_index(index).expect("one entry for each goal asked");
             if askers.iter().any(|asker| is_shown(*asker)) {
-                shrink(&mut replayer, goal, outcome);
+                shrink(&mut replayer, goal, &mut outcome);
             }
-            if let Some((memory, prints)) = &recall {
-                memory.keep(machine, prints, goal, outcome);
+            if let (Some(recall), Goal::Reach(predicate)) = (&recall, goal) {
+                recall.keep(predicate, &outcome);
             }
             for &asker in askers {
-                report(asker, outcome);
+                report(asker, &outcome);
                 outcomes[asker] = Some(outcome.clone());
             }
         });
-        outcomes.into_iter().map(|outcome| outcome.expect("every goal is reported")).collect()
+        let mut time = vec![TimeSpent::new(); goals.len()];
+        for (askers, spent) in askers.values().zip(spent) {
+            time[askers[0]] = spent;
+        }
+        (
+            outcomes.into_iter().map(|outcome| outcome.expect("every goal is reported")).collect(),
+            time,
+        )
+    }
+
+    /// What is remembered, as it applies to one machine.
+    fn recall<'a>(&'a self, machine: &'a Machine) -> Option<Recall<'a>> {
+        Some(self.memory.as_ref()?.recall(machine))
+    }
+
+    /// Ends when this does, and can also be stopped by itself.
+    fn child(&self) -> Analyst {
+        Analyst { control: self.control.child(), ..self.clone() }
     }
 
     /// With one of `parts` equal shares of the time that is left.

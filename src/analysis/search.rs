@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::Analyst;
 use crate::engines::{Outcome, Question};
 use crate::model::{Model, Predicate};
-use crate::sim::{Machine, scenario};
+use crate::sim::{Machine, Run, scenario};
 use crate::spec::{Part, Place};
+use crate::system::Start;
 
+/// Where to go.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
     /// A condition or an event, as typed.
@@ -16,10 +18,11 @@ pub enum Destination {
     Cell(Place),
 }
 
+/// The way to a destination.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
-    /// The lines to add to the scenario; none if it is there already.
-    Found(String),
+    /// The moves to add to the scenario; none if it is there already.
+    Found(Run),
     /// Proved.
     None,
     Unknown(String),
@@ -36,12 +39,12 @@ pub fn route(
     let goal = goal?;
     // Run afresh, since the destination may have clocks of its own.
     let trace = scenario::run(&machine, so_far).trace;
-    let question =
-        Question { start: trace.state(trace.last()), ..Question::new(trace.machine(), vec![goal]) };
+    let start = Arc::new(Start::at(&trace.state(trace.last())));
+    let question = Question { start, ..Question::new(trace.machine(), [goal]) };
     let alone = Analyst { memory: None, ..analyst.clone() };
     Ok(match alone.solve(&question, |_| true, |_, _| {}).remove(0) {
-        Outcome::Reached { moves, .. } => Route::Found(scenario::write_moves(&machine, &moves)),
-        Outcome::Unreachable { .. } => Route::None,
+        Outcome::Reached { run, .. } => Route::Found(run),
+        Outcome::Unreachable(_) => Route::None,
         Outcome::Unknown { reason, .. } => Route::Unknown(reason),
     })
 }

@@ -45,6 +45,7 @@ impl std::ops::Not for Bit {
     }
 }
 
+/// The constant, an input or a gate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Node {
     False,

@@ -14,7 +14,7 @@ pub struct Blaster {
     /// The leaves met so far, in order, each with whether its value is within its bounds.
     pub leaves: Vec<(Term, Bit)>,
     /// A positive amount. A number plus it is taken as a leaf: any larger number within bounds.
-    pub blurred: Option<Term>,
+    pub decoupled: Option<Term>,
     words: FxHashMap<Term, Word>,
 }
 
@@ -61,16 +61,17 @@ impl Blaster {
         let (aig, words, operands) = (&mut self.aig, &self.words, terms.operands(term));
         let operand = |index: usize| &words[&operands[index]];
         let bits = operands.iter().map(|operand| words[operand][0]);
-        let width = words::width(terms.bounds(term));
+        let width = terms.bounds(term).width();
         match terms.op(term) {
+            Op::Truth(truth) => smallvec![Bit::from(truth)],
             Op::Constant(value) => words::constant(value),
-            Op::Add if operands.len() == 2 && self.blurred == Some(operands[1]) => {
+            Op::Add if operands.len() == 2 && self.decoupled == Some(operands[1]) => {
                 let (word, is_within) = aig.free_word(terms.bounds(term));
                 let has_not_grown = aig.at_most(&word, operand(0));
                 self.leaves.push((term, aig.and(is_within, !has_not_grown)));
                 word
             }
-            Op::Old(_) | Op::New(_) | Op::Elapsed | Op::Reached(_) | Op::Free(_) => {
+            Op::Old(_) | Op::New(_) | Op::Elapsed | Op::Reached(_) | Op::Cap(_) | Op::Free(_) => {
                 let (word, is_within) = aig.free_word(terms.bounds(term));
                 self.leaves.push((term, is_within));
                 word
@@ -98,17 +99,13 @@ impl Blaster {
                 let mut so_far = Bounds::exactly(0);
                 parts.iter().fold(words::constant(0), |sum, ((part, is_subtracted), bounds)| {
                     so_far = Bounds::of(Op::Add, &[so_far, *bounds]);
-                    if words::width(so_far) > width || so_far.reaches_limit() {
+                    if so_far.width() > width || so_far.reaches_limit() {
                         // Bits above the result's own cannot affect it.
                         so_far = Bounds::new(-i64::MAX, i64::MAX);
                         return aig.add(&sum, &words[part], Bit::from(*is_subtracted), width);
                     }
-                    let sum = aig.add(
-                        &sum,
-                        &words[part],
-                        Bit::from(*is_subtracted),
-                        words::width(so_far),
-                    );
+                    let sum =
+                        aig.add(&sum, &words[part], Bit::from(*is_subtracted), so_far.width());
                     words::fitted(&sum, so_far)
                 })
             }

@@ -1,9 +1,11 @@
 //! Runs a circuit 64 times at once, one run in each bit of a machine word.
 
-use super::{Bit, Circuit, Node, decode};
+use super::{Aig, Bit, Circuit, Node, decode};
 
-pub const LANES: usize = 64;
+/// How many runs share a word.
+pub const LANES: usize = u64::BITS as usize;
 
+/// The value of every gate, in each lane.
 #[derive(Clone)]
 pub struct Simulator {
     /// For each node.
@@ -22,12 +24,24 @@ struct Gate {
 }
 
 impl Simulator {
-    /// Starts every lane in the circuit's start state.
+    /// Starts every lane in the circuit's first start.
     pub fn new(circuit: &Circuit) -> Simulator {
-        let nodes = circuit.aig().nodes();
+        let mut simulator = Simulator::of_gates(circuit.aig(), circuit.inputs());
+        for latch in &circuit.latches {
+            simulator.set(latch.now, u64::MAX, latch.start);
+        }
+        simulator
+    }
+
+    /// Every leaf of the graph that is not among `inputs` counts as a latch.
+    pub fn of_gates(aig: &Aig, inputs: impl Iterator<Item = Bit>) -> Simulator {
+        let nodes = aig.nodes();
         let mut reads_inputs = vec![false; nodes.len()];
-        circuit.inputs().for_each(|input| reads_inputs[input.node()] = true);
-        let (mut state_gates, mut step_gates) = (Vec::new(), Vec::new());
+        for input in inputs {
+            reads_inputs[input.node()] = true;
+        }
+        let mut state_gates = Vec::new();
+        let mut step_gates = Vec::new();
         for (output, node) in nodes.iter().enumerate() {
             if let Node::And(a, b) = *node {
                 reads_inputs[output] = reads_inputs[a.node()] || reads_inputs[b.node()];
@@ -35,10 +49,7 @@ impl Simulator {
                 gates.push(Gate { output: output as u32, a, b });
             }
         }
-        let mut simulator =
-            Simulator { values: vec![0; nodes.len()], state_gates, step_gates, reads_inputs };
-        circuit.latches.iter().for_each(|latch| simulator.set(latch.now, u64::MAX, latch.start));
-        simulator
+        Simulator { values: vec![0; nodes.len()], state_gates, step_gates, reads_inputs }
     }
 
     pub fn get(&self, bit: Bit) -> u64 {
@@ -60,7 +71,7 @@ impl Simulator {
 
     /// Gives an input or a latch the same value in all of `lanes`.
     pub fn set(&mut self, bit: Bit, lanes: u64, value: bool) {
-        self.set_each(bit, lanes, 0_u64.wrapping_sub(value.into()));
+        self.set_each(bit, lanes, in_all_lanes(value));
     }
 
     /// Gives an input or a latch, in each of `lanes`, that lane's bit of `values`.
@@ -87,24 +98,23 @@ impl Simulator {
 
     /// The latches of one lane, before or after the step, packed into words.
     pub fn packed(&self, circuit: &Circuit, lane: usize, after: bool) -> impl Iterator<Item = u64> {
-        circuit.latches.chunks(64).map(move |latches| {
-            let bit = |latch: &super::Latch| {
-                self.get(if after { latch.next } else { latch.now }) >> lane & 1
-            };
-            latches.iter().rfold(0, |word, latch| word << 1 | bit(latch))
-        })
+        circuit.pack(move |latch| self.is_set(if after { latch.next } else { latch.now }, lane))
     }
 
     /// Puts `lanes` in a state that [`Simulator::packed`] gave.
     pub fn load(&mut self, circuit: &Circuit, lanes: u64, state: &[u64]) {
         for (index, latch) in circuit.latches.iter().enumerate() {
-            self.set(latch.now, lanes, state[index / 64] >> (index % 64) & 1 == 1);
+            self.set(latch.now, lanes, state[index / LANES] >> (index % LANES) & 1 == 1);
         }
     }
 }
 
+pub fn in_all_lanes(value: bool) -> u64 {
+    0_u64.wrapping_sub(value.into())
+}
+
 fn read(values: &[u64], bit: Bit) -> u64 {
-    values[bit.node()] ^ 0_u64.wrapping_sub(bit.is_negated().into())
+    values[bit.node()] ^ in_all_lanes(bit.is_negated())
 }
 
 fn evaluate(values: &mut [u64], gates: &[Gate]) {

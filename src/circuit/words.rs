@@ -9,16 +9,9 @@ use crate::model::Bounds;
 pub type Word = SmallVec<[Bit; 4]>;
 
 pub fn constant(value: i64) -> Word {
-    (0..width(Bounds::exactly(value)))
+    (0..Bounds::exactly(value).width())
         .map(|position| Bit::from(value >> position & 1 == 1))
         .collect()
-}
-
-/// The fewest bits that hold every value within `bounds`, with the sign.
-pub fn width(bounds: Bounds) -> usize {
-    let magnitude =
-        |value: i64| 64 - (if value < 0 { !value } else { value }).leading_zeros() as usize;
-    1 + magnitude(bounds.low).max(magnitude(bounds.high))
 }
 
 pub fn bit_at(word: &[Bit], position: usize) -> Bit {
@@ -31,7 +24,7 @@ pub fn sign(word: &[Bit]) -> Bit {
 
 /// `word`, whose value is known to lie within `bounds`, with no more bits than that takes.
 pub fn fitted(word: &[Bit], bounds: Bounds) -> Word {
-    let mut fitted: Word = (0..width(bounds)).map(|position| bit_at(word, position)).collect();
+    let mut fitted: Word = (0..bounds.width()).map(|position| bit_at(word, position)).collect();
     if bounds.low >= 0 || bounds.high < 0 {
         let last = fitted.len() - 1;
         fitted[last] = Bit::from(bounds.high < 0);

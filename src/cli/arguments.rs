@@ -8,8 +8,9 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::analysis::Analyst;
 use crate::analysis::testing::Criterion;
-use crate::engines::{Control, Engine, Options, Reduction};
+use crate::engines::{Engine, Options, Reduction};
 use crate::exchange::Format;
+use crate::work::Control;
 
 /// An editor, simulator and verifier for requirements written as SCR tables.
 #[derive(Parser)]
@@ -159,6 +160,9 @@ pub struct Verify {
     /// Run every engine, and compare their verdicts
     #[arg(long)]
     pub cross_check: bool,
+    /// Say where the time went, by engine and goal
+    #[arg(long)]
+    pub stats: bool,
     #[command(flatten)]
     pub effort: Effort,
 }

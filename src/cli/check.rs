@@ -8,22 +8,16 @@ use super::arguments::Effort;
 use super::output::{Failure, Output, Status, progress};
 use super::source::Source;
 use crate::analysis;
-use crate::spec::{self, counted, file};
+use crate::spec::{self, file};
 
 pub fn check(path: &Path, effort: &Effort) -> Result<Output, Failure> {
     let (analyst, source, _progress) =
         (effort.analyst(), Source::open(path)?, progress("checking", 0));
     let report = analysis::check::check(&source.machine, &analyst, |_| {});
     let mut output = source.report(&report.findings);
-    let is_open = |finding: &crate::model::Finding| {
-        finding.problem.kind.is_fault() && finding.reachable.is_none()
-    };
-    output.status = output.status.or(Status::Undecided, report.findings.iter().any(is_open));
-    output.json["undecided"] = report.undecided.len().into();
-    if let Some(reason) = report.undecided.first() {
-        output.text +=
-            &format!("{} left undecided: {reason}\n", counted(report.undecided.len(), "question"));
-    }
+    output.status = output.status.or(Status::Undecided, !report.undecided.is_empty());
+    output.text += &super::verify::undecided_text(&report.undecided, "");
+    super::verify::add_undecided(&mut output.json, &report.undecided);
     Ok(output)
 }
 

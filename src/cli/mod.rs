@@ -6,6 +6,7 @@ mod exchange;
 mod output;
 mod simulate;
 mod source;
+mod stats;
 mod testing;
 mod verify;
 
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::engines::{panic_message, spawn};
+use crate::work::{panic_message, spawn};
 use arguments::{Arguments, Command};
 use output::{Failure, Output, Status};
 
@@ -36,7 +37,7 @@ pub fn main() -> ExitCode {
         ))),
         // Deep expressions need more stack than a main thread has on some systems.
         (None, Some(command)) => {
-            catch_unwind(AssertUnwindSafe(|| spawn(move || run(command)).join()))
+            catch_unwind(AssertUnwindSafe(|| spawn(move || run(command, json)).join()))
                 .flatten()
                 .unwrap_or_else(|panic| Err(Failure::Message(panic_message(&*panic))))
         }
@@ -44,7 +45,7 @@ pub fn main() -> ExitCode {
     output::print(result, json)
 }
 
-fn run(command: Command) -> Result<Output, Failure> {
+fn run(command: Command, as_json: bool) -> Result<Output, Failure> {
     match command {
         Command::Check { file, effort } => check::check(&file, &effort),
         Command::Fmt { file, check } => check::format(&file, check),
@@ -53,7 +54,7 @@ fn run(command: Command) -> Result<Output, Failure> {
         Command::Export(arguments) => exchange::export(&arguments),
         Command::Import(arguments) => exchange::import(&arguments),
         Command::Tests { file, out, criteria, effort } => {
-            testing::tests(&file, &out, &criteria, &effort)
+            testing::tests(&file, &out, &criteria, &effort, as_json)
         }
         Command::Mutate(arguments) => testing::mutate(&arguments),
         Command::Diff { old, new, effort } => testing::diff(&old, &new, &effort),

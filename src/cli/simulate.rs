@@ -11,7 +11,7 @@ use super::output::{Failure, Output, Status};
 use super::source::Source;
 use crate::exchange::destination::Content;
 use crate::exchange::runs::{self, Replay};
-use crate::sim::scenario::Run;
+use crate::sim::scenario::Played;
 use crate::sim::{Input, Trace};
 use crate::spec::{counted, file};
 
@@ -101,11 +101,11 @@ impl Outcome {
     }
 }
 
-fn complaint(path: &Path, run: &Run) -> Option<String> {
+fn complaint(path: &Path, run: &Played) -> Option<String> {
     run.error.as_ref().map(|error| format!("{}:{}: {}", path.display(), error.line, error.message))
 }
 
-fn run_json(Run { trace, error }: &Run) -> Value {
+fn run_json(Played { trace, error }: &Played) -> Value {
     let model = trace.machine();
     let steps = || trace.steps().iter().enumerate();
     let state = model

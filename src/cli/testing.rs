@@ -11,9 +11,11 @@ use super::output::{Failure, Output, Status, indented, progress};
 use super::source::Source;
 use crate::analysis::compare::{self, Behaviour};
 use crate::analysis::mutation;
-use crate::analysis::testing::{self, Coverage, Criterion};
+use crate::analysis::testing::{self, Coverage, Criterion, Suite, Tally};
 use crate::exchange::{conform, generated, runs, suite};
 use crate::spec::counted;
+
+const MOST_UNKNOWN_LISTED: usize = 50;
 
 fn advance(bar: ProgressBar) -> impl FnMut(usize, usize) + Send {
     move |done, total| {
@@ -29,6 +31,7 @@ pub fn tests(
     out: &Path,
     criteria: &[Criterion],
     effort: &Effort,
+    as_json: bool,
 ) -> Result<Output, Failure> {
     let (analyst, source) = (effort.analyst(), Source::runnable(path)?);
     generated::prepare(out, path)?;
@@ -42,39 +45,57 @@ pub fn tests(
         &analyst,
         advance(progress("deciding predicates", 1)),
     );
-    suite::write_tests(&suite, out)?;
+    let is_kept_out = suite::would_lose_coverage(&suite, out);
+    if !is_kept_out {
+        suite::write_tests(&suite, out)?;
+    }
     let mut text = String::new();
     for criterion in criteria {
-        let own =
-            suite.obligations.iter().filter(|(obligation, _)| obligation.criterion == criterion);
-        let counts = ["covered", "infeasible", "unknown"].map(|status| {
-            format!("{:>5} {status}", own.clone().filter(|it| it.1.name() == status).count())
-        });
-        let _ = writeln!(text, "{:<12}{}", criterion.name(), counts.join(" "));
-    }
-    for (obligation, _) in
-        suite.obligations.iter().filter(|(_, coverage)| *coverage == Coverage::Unknown)
-    {
+        let Tally { covered, infeasible, unknown } = suite.tally(Some(criterion));
+        let name = criterion.name();
         let _ = writeln!(
             text,
-            "{}: unknown: {}",
-            source.position(obligation.place),
-            obligation.formula
+            "{name:<12}{covered:>5} covered {infeasible:>5} infeasible {unknown:>5} unknown"
         );
     }
-    let _ = writeln!(text, "{}\nwritten to {}", suite.summary(), out.display());
+    let machine = &suite.machine;
+    let unknown = suite.obligations.iter().filter(|(_, coverage)| *coverage == Coverage::Unknown);
+    for (obligation, _) in unknown.clone().take(MOST_UNKNOWN_LISTED) {
+        let (position, formula) = (source.position(obligation.place), obligation.formula(machine));
+        let _ = writeln!(text, "{position}: unknown: {formula}");
+    }
+    if let more @ 1.. = unknown.count().saturating_sub(MOST_UNKNOWN_LISTED) {
+        let _ = writeln!(text, "{more} more are unknown; `--json` lists them all");
+    }
+    let _ = writeln!(text, "{}", suite.summary());
+    let _ = match is_kept_out {
+        true => writeln!(text, "not written to {}: {}", out.display(), suite::KEPT),
+        false => writeln!(text, "written to {}", out.display()),
+    };
+    // The formulas of a large suite are far longer than all else, so only JSON pays for them.
+    let json = if as_json { suite_json(&suite, !is_kept_out) } else { Value::Null };
+    Ok(Output::new(Status::Well.or(Status::Undecided, suite.tally(None).unknown > 0), text, json))
+}
+
+fn suite_json(suite: &Suite, is_written: bool) -> Value {
+    let file = |test: usize| if is_written { Some(suite.file_name(test)) } else { None };
     let predicates = suite.obligations.iter().map(|(obligation, coverage)| {
-        let test = if let Coverage::Covered(test) = coverage { Some(suite.file_name(*test)) } else { None };
-        let (criterion, subject) = (obligation.criterion.name(), &suite.machine[obligation.subject].name);
-        json!({ "criterion": criterion, "subject": subject, "formula": obligation.formula, "status": coverage.name(), "test": test })
+        json!({
+            "criterion": obligation.criterion.name(),
+            "subject": suite.machine[obligation.subject].name,
+            "formula": obligation.formula(&suite.machine),
+            "status": coverage.name(),
+            "test": if let Coverage::Covered(test) = coverage { file(*test) } else { None },
+        })
     });
+    let tests = suite.tests.iter().enumerate();
     let tests =
-        suite.tests.iter().enumerate().map(
-            |(index, test)| json!({ "file": suite.file_name(index), "steps": test.moves.len() }),
-        );
-    let json =
-        json!({ "predicates": predicates.collect::<Value>(), "tests": tests.collect::<Value>() });
-    Ok(Output::new(Status::Well.or(Status::Undecided, suite.count("unknown") > 0), text, json))
+        tests.map(|(index, test)| json!({ "file": file(index), "steps": test.moves.len() }));
+    json!({
+        "predicates": predicates.collect::<Value>(),
+        "tests": tests.collect::<Value>(),
+        "written": is_written,
+    })
 }
 
 pub fn mutate(arguments: &Mutate) -> Result<Output, Failure> {
@@ -176,7 +197,7 @@ pub fn diff(old: &Path, new: &Path, effort: &Effort) -> Result<Output, Failure> 
     let (status, same, scenario, reason) = match &behaviour {
         Behaviour::Same => (Status::Well, Some(true), None, None),
         Behaviour::Different { scenario, difference } => {
-            (Status::Wrong, Some(false), Some(scenario), Some(difference))
+            (Status::Wrong, Some(false), Some(scenario.to_string()), Some(difference))
         }
         Behaviour::Incomparable(reason) | Behaviour::Undecided(reason) => {
             (Status::Undecided, None, None, Some(reason))
@@ -187,7 +208,7 @@ pub fn diff(old: &Path, new: &Path, effort: &Effort) -> Result<Output, Failure> 
         "{listed}{}; {}\n{}",
         counted(changes.len(), "change"),
         behaviour.describe(),
-        scenario.map_or_else(String::new, |it| indented(it))
+        scenario.as_deref().map_or_else(String::new, indented)
     );
     Ok(Output::new(
         status,

@@ -9,9 +9,10 @@ use super::arguments::{Effort, Verify};
 use super::output::{Failure, Output, Status, indented, progress};
 use super::source::Source;
 use crate::analysis::verify::{self, Request, Verdict, Verification};
-use crate::analysis::{self, invariants};
+use crate::analysis::{self, Undecided, invariants};
 use crate::engines::Engine;
-use crate::spec::{Section, counted};
+use crate::model::Finding;
+use crate::spec::Section;
 
 pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
     let mut analyst = arguments.effort.analyst();
@@ -42,30 +43,34 @@ pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
             bar.inc(1);
         }
     });
-    let Verification { verdicts, faults, assumptions } = &verification;
+    let Verification { verdicts, assumptions, .. } = &verification;
 
-    let has = |status| verdicts.iter().any(|verdict| verdict.status == status);
-    let has_fault = |reachable| faults.iter().any(|fault| fault.reachable == reachable);
     let disputed = verdicts.iter().find(|verdict| verdict.is_disputed());
     let status = Status::Well
-        .or(Status::Undecided, has(verify::Status::Unknown) || has_fault(None))
-        .or(Status::Wrong, has(verify::Status::Violated) || has_fault(Some(true)))
+        .or(Status::Undecided, !verification.is_conclusive())
+        .or(Status::Wrong, verification.has_failure())
         .or(Status::CouldNotRun, disputed.is_some());
-    let json = json!({
-        "assertions": verdicts.iter().map(|verdict| verdict_json(verdict, assumptions, &request)).collect::<Vec<_>>(),
-        "faults": faults.iter().map(|fault| source.json(fault)).collect::<Vec<_>>(),
+    let findings = |list: &[Finding]| list.iter().map(|it| source.json(it)).collect::<Value>();
+    let mut json = json!({
+        "assertions": verdicts.iter().map(|it| verdict_json(it, assumptions, &request)).collect::<Value>(),
+        "faults": findings(&verification.faults),
+        "findings": findings(&verification.findings),
+        "disabled": verification.disabled,
     });
+    add_undecided(&mut json, &verification.undecided);
+    let mut text = verification_text(&source, &verification, &request);
+    if arguments.stats {
+        json["stats"] = super::stats::json(&verification.time);
+        text += &super::stats::text(&verification.time);
+    }
     let complaint = disputed.map(|it| {
         format!("the engines disagree on `{}`, which is a bug in SCR Workbench", it.name)
     });
-    Ok(Output {
-        complaint,
-        ..Output::new(status, verification_text(&source, &verification, &request), json)
-    })
+    Ok(Output { complaint, ..Output::new(status, text, json) })
 }
 
 fn verdict_json(verdict: &Verdict, assumptions: &[String], request: &Request) -> Value {
-    let caveats = verdict.caveats.iter().map(|it| json!({ "kind": it.problem.kind.name(), "subject": it.subject, "hint": it.problem.hint }));
+    let caveat = |it: &Finding| json!({ "kind": it.problem.kind.name(), "subject": it.subject, "hint": it.problem.hint, "scenario": it.scenario });
     let mut json = json!({
         "name": verdict.name,
         "kind": verdict.kind.name(),
@@ -73,33 +78,45 @@ fn verdict_json(verdict: &Verdict, assumptions: &[String], request: &Request) ->
         "vacuous": verdict.vacuous,
         "engine": verdict.engine.map(Engine::name),
         "assumptions": assumptions,
-        "caveats": caveats.collect::<Vec<_>>(),
+        "caveats": verdict.caveats.iter().map(caveat).collect::<Value>(),
+        "notes": verdict.notes(),
     });
-    let opinions = verdict.opinions.iter().map(|(engine, status)| (engine.name(), status.name()));
-    let optional = [
-        ("reason", verdict.reason.as_deref().map(Value::from)),
-        ("example", verdict.example.as_deref().map(Value::from)),
-        ("scenario", verdict.scenario.as_deref().map(Value::from)),
-        ("steps", verdict.scenario.as_ref().map(|_| verdict.steps.into())),
-        (
-            "shortest",
-            verdict
-                .scenario
-                .as_ref()
-                .filter(|_| request.shortest)
-                .map(|_| verdict.is_shortest.into()),
-        ),
-        ("engines", request.cross_check.then(|| opinions.collect())),
-    ];
-    optional
-        .into_iter()
-        .for_each(|(key, value)| value.into_iter().for_each(|value| json[key] = value));
+    if let Some(reason) = &verdict.reason {
+        json["reason"] = json!(reason);
+    }
+    if let Some(example) = &verdict.example {
+        json["example"] = json!(example);
+    }
+    if let Some(run) = &verdict.run {
+        json["scenario"] = json!(run.to_string());
+        json["steps"] = json!(run.moves.len());
+        if request.shortest {
+            json["shortest"] = json!(verdict.is_shortest);
+        }
+    }
+    if request.cross_check {
+        json["engines"] =
+            verdict.opinions.iter().map(|(engine, it)| (engine.name(), it.name())).collect();
+    }
     json
 }
 
+/// Adds how many questions are undecided, and which.
+pub fn add_undecided(json: &mut Value, undecided: &[Undecided]) {
+    let questions =
+        undecided.iter().map(|it| json!({ "question": it.question, "reason": it.reason }));
+    json["undecided"] = undecided.len().into();
+    json["undecided_questions"] = questions.collect();
+}
+
+/// A line for each question, which starts with `prefix`.
+pub fn undecided_text(undecided: &[Undecided], prefix: &str) -> String {
+    undecided.iter().map(|question| format!("{prefix}undecided: {question}\n")).collect()
+}
+
 fn verification_text(source: &Source, verification: &Verification, request: &Request) -> String {
-    let Verification { verdicts, faults, assumptions } = verification;
-    let mut text: String = faults.iter().map(|fault| source.text(fault)).collect();
+    let Verification { verdicts, faults, findings, assumptions, .. } = verification;
+    let mut text: String = faults.iter().chain(findings).map(|it| source.text(it)).collect();
     let width = verdicts.iter().map(|verdict| verdict.name.chars().count()).max().unwrap_or(0);
     for verdict in verdicts {
         let _ = writeln!(
@@ -116,12 +133,15 @@ fn verification_text(source: &Source, verification: &Verification, request: &Req
                 source.position(verdict.entry.field(crate::spec::Field::Formula))
             );
         }
-        if request.shortest && verdict.scenario.is_some() && !verdict.is_shortest {
+        if request.shortest && verdict.run.is_some() && !verdict.is_shortest {
             text += "  note: this scenario is not known to be a shortest one\n";
         }
         text.extend(verdict.remarks().iter().map(|remark| format!("  warning: {remark}\n")));
-        text.extend(verdict.scenario.as_deref().map(indented));
+        text.extend(verdict.notes().iter().map(|note| format!("  note: {note}\n")));
+        text.extend(verdict.scenario().as_deref().map(indented));
     }
+    text.extend(verification.disabled.iter().map(|name| format!("disabled  {name}\n")));
+    text += &undecided_text(&verification.undecided, "");
     if request.cross_check {
         let _ = writeln!(
             text,
@@ -151,19 +171,11 @@ pub fn invariants(path: &Path, effort: &Effort) -> Result<Output, Failure> {
     let invariants::Invariants { proved, undecided } =
         invariants::generate(&source.machine, &analyst);
     let mut text: String = proved.iter().map(|invariant| invariant.formula() + "\n").collect();
-    if undecided > 0 {
-        let _ = writeln!(
-            text,
-            "# there may be more: {} left undecided",
-            counted(undecided, "candidate")
-        );
-    }
+    text += &undecided_text(&undecided, "# ");
     let listed = proved
         .iter()
         .map(|it| json!({ "formula": it.formula(), "mode_class": it.mode_class, "mode": it.mode }));
-    Ok(Output::new(
-        Status::Well,
-        text,
-        json!({ "invariants": listed.collect::<Vec<_>>(), "undecided": undecided }),
-    ))
+    let mut json = json!({ "invariants": listed.collect::<Value>() });
+    add_undecided(&mut json, &undecided);
+    Ok(Output::new(Status::Well.or(Status::Undecided, !undecided.is_empty()), text, json))
 }

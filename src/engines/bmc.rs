@@ -1,10 +1,13 @@
 //! Bounded model checking: is there a trace of one step, of two, of three?
+//!
+//! Each step is a copy of the circuit in one solver, so a solution is a run of the system, and the
+//! first for a goal is a shortest one. It proves nothing.
 
-use super::Control;
-use super::job::{GaveUp, Job, Search};
 use super::sat::{Literal, Solver};
+use super::task::{GaveUp, Search, Task};
 use crate::circuit::{Aig, Bit, Circuit, Node};
-use crate::system::Frame;
+use crate::system::{Frame, Path};
+use crate::work::Control;
 
 /// Bounds on a search that could otherwise never end. The second also bounds its memory.
 const DEEPEST: usize = 400;
@@ -15,16 +18,16 @@ const MOST_CONFLICTS: u64 = 30_000;
 pub(super) struct Bmc;
 
 impl Search for Bmc {
-    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
-        job.board.teach(&mut job.system);
-        let mut circuit = Circuit::new(&job.system);
-        let facts = circuit.facts(&job.system);
-        let mut run = Unrolling::new(&circuit, &facts, true, &job.control);
-        if job.board.options.engine == super::Engine::Bmc && !job.board.options.shortest {
+    fn search(&self, task: &mut Task) -> Result<(), GaveUp> {
+        task.assume_lemmas();
+        let mut circuit = Circuit::new(&task.transitions);
+        let facts = circuit.facts(&task.transitions);
+        let mut run = Unrolling::new(&circuit, &facts, true, &task.control);
+        if task.options().engine == super::Engine::Bmc && !task.options().shortest {
             run.solver.limit_conflicts(MOST_CONFLICTS);
         }
-        while !job.is_done() {
-            if run.depth() == DEEPEST || run.is_full() || run.search_next_step(job).is_none() {
+        while !task.is_done() {
+            if run.depth() == DEEPEST || run.is_full() || run.search_next_step(task).is_none() {
                 let searched = run.depth().saturating_sub(1);
                 return Err(GaveUp(format!("found nothing within {searched} steps")));
             }
@@ -43,6 +46,7 @@ pub(super) struct Unrolling<'a> {
     copies: Vec<Vec<Bit>>,
     /// The latches after the last step.
     state: Vec<Bit>,
+    from_start: bool,
 }
 
 impl<'a> Unrolling<'a> {
@@ -57,9 +61,17 @@ impl<'a> Unrolling<'a> {
         let state = circuit
             .latches
             .iter()
-            .map(|it| if from_start { it.start.into() } else { aig.input() })
+            .map(|it| if from_start && !it.is_open { it.start.into() } else { aig.input() })
             .collect();
-        Unrolling { circuit, facts, aig, solver: Solver::new(control), copies: Vec::new(), state }
+        Unrolling {
+            circuit,
+            facts,
+            aig,
+            solver: Solver::new(control),
+            copies: Vec::new(),
+            state,
+            from_start,
+        }
     }
 
     pub fn depth(&self) -> usize {
@@ -89,6 +101,9 @@ impl<'a> Unrolling<'a> {
         for &bit in self.facts.iter().chain([&self.circuit.legal]) {
             self.solver.require(&self.aig, copied(&copy, bit));
         }
+        if self.from_start && self.copies.is_empty() {
+            self.solver.require(&self.aig, copied(&copy, self.circuit.start));
+        }
         self.copies.push(copy);
     }
 
@@ -100,28 +115,34 @@ impl<'a> Unrolling<'a> {
         self.solver.is_set(copied(&self.copies[step], bit))
     }
 
+    /// The registers before the first step.
+    pub fn first_state(&self) -> Vec<i64> {
+        self.circuit.state(|bit| self.is_set(0, bit))
+    }
+
     pub fn frame(&self, step: usize) -> Frame {
         self.circuit.frame(|bit| self.is_set(step, bit))
     }
 
     /// Adds a step and reports every goal that it can meet. `None` if the solver gave up.
-    pub fn search_next_step(&mut self, job: &mut Job) -> Option<()> {
+    pub fn search_next_step(&mut self, task: &mut Task) -> Option<()> {
         self.extend();
         let last = self.depth() - 1;
         loop {
-            let open = job.open_goals();
+            let open = task.open_goals();
             let wanted: Vec<_> =
                 open.iter().map(|goal| self.literal(last, self.circuit.goals[*goal])).collect();
             if !self.solver.solve_with(wanted.iter().copied(), &[])? {
                 wanted.into_iter().for_each(|goal| self.solver.add([!goal]));
                 return Some(());
             }
-            let frames: Vec<_> = (0..=last).map(|step| self.frame(step)).collect();
+            let frames = (0..=last).map(|step| self.frame(step)).collect();
+            let path = Path { start: self.first_state(), frames };
             for goal in open.into_iter().filter(|goal| self.is_set(last, self.circuit.goals[*goal]))
             {
-                job.reach(goal, &frames);
+                task.reach(goal, &path);
             }
-            if job.control.is_over() {
+            if task.control.is_over() {
                 return None;
             }
         }

@@ -1,36 +1,41 @@
-//! What the engines working on one question share: its goals' states, and what has been learnt.
+//! What the engines working on one question share: its systems, its goals' states, and lemmas.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
-use super::control::lock;
-use super::{Control, Engine, Options, Outcome, Question, Reduction, local};
-use crate::model::{Op, Predicate, Rewrite, Term, Terms, VariableId};
+use super::evidence::Lemmas;
+use super::stats::Stats;
+use super::{Engine, Options, Outcome, Question, Reduction, local};
 use crate::sim::Machine;
-use crate::system::{Guarded, Setting, System, relax};
+use crate::system::{Relaxation, System};
+use crate::work::{Control, lock, panic_message};
 
 pub(super) struct Board {
     pub question: Question,
     pub options: Options,
     pub control: Control,
-    is_open: Vec<AtomicBool>,
-    is_proved: Vec<AtomicBool>,
+    pub lemmas: Mutex<Lemmas>,
+    pub stats: Stats,
+    /// For each goal that is settled, whether it was reached.
+    settled: Vec<OnceLock<bool>>,
     /// `None` once no engine has more to try.
     results: mpsc::Sender<Option<(usize, Outcome)>>,
-    setting: OnceLock<Setting>,
-    relaxed: OnceLock<Option<Arc<Machine>>>,
-    invariants: Mutex<Invariants>,
-    /// For each goal, why engines gave up on it, and a step that breaks its induction.
-    excuses: Mutex<Vec<(Vec<String>, Option<String>)>>,
+    system: OnceLock<System>,
+    relaxed: OnceLock<Option<System>>,
+    relaxed_machine: OnceLock<Arc<Machine>>,
+    /// For each goal.
+    setbacks: Mutex<Vec<Setbacks>>,
     failure: OnceLock<String>,
+    has_disagreement: OnceLock<()>,
 }
 
-/// Terms over registers that hold in every reachable state, each with the registers it reads.
-#[derive(Default)]
-struct Invariants {
-    terms: Terms,
-    known: indexmap::IndexMap<Term, Vec<VariableId>>,
+/// What to say of a goal if it stays open.
+#[derive(Clone, Default)]
+struct Setbacks {
+    /// Why each engine gave up.
+    reasons: Vec<String>,
+    /// A step that breaks its induction.
+    example: Option<String>,
 }
 
 impl Board {
@@ -40,111 +45,139 @@ impl Board {
         control: Control,
         results: mpsc::Sender<Option<(usize, Outcome)>>,
     ) -> Board {
-        let flags = |value| question.goals.iter().map(|_| AtomicBool::new(value)).collect();
         Board {
-            is_open: flags(true),
-            is_proved: flags(false),
-            excuses: Mutex::new(vec![Default::default(); question.goals.len()]),
+            settled: vec![OnceLock::new(); question.goals.len()],
+            setbacks: Mutex::new(vec![Setbacks::default(); question.goals.len()]),
             question,
             options,
             control,
             results,
-            setting: OnceLock::new(),
+            lemmas: Mutex::default(),
+            stats: Stats::default(),
+            system: OnceLock::new(),
             relaxed: OnceLock::new(),
-            invariants: Mutex::default(),
+            relaxed_machine: OnceLock::new(),
             failure: OnceLock::new(),
+            has_disagreement: OnceLock::new(),
         }
     }
 
     pub fn is_open(&self, goal: usize) -> bool {
-        self.is_open[goal].load(Ordering::Relaxed)
+        self.settled[goal].get().is_none()
     }
 
     pub fn open_goals(&self) -> Vec<usize> {
-        (0..self.is_open.len()).filter(|goal| self.is_open(*goal)).collect()
+        (0..self.settled.len()).filter(|goal| self.is_open(*goal)).collect()
     }
 
-    pub fn predicates(&self, goals: &[usize]) -> Vec<Predicate> {
-        goals.iter().map(|goal| self.question.goals[*goal]).collect()
+    /// The whole system, from which every task's is made.
+    pub fn system(&self) -> &System {
+        self.system.get_or_init(|| local::system(&self.question, &self.options, &self.control))
     }
 
-    pub fn setting(&self) -> &Setting {
-        self.setting.get_or_init(|| local::setting(&self.question, &self.options, &self.control))
-    }
-
-    pub fn relaxed(&self) -> Option<&Arc<Machine>> {
+    pub fn relaxed(&self) -> Option<&System> {
         let relax = || {
-            let [ticks, regions] =
-                [Reduction::Ticks, Reduction::Regions].map(|it| self.options.uses(it));
-            relax::relaxed(&self.question.machine, &self.question.goals, ticks, regions)
+            if self.options.shortest {
+                return None;
+            }
+            let relaxation = Relaxation {
+                ticks: self.options.uses(Reduction::Ticks),
+                regions: self.options.uses(Reduction::Regions),
+            };
+            let system = self.system();
+            let goals = self.question.goals.iter().flat_map(|goal| goal.roots(&system.fairness));
+            system.relaxed(&goals.collect::<Vec<_>>(), relaxation)
         };
-        self.relaxed.get_or_init(|| if self.options.shortest { None } else { relax() }).as_ref()
+        self.relaxed.get_or_init(relax).as_ref()
+    }
+
+    /// The question's machine with the relaxed system's assumptions, on which plans can be shrunk.
+    pub fn relaxed_machine(&self) -> Option<&Arc<Machine>> {
+        let relaxed = self.relaxed()?;
+        Some(self.relaxed_machine.get_or_init(|| {
+            let (machine, ()) = self.question.machine.extended(|model| {
+                model.terms.clone_from(&relaxed.terms);
+                for requirement in relaxed.requirements().filter(|it| it.on_state.is_none()) {
+                    model.assumptions[requirement.assumption].predicate.term = requirement.on_step;
+                }
+            });
+            machine
+        }))
     }
 
     /// Says whether the goal was still open.
     pub fn settle(&self, goal: usize, outcome: Outcome) -> bool {
-        let is_proof = matches!(outcome, Outcome::Unreachable { .. });
-        let was_open = self.is_open[goal].swap(false, Ordering::SeqCst);
-        if was_open {
-            self.is_proved[goal].store(is_proof, Ordering::SeqCst);
+        let is_reached = outcome.run().is_some();
+        if self.settled[goal].set(is_reached).is_ok() {
+            // Nobody listens once the question has been answered.
             let _ = self.results.send(Some((goal, outcome)));
-        } else {
-            let was_proved = self.is_proved[goal].load(Ordering::SeqCst);
-            assert!(
-                is_proof || !was_proved,
-                "one engine reached a goal that another proved unreachable"
-            );
+            return true;
         }
-        was_open
+        if self.settled[goal].get() != Some(&is_reached) {
+            self.has_disagreement.get_or_init(|| ());
+            self.check_agreement();
+        }
+        false
     }
 
-    pub fn excuse(&self, goal: usize, engine: Engine, reason: &str) {
-        lock(&self.excuses)[goal].0.push(format!("{}: {reason}", engine.name()));
+    /// Panics if a goal has been both reached and proved unreachable, in whichever order.
+    pub fn check_agreement(&self) {
+        assert!(
+            self.has_disagreement.get().is_none(),
+            "one engine reached a goal that another proved unreachable"
+        );
     }
 
-    pub fn give_example(&self, goal: usize, example: String) {
-        lock(&self.excuses)[goal].1 = Some(example);
+    pub fn note_giving_up(&self, goal: usize, engine: Engine, reason: &str) {
+        lock(&self.setbacks)[goal].reasons.push(format!("{}: {reason}", engine.name()));
+    }
+
+    pub fn note_example(&self, goal: usize, example: String) {
+        lock(&self.setbacks)[goal].example = Some(example);
     }
 
     /// The outcome of a goal that was left open.
     pub fn unknown(&self, goal: usize, control: &Control) -> Outcome {
-        let (mut reasons, example) = lock(&self.excuses)[goal].clone();
-        reasons.splice(..0, self.failure.get().cloned().or(control.reason().map(String::from)));
+        let Setbacks { reasons, example } = lock(&self.setbacks)[goal].clone();
+        let ending = self.failure.get().cloned().or(control.reason().map(String::from));
+        let reasons: Vec<_> = ending.into_iter().chain(reasons).collect();
         Outcome::Unknown { reason: reasons.join("; "), example }
     }
 
     /// Runs `work`, turning a panic into the end of the question.
-    pub fn guard(&self, work: impl FnOnce(), is_last: bool) {
-        let result = catch_unwind(AssertUnwindSafe(work));
-        if let Err(panic) = &result {
-            self.failure.get_or_init(|| super::control::panic_message(&**panic));
-        }
-        if is_last || result.is_err() {
-            let _ = self.results.send(None);
+    pub fn catch_panic(&self, work: impl FnOnce()) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(work)) {
+            self.failure.get_or_init(|| panic_message(&*panic));
+            self.close();
         }
     }
 
-    /// Shares terms of `system` that have been proved to hold in every reachable state.
-    pub fn learn(&self, system: &System, invariants: impl IntoIterator<Item = Term>) {
-        let Invariants { terms, known } = &mut *lock(&self.invariants);
-        let mut rewrite = Rewrite::default();
-        for invariant in invariants {
-            let term = rewrite.apply(Some(&system.terms), terms, invariant, |_, _| None);
-            known.entry(term).or_insert_with(|| terms.variables([term]));
-        }
+    /// Says that no more goals will be settled.
+    pub fn close(&self) {
+        let _ = self.results.send(None);
     }
+}
 
-    /// Adds to a system's facts what has been learnt about its registers.
-    pub fn teach(&self, system: &mut System) {
-        let invariants = lock(&self.invariants);
-        let (mut rewrite, registers) = (Rewrite::default(), &system.registers);
-        for (&term, variables) in &invariants.known {
-            if variables.iter().all(|id| registers.contains_key(id)) {
-                let register = |_: &mut Terms, op: Op| Some(registers[&op.variable()?].now);
-                let term =
-                    rewrite.apply(Some(&invariants.terms), &mut system.terms, term, register);
-                system.facts.push(Guarded { term, owner: None });
-            }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engines::Proof;
+    use crate::model::{Predicate, Term};
+    use crate::sim::Run;
+
+    #[test]
+    fn a_proof_and_a_trace_of_one_goal_are_an_error_in_either_order() {
+        let machine = Machine::new(&Default::default());
+        let trace = Outcome::Reached { run: Run::new(&machine, Vec::new()), engine: Engine::Bmc };
+        let proof = Outcome::Unreachable(Proof { engine: Engine::Pdr, invariant: None });
+        for (first, second) in [(&trace, &proof), (&proof, &trace), (&proof, &proof)] {
+            let question = Question::new(&machine, [Predicate::state(Term::TRUE)]);
+            let board =
+                Board::new(question, Options::single(), Control::new(None), mpsc::channel().0);
+            assert!(board.settle(0, first.clone()));
+            board.catch_panic(|| assert!(!board.settle(0, second.clone())));
+            let is_loud = catch_unwind(AssertUnwindSafe(|| board.check_agreement())).is_err();
+            assert_eq!(is_loud, first.is_reachable() != second.is_reachable());
         }
     }
 }

@@ -1,94 +1,183 @@
 //! Breadth-first search over packed states, 64 of them at a time.
+//!
+//! Every move is tried from every state found, so the first trace to a goal is a shortest one, and
+//! once no new state turns up those found are an invariant that excludes the other goals.
+
+use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::job::{GaveUp, Job, Search};
-use super::parallel_map;
+use super::starts::{Starts, Stopped};
+use super::task::{GaveUp, Search, Task};
 use crate::circuit::{Bit, Circuit, LANES, Simulator};
-use crate::system::Frame;
+use crate::model::Term;
+use crate::system::{Frame, Path, Transitions};
+use crate::work::{Control, parallel_map};
 
 const MEMORY: usize = 300 << 20;
+/// What a state takes in the set and in its arrival, besides its latches and picks.
+const BYTES_PER_STATE: usize = 200;
 /// How many batches are expanded between looks at what they found.
 const BATCHES_AT_ONCE: usize = 16;
+/// More states than this are not kept as evidence.
+const MOST_STATES_AS_TERM: usize = 2000;
 
 pub(super) struct Explicit;
 
 type State = SmallVec<[u64; 2]>;
 
-/// How a state was first reached: from which state, and by what.
-type Arrival = (usize, Frame);
+/// How a state was first reached.
+#[derive(Clone)]
+struct Arrival {
+    from: usize,
+    frame: Frame,
+}
+
+/// The states found so far, with the starts first.
+struct Space {
+    circuit: Circuit,
+    /// For each choice, whether it can matter in the step.
+    overlaps: Vec<Bit>,
+    simulator: Simulator,
+    states: IndexSet<State, FxBuildHasher>,
+    /// For each state; `None` for a start.
+    arrivals: Vec<Option<Arrival>>,
+    most_states: usize,
+}
 
 impl Search for Explicit {
-    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
-        let mut circuit = Circuit::new(&job.system);
-        let overlaps: Vec<_> =
-            job.system.choices.iter().map(|it| circuit.bit(&job.system, it.overlaps)).collect();
-        let simulator = Simulator::new(&circuit);
-        let mut states = IndexSet::<State, FxBuildHasher>::default();
-        states.insert(simulator.packed(&circuit, 0, false).collect());
-        let most_states = MEMORY / (200 + circuit.latches.len() / 8 + 8 * overlaps.len());
-        let (mut arrivals, mut expanded): (Vec<Arrival>, _) = (vec![Default::default()], 0);
-        let mut layer_end = 1;
-        while expanded < states.len() {
+    fn search(&self, task: &mut Task) -> Result<(), GaveUp> {
+        let mut space = Space::new(task)?;
+        let mut layer = 0..space.states.len();
+        while !layer.is_empty() {
             // A batch never spans two depths, so that the first trace found is a shortest one.
-            layer_end = if expanded == layer_end { states.len() } else { layer_end };
-            let end = layer_end.min(expanded + BATCHES_AT_ONCE * LANES);
-            let batches: Vec<_> =
-                (expanded..end).step_by(LANES).map(|start| start..end.min(start + LANES)).collect();
-            let (shared, open) = (&*job, job.open_goals());
-            let results = parallel_map(job.threads, &batches, |batch| {
-                let mut expansion = Expansion {
-                    job: shared,
-                    circuit: &circuit,
-                    overlaps: &overlaps,
-                    states: &states,
-                    simulator: simulator.clone(),
-                    first: batch.start,
-                    open: open.clone(),
-                    found: IndexMap::default(),
-                    hits: Vec::new(),
-                };
-                let is_whole = expansion.run(batch.len(), most_states / BATCHES_AT_ONCE);
-                (expansion.found, expansion.hits, is_whole)
-            });
-            for (found, hits, is_whole) in results {
-                for (goal, last) in hits {
-                    let earlier = |(from, _): &&Arrival| (*from > 0).then(|| &arrivals[*from]);
-                    let mut frames: Vec<_> = std::iter::successors(Some(&last), earlier)
-                        .map(|it| it.1.clone())
-                        .collect();
-                    frames.reverse();
-                    if job.is_open(goal) {
-                        job.reach(goal, &frames);
-                    }
-                }
-                arrivals.extend(
-                    found
-                        .into_iter()
-                        .filter_map(|(state, arrival)| states.insert(state).then_some(arrival)),
-                );
-                if job.is_done() {
+            for first in layer.clone().step_by(BATCHES_AT_ONCE * LANES) {
+                let is_whole =
+                    space.expand(task, first..layer.end.min(first + BATCHES_AT_ONCE * LANES));
+                if task.is_done() {
                     return Ok(());
-                } else if !is_whole || states.len() > most_states {
-                    return Err(GaveUp(format!("ran out of memory after {} states", states.len())));
+                } else if !is_whole || space.states.len() > space.most_states {
+                    return Err(space.out_of_memory());
                 }
             }
-            expanded = end;
+            layer = layer.end..space.states.len();
         }
-        job.open_goals().into_iter().for_each(|goal| job.prove(goal));
+        let reachable = space.as_term(&mut task.transitions);
+        task.prove(&task.open_goals(), reachable.map(|term| vec![term]), 1);
         Ok(())
     }
+}
 
-    fn likes_jumps(&self) -> bool {
-        false
+impl Space {
+    fn new(task: &Task) -> Result<Space, GaveUp> {
+        let transitions = &task.transitions;
+        let mut circuit = Circuit::new(transitions);
+        let overlaps = transitions.choices.iter().map(|it| circuit.bit(transitions, it.overlaps));
+        let overlaps: Vec<_> = overlaps.collect();
+        let bytes = BYTES_PER_STATE + circuit.latches.len() / 8 + size_of::<i64>() * overlaps.len();
+        let mut space = Space {
+            simulator: Simulator::new(&circuit),
+            circuit,
+            overlaps,
+            states: IndexSet::default(),
+            arrivals: Vec::new(),
+            most_states: MEMORY / bytes,
+        };
+        let mut starts = Starts::new(&space.circuit, &task.control);
+        while let Some(start) =
+            starts.next(&space.circuit).map_err(|Stopped| space.out_of_memory())?
+        {
+            space.states.insert(space.circuit.packed(&start).collect());
+            space.arrivals.push(None);
+            if space.states.len() > space.most_states || task.control.is_over() {
+                return Err(space.out_of_memory());
+            }
+        }
+        Ok(space)
+    }
+
+    /// Says whether it tried every move from these states.
+    fn expand(&mut self, task: &mut Task, states: Range<usize>) -> bool {
+        let batches =
+            states.clone().step_by(LANES).map(|first| first..states.end.min(first + LANES));
+        let (shared, open) = (&*task, task.open_goals());
+        let (transitions, control) = (&shared.transitions, &shared.control);
+        let results = parallel_map(shared.threads, &batches.collect::<Vec<_>>(), |batch| {
+            let mut expansion = Expansion {
+                transitions,
+                control,
+                circuit: &self.circuit,
+                overlaps: &self.overlaps,
+                states: &self.states,
+                simulator: self.simulator.clone(),
+                first: batch.start,
+                open: open.clone(),
+                found: IndexMap::default(),
+                hits: Vec::new(),
+            };
+            let is_whole = expansion.run(batch.len(), self.most_states / BATCHES_AT_ONCE);
+            (expansion.found, expansion.hits, is_whole)
+        });
+        let mut are_all_whole = true;
+        for (found, hits, is_whole) in results {
+            are_all_whole &= is_whole;
+            for (goal, last) in hits {
+                if task.is_open(goal) {
+                    task.reach(goal, &self.path(last));
+                }
+            }
+            for (state, arrival) in found {
+                if self.states.insert(state) {
+                    self.arrivals.push(Some(arrival));
+                }
+            }
+        }
+        are_all_whole
+    }
+
+    fn path(&mut self, last: Arrival) -> Path {
+        let Arrival { mut from, frame } = last;
+        let mut frames = vec![frame];
+        while let Some(arrival) = &self.arrivals[from] {
+            frames.push(arrival.frame.clone());
+            from = arrival.from;
+        }
+        frames.reverse();
+        Path { start: self.values(from), frames }
+    }
+
+    /// The value of each register in a state.
+    fn values(&mut self, state: usize) -> Vec<i64> {
+        self.simulator.load(&self.circuit, 1, &self.states[state]);
+        self.circuit.state(|bit| self.simulator.is_set(bit, 0))
+    }
+
+    fn as_term(&mut self, transitions: &mut Transitions) -> Option<Term> {
+        if self.states.len() > MOST_STATES_AS_TERM {
+            return None;
+        }
+        let Transitions { terms, registers, .. } = transitions;
+        let mut states = Vec::new();
+        for state in 0..self.states.len() {
+            let values = registers.values().zip(self.values(state));
+            let equations: Vec<_> =
+                values.map(|(register, value)| terms.is(register.now, value)).collect();
+            states.push(terms.and(equations));
+        }
+        Some(terms.or(states))
+    }
+
+    fn out_of_memory(&self) -> GaveUp {
+        GaveUp(format!("ran out of memory after {} states", self.states.len()))
     }
 }
 
 /// Tries every move from one batch of states.
 struct Expansion<'a> {
-    job: &'a Job<'a>,
+    transitions: &'a Transitions,
+    control: &'a Control,
     circuit: &'a Circuit,
     overlaps: &'a [Bit],
     states: &'a IndexSet<State, FxBuildHasher>,
@@ -107,9 +196,12 @@ impl Expansion<'_> {
             self.simulator.load(self.circuit, 1 << lane, &self.states[self.first + lane])
         });
         self.simulator.evaluate_state();
-        let system = &self.job.system;
-        let ranges: Vec<_> =
-            system.cases.iter().map(|case| case.value.map(|it| system.terms.bounds(it))).collect();
+        let transitions = self.transitions;
+        let ranges: Vec<_> = transitions
+            .cases
+            .iter()
+            .map(|case| case.value.map(|it| transitions.terms.bounds(it)))
+            .collect();
         for (word, range) in self.circuit.values.iter().zip(&ranges) {
             self.simulator.set_number(word, u64::MAX, range.map_or(0, |range| range.low));
         }
@@ -135,8 +227,8 @@ impl Expansion<'_> {
         let overlapping = (first_choice..self.overlaps.len())
             .map(|it| (it, lanes & self.simulator.get(self.overlaps[it])));
         for (choice, lanes) in overlapping.filter(|(_, lanes)| *lanes != 0).collect::<Vec<_>>() {
-            let system = &self.job.system;
-            for pick in 1..=system.terms.bounds(system.choices[choice].pick).high {
+            let transitions = self.transitions;
+            for pick in 1..=transitions.terms.bounds(transitions.choices[choice].pick).high {
                 self.simulator.set_number(&self.circuit.picks[choice], u64::MAX, pick);
                 if !self.take_each_choice(lanes, choice + 1) {
                     return false;
@@ -144,13 +236,15 @@ impl Expansion<'_> {
             }
             self.simulator.set_number(&self.circuit.picks[choice], u64::MAX, 0);
         }
-        !self.job.control.is_over()
+        !self.control.is_over()
     }
 
     fn record(&mut self, mut lanes: u64) {
         let (simulator, circuit) = (&self.simulator, self.circuit);
-        let arrival =
-            |lane: usize| (self.first + lane, circuit.frame(|bit| simulator.is_set(bit, lane)));
+        let arrival = |lane: usize| Arrival {
+            from: self.first + lane,
+            frame: circuit.frame(|bit| simulator.is_set(bit, lane)),
+        };
         let hit_by = |goal: usize| lanes & simulator.get(circuit.goals[goal]);
         for goal in self.open.extract_if(.., |goal| hit_by(*goal) != 0) {
             self.hits.push((goal, arrival(hit_by(goal).trailing_zeros() as usize)));

@@ -3,15 +3,22 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sat::Solver;
-use super::{Control, Options, Question, Reduction, bdd, parallel_map};
+use super::{Options, Question, Reduction, bdd};
 use crate::circuit::{Bit, Blaster, decode};
-use crate::model::{Evaluator, Kind, Op, Term, VariableId};
+use crate::model::{Bounds, Evaluator, Kind, Op, Predicate, Table, Term, VariableId};
 use crate::sim::Machine;
+use crate::sim::explain::{Grounds, Reading};
 use crate::spec::TableKind;
-use crate::system::{Frame, Mover, Setting, Slice, Slicing, Split, System, TableShape};
+use crate::system::{Frame, Mover, Slicing, Split, System, TableShape, Transitions};
+use crate::work::{Control, parallel_map};
 
 /// How many goals share a solver. More share more gates; fewer keep each solution small.
 const GOALS_PER_SOLVER: usize = 24;
+/// A table that takes more than this to show free of faults is left to the search for them.
+const CONFLICTS_PER_TABLE: u64 = 20_000;
+const MOST_CHANGES_SHOWN: usize = 12;
+/// With no more amounts of time than this, the adders for the clocks are cheap.
+const FEW_AMOUNTS: u64 = 32;
 
 /// Whether a goal is met by some step from some state that the assumptions allow.
 #[derive(Clone, Debug)]
@@ -31,27 +38,46 @@ pub struct Example {
 impl Example {
     /// The values in the step that `frame` takes from `state`.
     pub(super) fn of(
-        system: &System,
+        transitions: &Transitions,
         state: &[i64],
         frame: &Frame,
         variables: &[VariableId],
     ) -> Example {
-        let (read, mut evaluator) = (system.leaves(state, frame), Evaluator::default());
-        let known = variables.iter().filter_map(|id| Some((*id, *system.values.get(id)?)));
-        let values = known
-            .map(|(id, terms)| (id, terms.map(|term| evaluator.value(&system.terms, term, &read))));
-        let waits = system.cases.get(frame.case).is_some_and(|case| case.mover == Mover::Time);
+        let (read, mut evaluator) = (transitions.leaves(state, frame), Evaluator::default());
+        let known = variables.iter().filter_map(|id| Some((*id, *transitions.values.get(id)?)));
+        let values = known.map(|(id, it)| {
+            (id, [it.now, it.next].map(|term| evaluator.value(&transitions.terms, term, &read)))
+        });
+        let waits = transitions.cases.get(frame.case).is_some_and(|case| case.mover == Mover::Time);
         Example { values: values.collect(), elapsed: if waits { frame.value } else { 0 } }
     }
 
-    pub fn read(&self, op: Op) -> i64 {
-        let value =
-            |id, state: usize| self.values.get(&id).map_or(0, |values: &[i64; 2]| values[state]);
-        match op {
-            Op::Old(id) => value(id, 0),
-            Op::New(id) => value(id, 1),
-            _ => self.elapsed,
+    /// A variable that is not among them has its initial value, since nothing here reads it.
+    pub fn read(&self, machine: &Machine, op: Op) -> i64 {
+        let Some(id) = op.variable() else { return self.elapsed };
+        match self.values.get(&id) {
+            Some([_, new]) if op == Op::New(id) => *new,
+            Some([old, _]) => *old,
+            None => machine.initial()[id.index()],
         }
+    }
+
+    /// In the author's names: what `goal` reads, and some of `others` that change.
+    pub(super) fn describe(
+        &self,
+        machine: &Machine,
+        goal: Predicate,
+        others: &[VariableId],
+    ) -> String {
+        let reading = |id| {
+            let [old, new] = [Op::Old(id), Op::New(id)].map(|op| Some(self.read(machine, op)));
+            (id, Reading { old, new })
+        };
+        let read = machine.terms.variables([goal.term]).into_iter().map(reading);
+        let changed = others.iter().copied().map(reading).filter(|(_, it)| it.is_change());
+        let readings = read.chain(changed.take(MOST_CHANGES_SHOWN)).collect();
+        let elapsed = if self.elapsed > 0 { Some(self.elapsed) } else { None };
+        Grounds { readings, elapsed }.describe(machine)
     }
 }
 
@@ -61,37 +87,45 @@ pub fn shapes(
     wanted: impl Fn(VariableId) -> bool,
     control: &Control,
 ) -> Vec<TableShape> {
-    let shape = |id: VariableId| {
-        let is_candidate =
-            |table: &&crate::model::Table| table.kind == TableKind::Condition && table.is_complete;
-        let table = machine[id].definition().filter(is_candidate).filter(|_| wanted(id))?;
-        let faults = Kind::FAULTS.map(|kind| table.fault(kind).term);
-        if faults.iter().all(|fault| *fault == Term::FALSE) {
-            return Some(TableShape::Function);
-        }
-        let (mut blaster, mut solver) = (Blaster::default(), Solver::new(control));
-        let faults = faults.map(|fault| blaster.bit(&machine.terms, fault));
-        solver.require_any(&blaster.aig, faults);
-        blaster.leaves.iter().for_each(|(_, in_range)| solver.require(&blaster.aig, *in_range));
-        solver.limit_conflicts(20_000);
-        (solver.solve(&[]) == Some(false)).then_some(TableShape::Function)
+    let shape = |id: VariableId| match machine[id].definition() {
+        Some(table) if wanted(id) && is_function(machine, table, control) => TableShape::Function,
+        _ => TableShape::MayOverlap,
     };
-    machine.ids().map(|id| shape(id).unwrap_or_default()).collect()
+    machine.ids().map(shape).collect()
 }
 
-pub(super) fn setting(question: &Question, options: &Options, control: &Control) -> Setting {
-    let machine = &question.machine;
-    let mut shapes = question.shapes.clone();
-    if shapes.is_empty() {
-        let slice =
-            Slice::new(machine, question.goals.iter().map(|goal| goal.term), Slicing::Loose);
-        shapes = self::shapes(machine, |id| slice.contains(id), control);
+fn is_function(machine: &Machine, table: &Table, control: &Control) -> bool {
+    if table.kind != TableKind::Condition || !table.is_complete {
+        return false;
     }
-    shapes.resize(machine.variables.len(), TableShape::default());
+    let faults = Kind::FAULTS.map(|kind| table.fault(kind).term);
+    if faults.iter().all(|fault| *fault == Term::FALSE) {
+        return true;
+    }
+    let mut blaster = Blaster::default();
+    let faults = faults.map(|fault| blaster.bit(&machine.terms, fault));
+    let mut solver = Solver::new(control);
+    solver.require_any(&blaster.aig, faults);
+    for (_, in_range) in &blaster.leaves {
+        solver.require(&blaster.aig, *in_range);
+    }
+    solver.limit_conflicts(CONFLICTS_PER_TABLE);
+    solver.solve(&[]) == Some(false)
+}
+
+/// The whole system of a question, with the shapes of its tables.
+pub(super) fn system(question: &Question, options: &Options, control: &Control) -> System {
+    let mut system = System::new(&question.machine);
+    system.start = question.start.clone();
     if !options.uses(Reduction::Functions) {
-        shapes.fill(TableShape::MayOverlap);
+        return system;
     }
-    Setting { start: question.start.clone(), caps: machine.caps(machine.terms.all()), shapes }
+    if !question.shapes.is_empty() {
+        return system.with_shapes(&question.shapes);
+    }
+    let roots = question.goals.iter().flat_map(|goal| goal.roots(&system.fairness));
+    let slice = system.sliced(roots, Slicing::Loose);
+    system.with_shapes(&shapes(&question.machine, |id| slice.contains(id), control))
 }
 
 /// Decides, for each goal, whether it can be met at all. An example gives values to the variables
@@ -102,21 +136,25 @@ pub fn possibilities(
     control: &Control,
     shown: impl Fn(usize) -> Vec<VariableId> + Sync,
 ) -> Vec<Possibility> {
-    let (machine, goals) = (&question.machine, &question.goals);
+    let goals: Vec<_> = question.goals.iter().filter_map(|goal| goal.predicate()).collect();
     let mut found = vec![Possibility::Never; goals.len()];
     if goals.iter().all(|goal| goal.term == Term::FALSE) {
         return found;
     }
-    let slice = Slice::new(machine, goals.iter().map(|goal| goal.term), Slicing::Loose);
-    let mut system = System::new(machine, &setting(question, options, control), &slice, goals);
-    let steps: Vec<_> = system
-        .goals
+    let roots = goals.iter().map(|goal| goal.term);
+    let slice = system(question, options, control).sliced(roots, Slicing::Loose);
+    let mut transitions = Transitions::new(&slice, &goals);
+    let steps: Vec<_> = transitions
+        .targets
         .iter()
         .map(|goal| if goal.state.is_some() { Term::FALSE } else { goal.step })
         .collect();
-    let (prover, split) = Prover::new(&mut system, &steps);
-    let states =
-        system.goals.iter().enumerate().filter_map(|(index, goal)| Some((index, goal.state?)));
+    let (prover, split) = Prover::new(&mut transitions, &steps);
+    let states = transitions
+        .targets
+        .iter()
+        .enumerate()
+        .filter_map(|(index, goal)| Some((index, goal.state?)));
     let mut lists = obligations(&split, steps.len());
     lists.push((None, states.filter(|(_, term)| *term != Term::FALSE).collect()));
     let tasks: Vec<_> = lists
@@ -126,13 +164,13 @@ pub fn possibilities(
 
     let is_found: Vec<_> = goals.iter().map(|_| std::sync::OnceLock::new()).collect();
     let undecided = parallel_map(options.threads, &tasks, |&(case, list)| {
-        let mut query = prover.query(&system, case, control);
-        if query.blur_time() {
+        let mut query = prover.query(&transitions, case, control);
+        if query.decouple_clocks() {
             let bits: Vec<_> = list.iter().map(|(_, term)| query.bit(*term)).collect();
             if query.can_meet_any(bits) == Some(false) {
                 return Vec::new();
             }
-            query = prover.query(&system, case, control);
+            query = prover.query(&transitions, case, control);
         }
         let open = list.iter().filter(|(goal, _)| is_found[*goal].get().is_none());
         let mut open: Vec<_> = open.map(|&(goal, term)| (goal, query.bit(term))).collect();
@@ -144,8 +182,9 @@ pub fn possibilities(
                 Some(true) => {
                     let (state, frame) = query.solution();
                     for (goal, _) in open.extract_if(.., |(_, bit)| query.solver.is_set(*bit)) {
-                        is_found[goal]
-                            .get_or_init(|| Example::of(&system, &state, &frame, &shown(goal)));
+                        is_found[goal].get_or_init(|| {
+                            Example::of(&transitions, &state, &frame, &shown(goal))
+                        });
                     }
                 }
                 Some(false) => open.clear(),
@@ -195,11 +234,11 @@ pub(super) struct Prover {
 
 impl Prover {
     /// Also splits `roots`, which come first in the result.
-    pub fn new(system: &mut System, roots: &[Term]) -> (Prover, Split) {
+    pub fn new(transitions: &mut Transitions, roots: &[Term]) -> (Prover, Split) {
         let all: Vec<_> =
-            roots.iter().copied().chain(system.constraints.iter().map(|it| it.term)).collect();
-        let split = Split::new(system, &all);
-        let fact_terms: FxHashSet<_> = system.facts.iter().map(|fact| fact.term).collect();
+            roots.iter().copied().chain(transitions.constraints.iter().map(|it| it.term)).collect();
+        let split = Split::new(transitions, &all);
+        let fact_terms: FxHashSet<_> = transitions.facts.iter().map(|fact| fact.term).collect();
         let restless = (roots.len()..all.len()).filter(|it| {
             split.at_rest[*it] != Term::TRUE && !fact_terms.contains(&split.at_rest[*it])
         });
@@ -209,16 +248,17 @@ impl Prover {
             let moved = moved.iter().map(|(position, _)| *position).filter(|it| *it >= roots.len());
             for position in moved.chain(restless.iter().copied()) {
                 by_owner
-                    .entry(system.constraints[position - roots.len()].owner)
+                    .entry(transitions.constraints[position - roots.len()].owner)
                     .or_default()
                     .push(split.under(case, position));
             }
             by_owner
         });
         let mut facts = FxHashMap::<_, Vec<_>>::default();
-        for fact in &system.facts {
-            let readers =
-                fact.owner.map_or_else(|| system.terms.variables([fact.term]), |owner| vec![owner]);
+        for fact in &transitions.facts {
+            let readers = fact
+                .owner
+                .map_or_else(|| transitions.terms.variables([fact.term]), |owner| vec![owner]);
             readers.into_iter().for_each(|id| facts.entry(id).or_default().push(fact.term));
         }
         (Prover { constraints: constraints.collect(), facts }, split)
@@ -226,14 +266,14 @@ impl Prover {
 
     pub fn query<'a>(
         &'a self,
-        system: &'a System,
+        transitions: &'a Transitions,
         case: Option<usize>,
         control: &Control,
     ) -> Query<'a> {
         let (blaster, solver) = (Blaster::default(), Solver::new(control));
         let mut query = Query {
             prover: self,
-            system,
+            transitions,
             case,
             blaster,
             solver,
@@ -255,7 +295,7 @@ impl Prover {
 
 pub(super) struct Query<'a> {
     prover: &'a Prover,
-    system: &'a System,
+    transitions: &'a Transitions,
     case: Option<usize>,
     pub blaster: Blaster,
     pub solver: Solver,
@@ -266,12 +306,14 @@ pub(super) struct Query<'a> {
 impl Query<'_> {
     /// Forgets that all clocks advance by the same amount, which saves an adder for each. That only
     /// adds steps, and few proofs need it. Says whether there was anything to forget.
-    pub fn blur_time(&mut self) -> bool {
-        let case =
-            self.case.map(|case| self.system.cases[case]).filter(|case| case.mover == Mover::Time);
-        let is_wide = |amount: &Term| self.system.terms.bounds(*amount).count() > 32;
-        self.blaster.blurred = case.and_then(|case| case.value).filter(is_wide);
-        self.blaster.blurred.is_some()
+    pub fn decouple_clocks(&mut self) -> bool {
+        let case = self
+            .case
+            .map(|case| self.transitions.cases[case])
+            .filter(|case| case.mover == Mover::Time);
+        let is_wide = |amount: &Term| self.transitions.terms.bounds(*amount).count() > FEW_AMOUNTS;
+        self.blaster.decoupled = case.and_then(|case| case.value).filter(is_wide);
+        self.blaster.decoupled.is_some()
     }
 
     /// Whether decision diagrams show that `bit` cannot hold. They do in moments what takes a SAT
@@ -279,21 +321,23 @@ impl Query<'_> {
     pub fn diagrams_rule_out(&mut self, bit: Bit, control: &Control) -> bool {
         self.load_facts();
         let terms: Vec<_> = self.blaster.terms().collect();
-        bdd::rules_out(&self.system.terms, &terms, &self.blaster, bit, &self.required, control)
+        bdd::rules_out(&self.transitions.terms, &terms, &self.blaster, bit, &self.required, control)
     }
 
     pub fn has_wide_sums(&self) -> bool {
-        let terms = &self.system.terms;
-        let is_blurred = |sum: Term| {
-            self.blaster.blurred.is_some_and(|amount| terms.operands(sum).contains(&amount))
+        let terms = &self.transitions.terms;
+        let is_decoupled = |sum: Term| {
+            self.blaster.decoupled.is_some_and(|amount| terms.operands(sum).contains(&amount))
         };
         self.blaster.terms().any(|term| {
-            terms.op(term) == Op::Add && terms.bounds(term).count() > 64 && !is_blurred(term)
+            terms.op(term) == Op::Add
+                && terms.bounds(term).count() > Bounds::WIDE
+                && !is_decoupled(term)
         })
     }
 
     pub fn bit(&mut self, term: Term) -> Bit {
-        self.blaster.bit(&self.system.terms, term)
+        self.blaster.bit(&self.transitions.terms, term)
     }
 
     pub fn require_any(&mut self, bits: impl IntoIterator<Item = Bit>) {
@@ -308,7 +352,7 @@ impl Query<'_> {
         self.blaster
             .leaves
             .iter()
-            .filter_map(|(leaf, _)| self.system.terms.op(*leaf).variable())
+            .filter_map(|(leaf, _)| self.transitions.terms.op(*leaf).variable())
             .collect()
     }
 
@@ -325,17 +369,17 @@ impl Query<'_> {
         let value =
             |term| self.blaster.known(term).map(|word| decode(word, |bit| self.solver.is_set(bit)));
         let state = self
-            .system
+            .transitions
             .registers
             .values()
             .map(|register| value(register.now).unwrap_or(register.start));
-        let input = self.case.and_then(|case| self.system.cases[case].value);
+        let input = self.case.and_then(|case| self.transitions.cases[case].value);
         let frame = Frame {
             case: self.case.unwrap_or(usize::MAX),
             value: input
-                .map_or(0, |term| value(term).unwrap_or(self.system.terms.bounds(term).low)),
+                .map_or(0, |term| value(term).unwrap_or(self.transitions.terms.bounds(term).low)),
             picks: self
-                .system
+                .transitions
                 .choices
                 .iter()
                 .map(|choice| value(choice.pick).unwrap_or(0))
@@ -353,7 +397,7 @@ impl Query<'_> {
         while let Some(&(leaf, in_range)) = self.blaster.leaves.get(self.leaves_seen) {
             self.leaves_seen += 1;
             self.require_any([in_range]);
-            if let Some(id) = self.system.terms.op(leaf).variable() {
+            if let Some(id) = self.transitions.terms.op(leaf).variable() {
                 let prover = self.prover;
                 let facts = prover.facts.get(&id).into_iter().flatten().copied();
                 facts

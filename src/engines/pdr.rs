@@ -8,46 +8,46 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Control;
-use super::job::{GaveUp, Job, Search};
 use super::sat::{Literal, Solver};
-use crate::circuit::{Bit, Circuit};
-use crate::model::{Op, Term};
-use crate::system::{Frame, Goal};
+use super::starts::Starts;
+use super::task::{GaveUp, Search, Task};
+use crate::circuit::{Bit, Circuit, Latch};
+use crate::model::{Bounds, Op, Term};
+use crate::system::{Frame, Path, System, Target, Transitions};
+use crate::work::Control;
 
 /// Each query leaves a spent switch behind, so the solvers are made afresh after this many.
 const QUERIES_PER_SOLVER: usize = 1000;
 const MOST_OBLIGATIONS: usize = 1_000_000;
+const FEW_SUMMANDS: usize = 4;
+/// How much of its activity a latch keeps with each new clause.
+const ACTIVITY_DECAY: f64 = 0.99;
 
 pub(super) struct Pdr;
 
 impl Search for Pdr {
-    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
-        job.board.teach(&mut job.system);
-        let mut circuit = Circuit::new(&job.system);
-        let mut facts = circuit.facts(&job.system);
+    fn search(&self, task: &mut Task) -> Result<(), GaveUp> {
+        task.assume_lemmas();
+        let mut circuit = Circuit::new(&task.transitions);
+        let mut facts = circuit.facts(&task.transitions);
         // A run need only be followed until it first meets the goal. With more goals than one,
         // the others may lie beyond.
-        if let [Goal { state: Some(state), .. }] = job.system.goals[..] {
-            facts.push(!circuit.bit(&job.system, state));
+        if let [Target { state: Some(state), .. }] = task.transitions.targets[..] {
+            facts.push(!circuit.bit(&task.transitions, state));
         }
-        let mut frames = Frames::new(&circuit, &facts, job);
-        frames.run(job).ok_or_else(|| GaveUp("ran out of memory".into()))
-    }
-
-    fn likes_goals_apart(&self) -> bool {
-        true
+        let mut frames = Frames::new(&circuit, &facts, task);
+        frames.run(task).ok_or_else(|| GaveUp("ran out of memory".into()))
     }
 }
 
 /// Whether wide numbers, or many, are combined with each other. Without that, each query is easy.
-fn has_arithmetic(job: &Job) -> bool {
-    let terms = &job.machine().terms;
-    let is_wide = |term: &&Term| terms.bounds(**term).count() > 64;
-    job.slice.terms.iter().any(|&term| {
+fn has_arithmetic(system: &System) -> bool {
+    let terms = &system.terms;
+    let is_wide = |term: &&Term| terms.bounds(**term).count() > Bounds::WIDE;
+    system.cone.iter().any(|&term| {
         let operands = terms.operands(term);
         operands.iter().filter(is_wide).count() >= 2
-            || terms.op(term) == Op::Add && operands.len() > 4
+            || terms.op(term) == Op::Add && operands.len() > FEW_SUMMANDS
     })
 }
 
@@ -66,6 +66,9 @@ struct Frames<'a> {
     facts: &'a [Bit],
     control: Control,
     has_arithmetic: bool,
+    /// `None` if there is only the one.
+    starts: Option<Starts>,
+    first_start: Vec<i64>,
     /// For each frame, the cubes that it excludes and no later one does. Frame 0 is the start.
     excluded: Vec<Vec<Cube>>,
     /// Assuming one turns on its frame, and with it all later ones.
@@ -79,13 +82,19 @@ struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    fn new(circuit: &'a Circuit, facts: &'a [Bit], job: &Job) -> Self {
-        let control = &job.control;
+    fn new(circuit: &'a Circuit, facts: &'a [Bit], task: &Task) -> Self {
+        let control = &task.control;
         let mut frames = Frames {
             circuit,
             facts,
             control: control.clone(),
-            has_arithmetic: has_arithmetic(job),
+            has_arithmetic: has_arithmetic(&task.system),
+            starts: if task.transitions.has_open_start() {
+                Some(Starts::new(circuit, control))
+            } else {
+                None
+            },
+            first_start: task.transitions.first_start(),
             excluded: vec![Vec::new()],
             switches: Vec::new(),
             solver: Solver::new(control),
@@ -97,37 +106,51 @@ impl<'a> Frames<'a> {
         frames
     }
 
-    fn run(&mut self, job: &mut Job) -> Option<()> {
+    fn run(&mut self, task: &mut Task) -> Option<()> {
         loop {
-            for goal in job.open_goals() {
-                while job.is_open(goal)
-                    && let Some(trace) =
-                        self.exclude_goal(self.circuit.goals[goal], &|| job.is_open(goal))?
+            for goal in task.open_goals() {
+                while task.is_open(goal)
+                    && let Some(path) =
+                        self.exclude_goal(self.circuit.goals[goal], &|| task.is_open(goal))?
                 {
-                    job.reach(goal, &trace);
-                    (!job.control.is_over()).then_some(())?;
+                    task.reach(goal, &path);
+                    if task.control.is_over() {
+                        return None;
+                    }
                 }
             }
-            if job.is_done() {
+            if task.is_done() {
                 return Some(());
             }
             self.excluded.push(Vec::new());
             self.add_switch();
             if let Some(level) = self.propagate()? {
-                let goals = job.open_goals();
+                let goals = task.open_goals();
                 self.certify(level, &goals)?;
-                goals.into_iter().for_each(|goal| job.prove(goal));
+                let clauses = self.clauses(level, &mut task.transitions);
+                task.prove(&goals, Some(clauses), 1);
                 return Some(());
             }
         }
     }
 
+    /// The frames from `level` on, as terms.
+    fn clauses(&self, level: usize, transitions: &mut Transitions) -> Vec<Term> {
+        let mut clauses = Vec::new();
+        for cube in self.excluded[level..].iter().flatten() {
+            let mut differences = Vec::new();
+            for &(latch, value) in cube {
+                let Latch { register, position, .. } = self.circuit.latches[latch];
+                let is_set = transitions.bit_is_set(register, position);
+                differences.push(transitions.terms.is(is_set, i64::from(!value)));
+            }
+            clauses.push(transitions.terms.or(differences));
+        }
+        clauses
+    }
+
     /// Strengthens the last frame until no step from it meets `goal`, or finds a trace.
-    fn exclude_goal(
-        &mut self,
-        goal: Bit,
-        is_wanted: &dyn Fn() -> bool,
-    ) -> Option<Option<Vec<Frame>>> {
+    fn exclude_goal(&mut self, goal: Bit, is_wanted: &dyn Fn() -> bool) -> Option<Option<Path>> {
         let top = self.excluded.len() - 1;
         while is_wanted() {
             let wanted = self.solver.literal(self.circuit.aig(), goal);
@@ -138,14 +161,15 @@ impl<'a> Frames<'a> {
             let mut queue = BinaryHeap::from([(Reverse(top), 0)]);
             while let Some((Reverse(level), index)) = queue.pop().filter(|_| is_wanted()) {
                 let cube = obligations[index].cube.clone();
-                if self.holds_start(&cube) {
+                if self.holds_start(&cube)? {
                     let chain =
                         std::iter::successors(Some(index), |index| obligations[*index].successor);
-                    return Some(Some(
-                        chain.map(|index| obligations[index].frame.clone()).collect(),
-                    ));
+                    let frames = chain.map(|index| obligations[index].frame.clone()).collect();
+                    return Some(self.start_in(&cube)?.map(|start| Path { start, frames }));
                 }
-                (obligations.len() < MOST_OBLIGATIONS && !self.control.is_over()).then_some(())?;
+                if obligations.len() >= MOST_OBLIGATIONS || self.control.is_over() {
+                    return None;
+                }
                 let is_known =
                     |known: &Vec<Cube>| known.iter().any(|other| is_subset(other, &cube));
                 let reached = match (level..=top).rfind(|level| is_known(&self.excluded[*level])) {
@@ -165,7 +189,9 @@ impl<'a> Frames<'a> {
                     },
                 };
                 // Trying it again one frame later finds traces longer than the number of frames.
-                queue.extend((reached < top).then_some((Reverse(reached + 1), index)));
+                if reached < top {
+                    queue.push((Reverse(reached + 1), index));
+                }
             }
         }
         Some(None)
@@ -190,8 +216,15 @@ impl<'a> Frames<'a> {
         let needed =
             ordered.iter().zip(inside).filter(|(_, literal)| self.solver.was_needed(*literal));
         let mut core: Cube = needed.map(|(literal, _)| *literal).collect();
-        if self.holds_start(&core) {
-            core.extend(ordered.iter().find(|literal| !self.holds_start(&[**literal])));
+        if self.holds_start(&core)? {
+            let latches = &self.circuit.latches;
+            match ordered
+                .iter()
+                .find(|&&(it, value)| !latches[it].is_open && latches[it].start != value)
+            {
+                Some(literal) => core.push(*literal),
+                None => core = ordered,
+            }
         }
         core.sort_unstable();
         Some(Some(core))
@@ -204,7 +237,7 @@ impl<'a> Frames<'a> {
         for literal in candidates {
             let smaller: Cube = cube.iter().copied().filter(|other| *other != literal).collect();
             if smaller.len() < cube.len()
-                && !self.holds_start(&smaller)
+                && !self.holds_start(&smaller)?
                 && let Some(core) = self.cannot_enter(&smaller, level)?
             {
                 cube = core;
@@ -215,7 +248,7 @@ impl<'a> Frames<'a> {
         {
             (cube, level) = (core, level + 1);
         }
-        self.activity.iter_mut().for_each(|activity| *activity *= 0.99);
+        self.activity.iter_mut().for_each(|activity| *activity *= ACTIVITY_DECAY);
         cube.iter().for_each(|(latch, _)| self.activity[*latch] += 1.0);
         self.exclude(cube, level);
         Some(level)
@@ -271,11 +304,11 @@ impl<'a> Frames<'a> {
     }
 
     /// Checks with a fresh solver that the frames from `level` on are an invariant without the goals.
-    fn certify(&self, level: usize, goals: &[usize]) -> Option<()> {
+    fn certify(&mut self, level: usize, goals: &[usize]) -> Option<()> {
         let (mut aig, mut solver) = (self.circuit.aig().clone(), self.step_solver(true));
         let mut escapes: Vec<_> = goals.iter().map(|goal| self.circuit.goals[*goal]).collect();
-        for cube in self.excluded[level..].iter().flatten() {
-            assert!(!self.holds_start(cube), "an invariant found by pdr excludes the start");
+        for cube in &self.excluded[level..].concat() {
+            assert!(!self.holds_start(cube)?, "an invariant found by pdr excludes the start");
             solver.require_any(&aig, cube.iter().map(|literal| !self.now(*literal)));
             escapes.push(aig.all(cube.iter().map(|literal| self.next(*literal))));
         }
@@ -287,8 +320,12 @@ impl<'a> Frames<'a> {
     fn step_solver(&self, must_exist: bool) -> Solver {
         let mut solver = Solver::new(&self.control);
         solver.guesses_gates = self.has_arithmetic;
-        let required = self.facts.iter().copied().chain(must_exist.then_some(self.circuit.legal));
-        required.for_each(|bit| solver.require(self.circuit.aig(), bit));
+        for &fact in self.facts {
+            solver.require(self.circuit.aig(), fact);
+        }
+        if must_exist {
+            solver.require(self.circuit.aig(), self.circuit.legal);
+        }
         solver
     }
 
@@ -301,8 +338,12 @@ impl<'a> Frames<'a> {
             cubes.iter().for_each(|cube| self.add_clause(cube, level));
         }
         for (index, latch) in self.circuit.latches.iter().enumerate() {
-            self.add_clause(&[(index, !latch.start)], 0);
+            if !latch.is_open {
+                self.add_clause(&[(index, !latch.start)], 0);
+            }
         }
+        let is_start = self.solver.literal(self.circuit.aig(), self.circuit.start);
+        self.solver.add([is_start, !self.switches[0]]);
     }
 
     fn add_switch(&mut self) {
@@ -321,8 +362,21 @@ impl<'a> Frames<'a> {
         self.solver.add(outside.into_iter().chain([!self.switches[level]]));
     }
 
-    fn holds_start(&self, cube: &[(usize, bool)]) -> bool {
-        cube.iter().all(|(latch, value)| self.circuit.latches[*latch].start == *value)
+    fn holds_start(&mut self, cube: &[(usize, bool)]) -> Option<bool> {
+        let latches = &self.circuit.latches;
+        if cube.iter().any(|&(it, value)| !latches[it].is_open && latches[it].start != value) {
+            return Some(false);
+        }
+        Some(self.starts.is_none() || self.start_in(cube)?.is_some())
+    }
+
+    /// A start within a cube that holds the values of all the latches that are not open.
+    fn start_in(&mut self, cube: &[(usize, bool)]) -> Option<Option<Vec<i64>>> {
+        let conditions: Vec<_> = cube.iter().map(|literal| self.now(*literal)).collect();
+        match &mut self.starts {
+            Some(starts) => starts.find(self.circuit, &conditions).ok(),
+            None => Some(Some(self.first_start.clone())),
+        }
     }
 
     fn now(&self, (latch, value): (usize, bool)) -> Bit {

@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
 
-use super::Control;
 use crate::circuit::{Aig, Bit, Node};
+use crate::work::Control;
 
 pub type Literal = batsat::Lit;
 

@@ -206,7 +206,7 @@ impl Page<'_> {
                         @if verdict.kind != StatementKind::Invariant { i { (verdict.kind.name()) ": " } }
                         (self.code(verdict.entry.field(Field::Formula))) " " span.quiet { "(" (verdict.detail()) ")" }
                         @for remark in verdict.remarks() { p.warning { (message(&remark)) } }
-                        (scenario(verdict.scenario.as_deref()))
+                        (scenario(verdict.scenario().as_deref()))
                     }
                 } }
             } }

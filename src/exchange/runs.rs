@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::recording;
 pub use super::recording::to_csv;
 use crate::sim::Machine;
-use crate::sim::scenario::{self, Run};
+use crate::sim::scenario::{self, Played};
 use crate::spec::Conflict;
 use crate::spec::file::{self, FileError};
 
@@ -21,7 +21,7 @@ pub enum RunError {
 
 /// What came of running a file.
 pub struct Replay {
-    pub run: Run,
+    pub run: Played,
     /// Set if the file could not have failed, so that it is no pass either.
     pub nothing_shown: Option<NothingShown>,
 }
@@ -53,12 +53,12 @@ pub fn replay(machine: &Arc<Machine>, path: &Path) -> Result<Replay, RunError> {
 }
 
 /// As [`replay`], for a caller that shows the run and does not judge it.
-pub fn open(machine: &Arc<Machine>, path: &Path) -> Result<Run, RunError> {
+pub fn open(machine: &Arc<Machine>, path: &Path) -> Result<Played, RunError> {
     Ok(replay(machine, path)?.run)
 }
 
 /// Follows the text of a recorded run.
-pub fn recorded(machine: &Arc<Machine>, text: &str) -> Run {
+pub fn recorded(machine: &Arc<Machine>, text: &str) -> Played {
     recording::replay(machine, text).run
 }
 

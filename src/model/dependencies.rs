@@ -12,6 +12,7 @@ pub struct Read {
     pub new: bool,
 }
 
+/// Which way to follow dependencies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     /// Towards what a variable depends on.
@@ -58,7 +59,9 @@ impl Model {
         let graph = self.dependency_graph(true);
         for group in petgraph::algo::kosaraju_scc(&graph) {
             if group.len() > 1 || graph.contains_edge(group[0], group[0]) {
-                group.iter().for_each(|node| self.variables[node.index()].in_cycle = true);
+                for node in &group {
+                    self.variables[node.index()].in_cycle = true;
+                }
                 self.report_cycle(shortest_cycle(&graph, group));
             }
         }
@@ -94,7 +97,8 @@ impl Model {
         let mut places = cycle.iter().filter_map(|id| self[*id].home());
         if let Some(first) = places.next() {
             let finding = Problem::new(Kind::Cycle, message).hint(hint).found(names[0], first);
-            self.findings.push(super::Finding { related: places.collect(), ..finding });
+            let related = places.collect();
+            self.findings.push(super::Finding { related, ..finding });
         }
         self.cycles.push(cycle);
     }

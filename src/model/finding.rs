@@ -3,6 +3,7 @@
 use crate::spec::{Place, Span};
 use crate::syntax::SyntaxError;
 
+/// A problem, with where it is and how it can be shown.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub severity: Severity,
@@ -31,6 +32,7 @@ pub struct Problem {
     pub fix: Option<Fix>,
 }
 
+/// How much a finding matters, from the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     Error,
@@ -39,6 +41,7 @@ pub enum Severity {
     Note,
 }
 
+/// What is wrong. The kinds up to `Cycle` keep a specification from running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
     Limit,
@@ -57,7 +60,9 @@ pub enum Kind {
     UnreachableMode,
     DeadCell,
     FrozenInput,
+    TimeLock,
     Deadlock,
+    NoFairFuture,
     OldValue,
 }
 
@@ -103,7 +108,9 @@ impl Kind {
             Kind::UnreachableMode => "unreachable-mode",
             Kind::DeadCell => "dead-cell",
             Kind::FrozenInput => "frozen-input",
+            Kind::TimeLock => "time-lock",
             Kind::Deadlock => "deadlock",
+            Kind::NoFairFuture => "no-fair-future",
             Kind::OldValue => "old-value",
         }
     }
@@ -115,10 +122,8 @@ impl Kind {
     /// Whether it takes a solver to find, rather than just reading.
     pub fn needs_search(self) -> bool {
         self.is_fault()
-            || matches!(
-                self,
-                Kind::UnreachableMode | Kind::DeadCell | Kind::FrozenInput | Kind::Deadlock
-            )
+            || matches!(self, Kind::UnreachableMode | Kind::DeadCell | Kind::FrozenInput)
+            || matches!(self, Kind::TimeLock | Kind::Deadlock)
     }
 
     /// Whether, in an enabled entry, it keeps the specification from running.
@@ -172,6 +177,7 @@ impl Problem {
     pub fn found(self, subject: &str, place: Place) -> Finding {
         let severity = match self.kind {
             Kind::OldValue => Severity::Note,
+            Kind::TimeLock => Severity::Error,
             kind if kind.is_fatal() => Severity::Error,
             _ => Severity::Warning,
         };

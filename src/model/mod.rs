@@ -1,18 +1,21 @@
-//! What a document means: its names, types and dependencies, with every expression lowered to
-//! plain terms. Nothing here runs a step.
+//! What a document means. Each expression is checked into a typed tree and lowered to terms, and
+//! the tables and clocks become one step program. Nothing here runs a step.
 
 mod completion;
 mod dependencies;
-mod dictionaries;
 mod finding;
-mod influence;
 mod lower;
+mod program;
+mod read;
 pub mod references;
 mod scope;
-mod statements;
-mod tables;
+mod shared;
+mod statement;
+mod table;
 mod terms;
+pub mod tree;
 mod types;
+mod typing;
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -22,36 +25,46 @@ use rustc_hash::FxHashMap;
 pub use completion::Completion;
 pub use dependencies::{Direction, Read};
 pub use finding::{Finding, Fix, Kind, Problem, Severity};
-pub use influence::{Caps, TimeSource};
-pub use lower::Atom;
+pub use lower::recoded;
+pub use program::{
+    Alternative, Assignment, Caps, ClockUpdate, Definition, Influence, Program, Requirement,
+    TimeSource, Triggers, Update,
+};
 pub use scope::{Scope, Symbol};
-pub use statements::Statement;
-pub use tables::{Outcome, Rule, Table};
-pub use terms::{Bounds, Evaluator, Op, Operands, Rewrite, Term, Terms};
+pub use shared::Shared;
+pub use statement::{Conclusion, Statement};
+pub use table::{Outcome, Rule, Table};
+pub use terms::{Bounds, Domain, Evaluator, Op, Operands, Rewrite, Sort, Term, Terms};
 pub use types::{Enumeration, Type, read_decimal, spell_decimal};
 
-use crate::spec::{EntryId, Place, Spec};
+use crate::spec::{EntryId, Field, Place, Spec};
+use lower::Lowering;
+use tree::Tree;
+use typing::{Checker, Context};
 
 /// A specification, understood as far as its errors allow. A cell with an error never holds.
+///
+/// A clone shares all that was read from the document, so it is cheap to add a formula to one.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     pub spec: Spec,
     pub scope: Arc<Scope>,
     pub terms: Terms,
     /// Mode classes, then variables, then clocks.
-    pub variables: Vec<Variable>,
+    pub variables: Shared<Variable>,
     /// Those that are enabled and free of errors; so with the assertions.
-    pub assumptions: Vec<Statement>,
-    pub assertions: Vec<Statement>,
+    pub assumptions: Shared<Statement>,
+    pub assertions: Shared<Statement>,
+    pub program: Arc<Program>,
     /// The variables of each cycle among new values, in the order in which they read each other.
-    pub cycles: Vec<Vec<VariableId>>,
-    pub findings: Vec<Finding>,
-    /// Each clock, by whether it is a `SINCE` and by its condition or event.
-    clocks: FxHashMap<(bool, Term), VariableId>,
-    /// Turns a term that reads one state into one that reads the new state.
+    pub cycles: Shared<Vec<VariableId>>,
+    pub findings: Shared<Finding>,
+    /// Each clock, by its condition or event.
+    clocks: Arc<FxHashMap<(ClockKind, Term), VariableId>>,
     priming: Rewrite,
 }
 
+/// A position among a model's variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VariableId(pub u32);
 
@@ -61,9 +74,10 @@ impl VariableId {
     }
 }
 
+/// A mode class, a variable or a clock.
 #[derive(Clone, Debug)]
 pub struct Variable {
-    /// For a clock, the text of its first use.
+    /// For a clock, its expression.
     pub name: String,
     pub role: Role,
     pub value_type: Type,
@@ -80,6 +94,7 @@ pub struct Variable {
     pub in_cycle: bool,
 }
 
+/// What a variable is to the system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     Monitored,
@@ -89,8 +104,17 @@ pub enum Role {
     Clock,
 }
 
+/// What a clock counts from. `time` is a `Duration` of `true`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClockKind {
+    Duration,
+    Since,
+}
+
+/// When a clock runs, starts again and stops time.
 #[derive(Clone, Debug)]
 pub struct Clock {
+    pub kind: ClockKind,
     /// Whether it runs in a state; always, for a `SINCE`.
     pub running: Term,
     /// Whether a step sets it to 0.
@@ -138,7 +162,7 @@ impl Role {
 }
 
 impl Variable {
-    fn new(name: &str, role: Role, entry: Option<EntryId>) -> Variable {
+    pub fn new(name: &str, role: Role, entry: Option<EntryId>) -> Variable {
         Variable {
             name: name.into(),
             role,
@@ -156,6 +180,13 @@ impl Variable {
 
     pub fn bounds(&self) -> Bounds {
         self.value_type.bounds()
+    }
+
+    pub fn domain(&self) -> Domain {
+        match self.value_type {
+            Type::Boolean | Type::Unknown => Domain::TRUTH,
+            _ => Domain::number(self.bounds()),
+        }
     }
 
     pub fn spell(&self, value: i64) -> String {
@@ -180,12 +211,16 @@ impl Variable {
 
 impl Model {
     pub fn new(spec: &Spec) -> Model {
-        let mut model = Model { spec: spec.clone(), ..Model::default() };
-        model.read_dictionaries();
-        model.read_tables();
-        model.read_statements();
-        model.check_dependencies();
+        let mut model = read::read(spec);
+        model.compile();
+        model.terms.share();
         model
+    }
+
+    /// Makes the step program, which is to be done again after adding variables or assumptions.
+    pub fn compile(&mut self) {
+        self.program = Arc::new(Program::new(self));
+        self.priming = Rewrite::default();
     }
 
     pub fn is_timed(&self) -> bool {
@@ -202,7 +237,7 @@ impl Model {
 
     /// Every variable but the clocks.
     pub fn declared(&self) -> impl Iterator<Item = VariableId> {
-        self.ids().take_while(|id| self[*id].role != Role::Clock)
+        self.ids().filter(|id| self[*id].role != Role::Clock)
     }
 
     pub fn tables(&self) -> impl Iterator<Item = (VariableId, &Table)> {
@@ -228,7 +263,7 @@ impl Model {
     }
 
     pub fn old(&mut self, id: VariableId) -> Term {
-        self.terms.leaf(Op::Old(id), self[id].bounds())
+        self.terms.leaf(Op::Old(id), self[id].domain())
     }
 
     pub fn changes(&mut self, id: VariableId) -> Term {
@@ -239,11 +274,7 @@ impl Model {
 
     /// `term`, which reads one state, as read in the new state.
     pub fn primed(&mut self, term: Term) -> Term {
-        let variables = &self.variables;
-        self.priming.apply(None, &mut self.terms, term, |terms, op| match op {
-            Op::Old(id) => Some(terms.leaf(Op::New(id), variables[id.index()].bounds())),
-            _ => None,
-        })
+        self.priming.prime(&mut self.terms, term)
     }
 
     /// A step's term that holds when the step meets `predicate`, or ends in a state that does.
@@ -251,31 +282,83 @@ impl Model {
         if predicate.two_state { predicate.term } else { self.primed(predicate.term) }
     }
 
-    /// `term`, as read over a step in which nothing changes and no time passes.
-    pub fn at_rest(&mut self, term: Term) -> Term {
-        Rewrite::default().apply(None, &mut self.terms, term, resting(&self.variables))
+    /// All that can affect `roots`, in any number of steps.
+    pub fn influence(&self, roots: impl IntoIterator<Item = Term>) -> Influence {
+        Influence::of(&self.program, &self.terms, roots)
     }
 
-    /// Whether `term` plainly holds over a step that moves nothing that it reads.
-    pub fn holds_at_rest(&self, term: Term) -> bool {
-        let scratch = &mut Terms::default();
-        Rewrite::default().apply(Some(&self.terms), scratch, term, resting(&self.variables))
-            == Term::TRUE
+    /// Caps that are exact for every term of the model.
+    pub fn caps(&self) -> Caps {
+        self.program.caps(&self.terms, self.terms.all())
+    }
+
+    /// Adds a formula that is no part of the document, and any clocks that it needs.
+    pub fn formula(&mut self, text: &str) -> Result<Predicate, Box<Problem>> {
+        let mut checker = Checker::new(self, text, Context::Formula);
+        let tree = checker.parse().and_then(|expr| checker.truth(&expr));
+        let tree = tree.map_err(typing::explained)?;
+        Ok(Lowering::new(self).predicate(&tree))
+    }
+
+    /// Adds trees that are true or false. Parts that they share are lowered once.
+    pub fn predicates<'a>(&mut self, trees: impl IntoIterator<Item = &'a Tree>) -> Vec<Predicate> {
+        let mut lowering = Lowering::new(self);
+        trees.into_iter().map(|tree| lowering.predicate(tree)).collect()
+    }
+
+    /// The value of a constant expression of the given type, within its bounds or not.
+    pub fn constant(&mut self, text: &str, wanted: &Type) -> Result<i64, Box<Problem>> {
+        let tree = Checker::new(self, text, Context::Constant).constant_of(wanted);
+        Ok(self.evaluate(&tree.map_err(typing::explained)?, wanted))
+    }
+
+    /// The clock of this kind on this condition or event, which is added if it is new.
+    pub fn clock(
+        &mut self,
+        kind: ClockKind,
+        argument: Term,
+        name: impl FnOnce(&Model) -> String,
+    ) -> VariableId {
+        if let Some(id) = self.clocks.get(&(kind, argument)) {
+            return *id;
+        }
+        let (running, reset) = match kind {
+            ClockKind::Since => (Term::TRUE, argument),
+            ClockKind::Duration => {
+                let afterwards = self.primed(argument);
+                (argument, self.terms.and_not(argument, afterwards))
+            }
+        };
+        let (id, name) = (VariableId(self.variables.len() as u32), name(self));
+        let clock = Variable {
+            value_type: Type::Number { bounds: Bounds::CLOCK, places: 0 },
+            unit: self.spec.text(Place::Header(Field::TimeUnit)),
+            initial: Some(0),
+            clock: Some(Clock { kind, running, reset, deadlines: Vec::new() }),
+            ..Variable::new(&name, Role::Clock, None)
+        };
+        self.variables.push(clock);
+        Arc::make_mut(&mut self.clocks).insert((kind, argument), id);
+        id
+    }
+
+    pub fn add_deadline(&mut self, clock: VariableId, at: Term) {
+        if let Some(Clock { deadlines, .. }) = &mut self.variables[clock.index()].clock
+            && !deadlines.contains(&at)
+        {
+            deadlines.push(at);
+        }
+    }
+
+    /// The value of a tree that reads no variable, as `wanted` stores it.
+    fn evaluate(&mut self, constant: &Tree, wanted: &Type) -> i64 {
+        let term = Lowering::new(self).value_of(constant, wanted);
+        self.terms.as_constant(term).expect("operators on constants are folded")
     }
 
     fn report(&mut self, place: Place, problem: Problem) {
         let subject = place.entry().and_then(|id| self.spec.entry(id)).map_or("", |it| &it.name);
         self.findings.push(problem.found(subject, place));
-    }
-}
-
-fn resting(variables: &[Variable]) -> impl Fn(&mut Terms, Op) -> Option<Term> {
-    |terms, op| match op {
-        Op::New(id) | Op::Reached(id) => {
-            Some(terms.leaf(Op::Old(id), variables[id.index()].bounds()))
-        }
-        Op::Elapsed => Some(Term::ZERO),
-        _ => None,
     }
 }
 

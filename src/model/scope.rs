@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::lower::Value;
+use super::tree::Tree;
 use super::{Enumeration, Type, VariableId};
 use crate::spec::{EntryId, Place};
 
+/// The names that a specification declares.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub(super) symbols: FxHashMap<Arc<str>, Symbol>,
-    pub(super) constants: FxHashMap<EntryId, Value>,
+    /// The value of each constant that has no error, as a literal.
+    pub(super) constants: FxHashMap<EntryId, Tree>,
     pub(super) types: FxHashMap<String, (EntryId, Type)>,
 }
 

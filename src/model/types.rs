@@ -13,6 +13,7 @@ pub const MOST_VALUES: usize = 65_536;
 /// The names of an enumeration's values; a value is its position.
 pub type Enumeration = IndexSet<Arc<str>, FxBuildHasher>;
 
+/// The values that a variable can have.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Boolean,
@@ -29,7 +30,7 @@ pub enum Type {
 impl Type {
     pub fn bounds(&self) -> Bounds {
         match self {
-            Type::Boolean | Type::Unknown => Bounds::TRUTH,
+            Type::Boolean | Type::Unknown => Bounds::BIT,
             Type::Enumeration(values) => Bounds::new(0, values.len() as i64 - 1),
             Type::Number { bounds, .. } => *bounds,
         }

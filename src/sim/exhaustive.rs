@@ -8,8 +8,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Input, Interpreter, Machine};
 use crate::model::{
-    Bounds, Evaluator, Kind, Op, Predicate, Rewrite, Role, Term, Terms, VariableId,
+    Bounds, Domain, Evaluator, Kind, Op, Predicate, Rewrite, Role, Term, Terms, VariableId,
 };
+
+/// A range with no more values than this is tried value by value.
+const FEW_VALUES: u64 = 64;
 
 /// The whole state graph. State 0 is the initial one.
 pub struct StateGraph {
@@ -21,6 +24,7 @@ pub struct StateGraph {
     pub faults: BTreeSet<(Kind, VariableId)>,
 }
 
+/// One step of the graph.
 pub struct Edge {
     pub input: Input,
     pub target: usize,
@@ -35,7 +39,7 @@ pub fn explore(
     most_steps: usize,
 ) -> Option<StateGraph> {
     // The margin keeps the yardstick from resting on the caps being tight.
-    let (caps, margin) = (machine.caps(machine.terms.all()), 1);
+    let (caps, margin) = (machine.caps(), 1);
     let longest_wait = if machine.is_timed() { caps.elapsed + margin } else { 0 };
     let mut interpreter = Interpreter::new(machine);
     let at_start = |goal: &Predicate| (!goal.two_state && interpreter.holds(*goal)).then_some(0);
@@ -68,7 +72,9 @@ pub fn explore(
                     next[clock.index()] = next[clock.index()].min(caps.of(clock) + margin);
                 }
                 let (target, is_new) = graph.states.insert_full(next);
-                depths.extend(is_new.then_some(depth));
+                if is_new {
+                    depths.push(depth);
+                }
                 let met: Vec<_> =
                     (0..goals.len()).filter(|goal| step.holds(goals[*goal])).collect();
                 for &goal in &met {
@@ -91,11 +97,7 @@ fn values_to_try(machine: &Machine, id: VariableId, from: i64, most: usize) -> V
         machine.constraints().map(|assumption| assumption.predicate).filter(|it| it.two_state);
     let is_about_input = |limit: &Predicate| {
         machine.terms.variables([limit.term]) == [id]
-            && machine
-                .terms
-                .cone([limit.term])
-                .iter()
-                .all(|term| machine.time_source(*term).is_none())
+            && !machine.program.reads_time(&machine.terms, limit.term)
     };
     let (limits, mut evaluator) =
         (limits.filter(is_about_input).collect::<Vec<_>>(), Evaluator::default());
@@ -118,7 +120,7 @@ fn hopeful_ranges(
 ) -> impl Iterator<Item = Bounds> {
     let is_ruled_out = move |range: Bounds| {
         let read = |terms: &mut Terms, op| match op {
-            Op::New(_) => Some(terms.leaf(op, range)),
+            Op::New(_) => Some(terms.leaf(op, Domain::number(range))),
             Op::Old(_) => Some(terms.constant(from)),
             _ => None,
         };
@@ -131,7 +133,7 @@ fn hopeful_ranges(
     std::iter::from_fn(move || {
         loop {
             let range = pending.pop()?;
-            if range.count() <= 64 {
+            if range.count() <= FEW_VALUES {
                 return Some(range);
             } else if !is_ruled_out(range) {
                 let middle = range.low + (range.high - range.low) / 2;

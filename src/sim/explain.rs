@@ -4,8 +4,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::{Input, Trace};
-use crate::model::{Atom, Evaluator, Model, Op, Predicate, Role, Term, VariableId};
-use crate::spec::{Place, TableKind};
+use crate::model::tree::Tree;
+use crate::model::{Evaluator, Model, Op, Predicate, Role, Term, VariableId};
+use crate::spec::{Place, Span, TableKind};
+use crate::syntax::Operator;
 
 /// What one variable contributes to a formula's value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -124,6 +126,13 @@ pub struct Reason {
     pub is_input: bool,
 }
 
+/// A part of a cell that is true or false and is not itself `AND`, `OR`, `NOT` or the like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Atom {
+    pub span: Span,
+    pub is_event: bool,
+}
+
 /// Whether a cell held, and which of its parts did.
 #[derive(Clone, Debug)]
 pub struct CellVerdict {
@@ -196,17 +205,47 @@ impl Trace {
     /// How each cell of a variable's table fared at a step, in the order of its rules.
     pub fn cell_verdicts(&self, variable: VariableId, step: usize) -> Vec<CellVerdict> {
         let Some(table) = self.machine()[variable].table.as_deref() else { return Vec::new() };
+        // The parts of a cell are lowered only when somebody asks about them.
+        let mut model = Model::clone(self.machine());
         let mut evaluator = Evaluator::default();
-        let mode_step =
-            if table.kind == TableKind::Condition { step } else { step.saturating_sub(1) };
-        let rules = table.rules.iter().enumerate();
-        let verdicts = rules.map(|(index, rule)| {
+        let is_condition = table.kind == TableKind::Condition;
+        let mode_step = if is_condition { step } else { step.saturating_sub(1) };
+        let mut verdicts = Vec::new();
+        for (index, rule) in table.rules.iter().enumerate() {
             let in_mode =
                 self.holds(&mut evaluator, Predicate::state(table.rows[rule.row]), mode_step);
-            let mut holds = |term| self.holds(&mut evaluator, table.predicate(term), step);
-            let parts = rule.atoms.iter().map(|atom| (*atom, holds(atom.term))).collect();
-            CellVerdict { cell: table.cell(index), in_mode, holds: holds(rule.holds), parts }
-        });
-        verdicts.collect()
+            let holds = self.holds(&mut evaluator, table.predicate(rule.holds), step);
+            let mut atoms = Vec::new();
+            if rule.tree.is_written() {
+                add_atoms(&rule.tree, &mut atoms);
+            }
+            let predicates = model.predicates(atoms.iter().map(|(_, tree)| tree));
+            let read = self.leaves(step, !is_condition);
+            let parts = atoms.iter().zip(predicates).map(|((atom, _), predicate)| {
+                let is_a_step = step > 0 || is_condition;
+                (*atom, is_a_step && evaluator.holds(&model.terms, predicate.term, &read))
+            });
+            let parts = parts.collect();
+            verdicts.push(CellVerdict { cell: table.cell(index), in_mode, holds, parts });
+        }
+        verdicts
+    }
+}
+
+/// Each atom of a cell, with the tree that says whether it holds.
+fn add_atoms(tree: &Tree, atoms: &mut Vec<(Atom, Tree)>) {
+    let tree = tree.without_brackets();
+    if !tree.is_connective() {
+        atoms.push((Atom { span: tree.span, is_event: tree.is_event() }, tree.clone()));
+    } else if let (Some(Operator::While), [event, condition]) =
+        (tree.operator(), &tree.operands[..])
+    {
+        add_atoms(event, atoms);
+        let throughout = Tree::all([condition.clone(), condition.primed()]);
+        atoms.push((Atom { span: condition.span, is_event: false }, throughout));
+    } else {
+        for operand in &tree.operands {
+            add_atoms(operand, atoms);
+        }
     }
 }

@@ -1,12 +1,12 @@
-//! Takes steps. Only what a step can affect is evaluated, so its cost follows what changes.
+//! Runs the step program. Only what a step can affect is evaluated, so its cost follows what changes.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::machine::Job;
-use super::{Change, Fault, Input, Machine, Move, Offer, Refusal, Step};
-use crate::model::{Bounds, Evaluator, Kind, Model, Op, Predicate, Table, Term, VariableId};
+use super::agenda::{Agenda, Instruction};
+use super::offers::{faults, offers};
+use super::{Change, Input, Machine, Move, Offer, Refusal, Step};
+use crate::model::{Bounds, Evaluator, Kind, Model, Op, Predicate, Term, Update, VariableId};
 use crate::spec::TableKind;
 
 /// A step is first attempted, which leaves both its states to be read, and then committed.
@@ -17,7 +17,7 @@ pub struct Interpreter {
     /// The values after the attempted step.
     new: Vec<i64>,
     step: Step,
-    /// Jobs to evaluate again on the next step if this one is committed, and clocks to look at.
+    /// Instructions to run again on the next step if this one is committed, and clocks to look at.
     next_unsettled: Vec<u32>,
     touched_clocks: Vec<VariableId>,
     agenda: Agenda,
@@ -45,36 +45,6 @@ impl Snapshot {
     }
 }
 
-#[derive(Clone, Default)]
-struct Agenda {
-    heap: BinaryHeap<Reverse<u32>>,
-    standing: Vec<Standing>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Standing {
-    Idle,
-    Queued,
-    OutOfFocus,
-}
-
-impl Agenda {
-    fn add(&mut self, jobs: &[u32]) {
-        for &job in jobs {
-            if self.standing[job as usize] == Standing::Idle {
-                self.standing[job as usize] = Standing::Queued;
-                self.heap.push(Reverse(job));
-            }
-        }
-    }
-
-    fn next(&mut self) -> Option<u32> {
-        let Reverse(job) = self.heap.pop()?;
-        self.standing[job as usize] = Standing::Idle;
-        Some(job)
-    }
-}
-
 impl Interpreter {
     pub fn new(machine: &Arc<Machine>) -> Interpreter {
         let mut interpreter = Interpreter {
@@ -84,16 +54,13 @@ impl Interpreter {
             step: Step::default(),
             next_unsettled: Vec::new(),
             touched_clocks: Vec::new(),
-            agenda: Agenda {
-                heap: BinaryHeap::new(),
-                standing: vec![Standing::Idle; machine.schedule.jobs.len()],
-            },
+            agenda: Agenda::new(&machine.runtime.schedule),
             offers: Vec::new(),
             checks_assertions: true,
             step_evaluator: Evaluator::default(),
             state_evaluator: Evaluator::default(),
         };
-        let (state, step) = machine.first_step.get_or_init(|| {
+        let (state, step) = machine.runtime.first_step.get_or_init(|| {
             interpreter.jump_to(machine.initial(), 0);
             (interpreter.snapshot(), interpreter.step.clone())
         });
@@ -105,29 +72,25 @@ impl Interpreter {
     /// Evaluates only these variables and assumptions from now on. The rest keep their values, so
     /// a run found this way is a guess until an interpreter without a focus has taken it.
     pub fn focus(&mut self, variables: &[VariableId], assumptions: &[usize]) {
-        let schedule = &self.machine.schedule;
-        for (standing, job) in self.agenda.standing.iter_mut().zip(&schedule.jobs) {
-            *standing = match job {
-                Job::Assumption(it) if assumptions.binary_search(it).is_ok() => Standing::Idle,
-                _ => Standing::OutOfFocus,
-            };
-        }
-        for id in variables {
-            self.agenda.standing[schedule.job_of[id.index()] as usize] = Standing::Idle;
-        }
+        let program = &self.machine.program;
+        let required = assumptions.iter().filter_map(|assumption| {
+            program.requirements.binary_search_by_key(assumption, |it| it.assumption).ok()
+        });
+        let required = required.map(|position| (program.order.len() + position) as u32);
+        self.agenda.focus(variables.iter().map(|id| program[*id].rank).chain(required));
     }
 
     pub fn unfocus(&mut self) {
-        self.agenda.standing.fill(Standing::Idle);
+        self.agenda.unfocus();
     }
 
     /// Goes to any state. The last step then lists the conditions that the state violates.
     pub fn jump_to(&mut self, values: &[i64], time: i64) {
         self.restore(&Snapshot { values: values.to_vec(), time, ..Snapshot::default() });
         let machine = self.machine.clone();
-        for (number, &job) in machine.schedule.jobs.iter().enumerate() {
-            let is_unsettled = match job {
-                Job::Variable(id) => {
+        for (number, &instruction) in (0..).zip(&machine.runtime.schedule.instructions) {
+            let is_unsettled = match instruction {
+                Instruction::Assign(id) => {
                     self.note_whether_running(id);
                     let table =
                         machine[id].definition().filter(|it| it.kind == TableKind::Condition);
@@ -135,15 +98,19 @@ impl Interpreter {
                         Kind::FAULTS.iter().any(|kind| self.holds(it.fault(*kind)))
                     })
                 }
-                Job::Assertion(index) => {
+                Instruction::Assert(index) => {
                     let predicate = machine.assertions[index].predicate;
                     let is_violated = !predicate.two_state && !self.holds(predicate);
-                    self.step.violations.extend(is_violated.then_some(index));
+                    if is_violated {
+                        self.step.violations.push(index);
+                    }
                     is_violated
                 }
-                Job::Assumption(_) => false,
+                Instruction::Require(..) => false,
             };
-            self.state.unsettled.extend(is_unsettled.then_some(number as u32));
+            if is_unsettled {
+                self.state.unsettled.push(number);
+            }
         }
     }
 
@@ -203,10 +170,12 @@ impl Interpreter {
     pub fn time_to_deadline(&mut self) -> Option<i64> {
         let (values, terms) = (&self.state.values, &self.machine.terms);
         let mut nearest = None::<i64>;
-        let standing = |id: VariableId| self.agenda.standing[self.machine.rank(id) as usize];
-        for &id in self.state.running.iter().filter(|id| standing(**id) != Standing::OutOfFocus) {
-            for &deadline in self.machine[id].clock.iter().flat_map(|clock| &clock.deadlines) {
-                let at = self.step_evaluator.value(terms, deadline, &leaves(values, values, 0));
+        let program = &self.machine.program;
+        for &id in
+            self.state.running.iter().filter(|id| self.agenda.is_in_focus(program[**id].rank))
+        {
+            for deadline in program[id].deadlines() {
+                let at = self.step_evaluator.value(terms, deadline.at, &leaves(values, values, 0));
                 if let wait @ 1.. = at.saturating_sub(values[id.index()]) {
                     nearest = Some(nearest.map_or(wait, |other| other.min(wait)));
                 }
@@ -219,31 +188,35 @@ impl Interpreter {
     pub fn attempt(&mut self, input: Input, choices: &[(VariableId, i64)]) -> Result<(), Refusal> {
         self.discard();
         let machine = self.machine.clone();
-        let schedule = &*machine.schedule;
+        let schedule = &machine.runtime.schedule;
         self.start(input)?;
         self.agenda.add(&self.state.unsettled);
         self.agenda.add(&schedule.always);
-        let mut refusal = None;
+        let mut result = Ok(());
         while let Some(number) = self.agenda.next() {
-            let is_settled = match schedule.jobs[number as usize] {
-                _ if refusal.is_some() => true,
-                Job::Assertion(_) if !self.checks_assertions => true,
-                Job::Variable(id) => self.update(&machine, id, choices),
-                Job::Assumption(index) => {
-                    let holds = self.holds(machine.assumptions[index].predicate);
-                    refusal = (!holds).then_some(Refusal::Assumption(index));
-                    true
+            let mut is_settled = true;
+            match schedule.instructions[number as usize] {
+                _ if result.is_err() => {}
+                Instruction::Assign(id) => is_settled = self.assign(&machine, id, choices),
+                Instruction::Require(assumption, term) => {
+                    if !self.holds(Predicate::step(term)) {
+                        result = Err(Refusal::Assumption(assumption));
+                    }
                 }
-                Job::Assertion(index) => {
-                    let predicate = machine.assertions[index].predicate;
-                    let holds = self.holds(predicate);
-                    self.step.violations.extend((!holds).then_some(index));
-                    holds || predicate.two_state
+                Instruction::Assert(index) if self.checks_assertions => {
+                    let mut claims = machine.assertions[index].claims();
+                    if let Some(broken) = claims.find(|claim| !self.holds(*claim)) {
+                        self.step.violations.push(index);
+                        is_settled = broken.two_state;
+                    }
                 }
-            };
-            self.next_unsettled.extend((!is_settled).then_some(number));
+                Instruction::Assert(_) => {}
+            }
+            if !is_settled {
+                self.next_unsettled.push(number);
+            }
         }
-        refusal.map_or(Ok(()), Err)
+        result
     }
 
     /// As [`Interpreter::attempt`], but every choice must be on offer.
@@ -324,7 +297,7 @@ impl Interpreter {
                     return Err(Refusal::PastDeadline);
                 }
                 self.step.time += amount;
-                let schedule = &self.machine.schedule;
+                let schedule = &self.machine.runtime.schedule;
                 self.agenda.add(&schedule.on_time);
                 for clock in &self.state.running {
                     self.agenda.add(&schedule.on_advance[clock.index()]);
@@ -336,49 +309,41 @@ impl Interpreter {
     }
 
     /// Finds a variable's new value, and says whether it may rest until what it reads changes.
-    fn update(&mut self, model: &Model, id: VariableId, choices: &[(VariableId, i64)]) -> bool {
-        let old_value = self.state.values[id.index()];
-        if let Some(clock) = &model[id].clock {
-            let passed = if self.state.running.contains(&id) { self.step.elapsed() } else { 0 };
-            let is_reset = self.holds(Predicate::step(clock.reset));
-            self.set(id, if is_reset { 0 } else { old_value + passed }, None);
-            self.touched_clocks.push(id);
-            return true;
+    fn assign(&mut self, model: &Model, id: VariableId, choices: &[(VariableId, i64)]) -> bool {
+        match &model.program[id].update {
+            Update::Input | Update::Fixed => true,
+            Update::Clock(clock) => {
+                let value = self.value(Predicate::step(clock.value));
+                self.set(id, value, None);
+                self.touched_clocks.push(id);
+                true
+            }
+            Update::Table(table) => {
+                let read = leaves(&self.state.values, &self.new, self.step.elapsed());
+                offers(&model.terms, table, &mut self.step_evaluator, &read, &mut self.offers);
+                drop(read);
+                let chosen = self.offers.iter().find(|offer| choices.contains(&(id, offer.result)));
+                let taken = chosen.or(self.offers.first()).copied();
+                let result = taken.map_or(self.state.values[id.index()], |offer| offer.result);
+                let faults = faults(id, table, &self.offers, result);
+                let may_rest = !table.is_condition || faults.is_empty();
+                self.step.faults.extend(faults);
+                self.set(id, result, taken.map(|offer| offer.rule as u32));
+                may_rest
+            }
         }
-        let Some(table) = model[id].definition() else { return true };
-        let is_condition = table.kind == TableKind::Condition;
-        let (evaluator, old) = match is_condition {
-            true => (&mut self.state_evaluator, &self.new),
-            false => (&mut self.step_evaluator, &self.state.values),
-        };
-        let read = leaves(old, &self.new, self.step.elapsed());
-        offers(model, table, old_value, evaluator, &read, &mut self.offers);
-        drop(read);
-        let chosen = self.offers.iter().find(|offer| choices.contains(&(id, offer.result)));
-        let taken = chosen.or(self.offers.first()).copied();
-        let faults_before = self.step.faults.len();
-        self.step.faults.extend(faults(
-            id,
-            table,
-            &self.offers,
-            taken.map_or(old_value, |it| it.result),
-        ));
-        if let Some(offer) = taken {
-            self.set(id, offer.result, Some(offer.rule as u32));
-        }
-        !is_condition || self.step.faults.len() == faults_before
     }
 
     fn set(&mut self, variable: VariableId, new: i64, rule: Option<u32>) {
         let old = std::mem::replace(&mut self.new[variable.index()], new);
         if old != new {
             self.step.changes.push(Change { variable, old, new, rule });
-            self.agenda.add(&self.machine.schedule.on_change[variable.index()]);
+            self.agenda.add(&self.machine.runtime.schedule.on_change[variable.index()]);
         }
     }
 
     fn note_whether_running(&mut self, id: VariableId) {
-        let running = self.machine[id].clock.as_ref().map_or(Term::FALSE, |clock| clock.running);
+        let running = self.machine.program[id].clock().map_or(Term::FALSE, |clock| clock.running);
         if self.holds(Predicate::state(running)) {
             self.state.running.insert(id);
         } else {
@@ -393,41 +358,4 @@ fn leaves<'a>(old: &'a [i64], new: &'a [i64], elapsed: i64) -> impl Fn(Op) -> i6
         Op::New(id) => new[id.index()],
         _ => elapsed,
     }
-}
-
-/// Lists the rules of `table` that hold, by row and then column.
-pub(crate) fn offers(
-    model: &Model,
-    table: &Table,
-    old_value: i64,
-    evaluator: &mut Evaluator,
-    read: &impl Fn(Op) -> i64,
-    offers: &mut Vec<Offer>,
-) {
-    offers.clear();
-    for (index, rule) in table.rules.iter().enumerate() {
-        if evaluator.holds(&model.terms, rule.holds, read) {
-            let outcome = table.outcomes[rule.outcome];
-            let value = evaluator.value(&model.terms, outcome.value, read);
-            let fits = evaluator.holds(&model.terms, outcome.fits, read);
-            offers.push(Offer { rule: index, value, result: if fits { value } else { old_value } });
-        }
-    }
-}
-
-/// The faults of a table in which just these rules hold.
-pub(crate) fn faults(
-    variable: VariableId,
-    table: &Table,
-    offers: &[Offer],
-    taken: i64,
-) -> impl Iterator<Item = Fault> {
-    let fault = |kind, offers| Fault { kind, variable, offers, taken };
-    let overlaps = offers.iter().any(|offer| offer.value != offers[0].value);
-    let misfits: Vec<_> =
-        offers.iter().filter(|offer| offer.result != offer.value).copied().collect();
-    let has_gap = offers.is_empty() && table.kind == TableKind::Condition;
-    let overlap = overlaps.then(|| fault(Kind::Overlap, offers.to_vec()));
-    let range = (!misfits.is_empty()).then(|| fault(Kind::Range, misfits));
-    [overlap, has_gap.then(|| fault(Kind::Gap, Vec::new())), range].into_iter().flatten()
 }

@@ -3,6 +3,9 @@
 use super::{Input, Interpreter, Move, Refusal};
 use crate::model::{Model, Op, Predicate, Term, VariableId};
 
+/// Bounds the work of finding an amount of time that an assumption with arithmetic on it allows.
+const MOST_AMOUNTS_TRIED: i64 = 1 << 16;
+
 impl Interpreter {
     /// Attempts the largest step of time that is allowed, up to `amount`, and says how large it
     /// is. The choices apply only if it is the whole amount.
@@ -53,7 +56,11 @@ impl Interpreter {
         let (mut allowed, mut refused) = (0, distance);
         while refused - allowed > 1 {
             let size = allowed + (refused - allowed) / 2;
-            *(if moves_by(self, size) { &mut allowed } else { &mut refused }) = size;
+            if moves_by(self, size) {
+                allowed = size;
+            } else {
+                refused = size;
+            }
         }
         *stride = allowed;
         if allowed > 0 && moves_by(self, allowed) { Ok(Some(wanted.input)) } else { Err(refusal) }
@@ -65,19 +72,17 @@ impl Interpreter {
         self.discard();
         let machine = self.machine().clone();
         let (terms, mut points) = (&machine.terms, vec![most - 1, 1]);
-        for &test in &machine.schedule.time_tests {
-            let mut sides = [terms.operands(test)[0], terms.operands(test)[1]];
-            sides.sort_by_key(|side| !is_time(&machine, *side));
-            let start =
-                terms.op(sides[0]).variable().map_or(0, |clock| self.values()[clock.index()]);
-            let bounds = terms.bounds(sides[1]);
-            let edges = [self.value(Predicate::step(sides[1])), bounds.low, bounds.high]
-                .map(|it| it - start);
+        for &test in &machine.runtime.schedule.time_tests {
+            let Some((time, bound)) = machine.program.time_test(terms, test) else { continue };
+            let start = terms.op(time).variable().map_or(0, |clock| self.values()[clock.index()]);
+            let bounds = terms.bounds(bound);
+            let edges = [self.value(Predicate::step(bound)), bounds.low, bounds.high];
+            let edges = edges.map(|edge| edge - start);
             points.extend(edges.iter().flat_map(|edge| edge - 1..=edge + 1));
             if terms.op(test) == Op::Min {
                 // Below its cap a minimum can feed any arithmetic, so every amount matters.
                 let top = (bounds.high - start).min(most);
-                points.extend((top - (1 << 16)).max(1)..top);
+                points.extend((top - MOST_AMOUNTS_TRIED).max(1)..top);
             }
         }
         points.retain(|point| (1..most).contains(point));
@@ -90,15 +95,7 @@ impl Interpreter {
 /// The terms that look at an amount of time, among those that the assumptions rest on.
 pub(super) fn time_tests(model: &Model) -> Vec<Term> {
     let roots = model.constraints().map(|assumption| assumption.predicate.term);
-    let (_, cone) = model.influence(roots);
-    let is_test = |term: &Term| {
-        let op = model.terms.op(*term);
-        (op.is_comparison() || op == Op::Min)
-            && model.terms.operands(*term).iter().any(|it| is_time(model, *it))
-    };
-    cone.into_iter().filter(is_test).collect()
-}
-
-fn is_time(model: &Model, term: Term) -> bool {
-    model.time_source(term).is_some()
+    let mut tests = model.influence(roots).terms;
+    tests.retain(|term| model.program.time_test(&model.terms, *term).is_some());
+    tests
 }

@@ -8,7 +8,7 @@ use crate::model::{Bounds, Model, Predicate, Role, Type, VariableId, references}
 use crate::spec::Spec;
 
 /// What a scenario did, up to any line that stopped it.
-pub struct Run {
+pub struct Played {
     pub trace: Trace,
     pub error: Option<LineError>,
 }
@@ -30,7 +30,7 @@ enum Command {
     Loop,
 }
 
-pub fn run(machine: &Arc<Machine>, text: &str) -> Run {
+pub fn run(machine: &Arc<Machine>, text: &str) -> Played {
     // Expectations may need clocks of their own, which must run from the start.
     let (machine, (commands, unreadable)) = machine.extended(|model| read(model, text));
     let mut trace = Trace::new(&machine);
@@ -39,12 +39,12 @@ pub fn run(machine: &Arc<Machine>, text: &str) -> Run {
         let message = "the loop does not close: the run must end in the state that it had here";
         (!trace.loop_closes()).then(|| LineError { line: *line, message: message.into() })
     });
-    Run { trace, error }
+    Played { trace, error }
 }
 
 /// Runs a scenario that was made for an earlier version, and gives it as it now reads: with names
 /// that have been changed, and without choices in overlaps that have been mended.
-pub fn carry_over(earlier: &Spec, machine: &Arc<Machine>, text: String) -> (Run, String) {
+pub fn carry_over(earlier: &Spec, machine: &Arc<Machine>, text: String) -> (Played, String) {
     let first = run(machine, &text);
     if first.error.is_none() {
         return (first, text);
@@ -78,14 +78,6 @@ pub fn write_moves(model: &Model, moves: &[Move]) -> String {
         }
     }
     text
-}
-
-/// As [`write_moves`], with a `loop` line after the first `loop_start` moves if that is given.
-pub fn write_loop(model: &Model, moves: &[Move], loop_start: Option<usize>) -> String {
-    let Some((lead, cycle)) = loop_start.map(|start| moves.split_at(start)) else {
-        return write_moves(model, moves);
-    };
-    format!("{}loop\n{}", write_moves(model, lead), write_moves(model, cycle))
 }
 
 /// The text of a scenario that repeats a run, with its expectations and its loop.

@@ -3,6 +3,7 @@
 use crate::model::{Kind, Model, VariableId};
 use crate::spec::Place;
 
+/// The one thing that moves in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     Set(VariableId, i64),
@@ -17,6 +18,7 @@ pub struct Move {
     pub choices: Vec<(VariableId, i64)>,
 }
 
+/// All that happened in one step.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Step {
     /// `None` in the step that stands for the initial state.
@@ -30,6 +32,7 @@ pub struct Step {
     pub violations: Vec<usize>,
 }
 
+/// That a variable took another value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Change {
     pub variable: VariableId,
@@ -39,6 +42,7 @@ pub struct Change {
     pub rule: Option<u32>,
 }
 
+/// An overlap, a gap or a value out of range, in one step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
     pub kind: Kind,
@@ -55,6 +59,8 @@ pub struct Offer {
     pub rule: usize,
     /// What the rule says.
     pub value: i64,
+    /// Whether that lies within the variable's type.
+    pub fits: bool,
     /// What the variable becomes if it is taken: its old value, if `value` is out of range.
     pub result: i64,
 }
@@ -76,6 +82,20 @@ pub enum Refusal {
 impl From<Input> for Move {
     fn from(input: Input) -> Move {
         Move { input, choices: Vec::new() }
+    }
+}
+
+impl Move {
+    /// The same move, with other ids for its variables.
+    pub fn renumbered(&self, mut new_id: impl FnMut(VariableId) -> VariableId) -> Move {
+        let input = match self.input {
+            Input::Set(id, value) => Input::Set(new_id(id), value),
+            wait => wait,
+        };
+        Move {
+            input,
+            choices: self.choices.iter().map(|(id, value)| (new_id(*id), *value)).collect(),
+        }
     }
 }
 

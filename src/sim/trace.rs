@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use super::{Input, Interpreter, Machine, Move, Refusal, Step};
+use super::{Input, Interpreter, Machine, Move, Refusal, Run, Step};
 use crate::model::{Evaluator, Op, Predicate, VariableId};
 
 /// The most steps that a run may have.
 pub const MOST_STEPS: usize = 2_000_000;
 
+/// A run that has been taken, with every value on the way.
 #[derive(Clone)]
 pub struct Trace {
     /// Stands at the end of the run.
     interpreter: Interpreter,
-    /// Step 0 stands for the initial state.
+    start: Option<Arc<[i64]>>,
+    /// Step 0 stands for the state in which it starts.
     steps: Vec<Step>,
     /// For each variable, the steps that changed it and its value after each.
     history: Vec<Vec<(u32, i64)>>,
@@ -22,6 +24,7 @@ pub struct Trace {
     pub loop_start: Option<usize>,
 }
 
+/// A condition that a scenario expects at one step, and whether it held.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expectation {
     /// The step whose new state it speaks of.
@@ -48,8 +51,17 @@ impl Expectation {
 
 impl Trace {
     pub fn new(machine: &Arc<Machine>) -> Trace {
-        let interpreter = Interpreter::new(machine);
+        Trace::starting_at(machine, None)
+    }
+
+    /// A run from `start`, or else from the initial state.
+    pub fn starting_at(machine: &Arc<Machine>, start: Option<Arc<[i64]>>) -> Trace {
+        let mut interpreter = Interpreter::new(machine);
+        if let Some(values) = &start {
+            interpreter.jump_to(values, 0);
+        }
         Trace {
+            start,
             steps: vec![interpreter.last_step().clone()],
             history: vec![Vec::new(); machine.variables.len()],
             interpreter,
@@ -80,6 +92,11 @@ impl Trace {
 
     pub fn moves(&self) -> Vec<Move> {
         self.steps.iter().filter_map(Step::as_move).collect()
+    }
+
+    pub fn run(&self) -> Run {
+        let machine = self.machine().clone();
+        Run { machine, start: self.start.clone(), moves: self.moves(), loop_start: self.loop_start }
     }
 
     /// Extends the run as a line of a scenario does: time may pass in several steps.
@@ -151,8 +168,10 @@ impl Trace {
     }
 
     pub fn value(&self, variable: VariableId, step: usize) -> i64 {
-        self.last_change(variable, step)
-            .map_or(self.machine().initial()[variable.index()], |it| it.1)
+        match self.last_change(variable, step) {
+            Some((_, value)) => value,
+            None => self.start.as_deref().unwrap_or(self.machine().initial())[variable.index()],
+        }
     }
 
     pub fn state(&self, step: usize) -> Vec<i64> {
@@ -186,7 +205,7 @@ impl Trace {
             return false;
         };
         let machine = self.machine();
-        let caps = machine.caps(machine.terms.all());
+        let caps = machine.caps();
         let seen = |id, step| match machine[id].clock {
             Some(_) => self.value(id, step).min(caps.of(id)),
             None => self.value(id, step),

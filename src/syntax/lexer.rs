@@ -3,12 +3,14 @@
 use super::{Edge, Function, Operator, Relation};
 use crate::spec::Span;
 
+/// A word or a symbol, and where it stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Token {
     pub kind: TokenKind,
     pub span: Span,
 }
 
+/// What a token is, whichever way it is spelt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TokenKind {
     Name,
@@ -27,6 +29,7 @@ pub enum TokenKind {
     Unknown,
 }
 
+/// A word of the language that is no operator between two operands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Keyword {
     Not,

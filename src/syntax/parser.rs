@@ -1,13 +1,15 @@
 //! Parses tokens by precedence climbing.
 
 use super::{
-    Expr, Form, Function, Keyword, Operator, Relation, Token, TokenKind, TypeForm, tokens,
+    Expr, Form, Function, Keyword, Operator, Precedence, Relation, Token, TokenKind, TypeForm,
+    tokens,
 };
 use crate::spec::Span;
 
 /// The limit on nesting, which also bounds every recursion over a tree.
 pub const DEEPEST_NESTING: usize = 256;
 
+/// Why a text does not parse.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SyntaxError {
     pub span: Span,
@@ -18,7 +20,7 @@ pub struct SyntaxError {
 }
 
 pub fn parse(text: &str) -> Result<Expr> {
-    Parser::new(text).whole(|parser| parser.expression(0))
+    Parser::new(text).whole(|parser| parser.expression(Precedence::Branch))
 }
 
 /// Parses `p LEADS TO q`.
@@ -34,7 +36,7 @@ pub fn parse_response(text: &str) -> Result<(Expr, Expr)> {
     let second_start = parser.tokens[index + 1].span.end as usize;
     let padded = " ".repeat(second_start) + &text[second_start..];
     parser.tokens.truncate(index);
-    Ok((parser.whole(|parser| parser.expression(0))?, parse(&padded)?))
+    Ok((parser.whole(|parser| parser.expression(Precedence::Branch))?, parse(&padded)?))
 }
 
 pub fn parse_type(text: &str) -> Result<TypeForm> {
@@ -45,12 +47,12 @@ pub fn parse_type(text: &str) -> Result<TypeForm> {
             });
             return values.map(TypeForm::Enumeration);
         }
-        let low = parser.expression(0)?;
+        let low = parser.expression(Precedence::Branch)?;
         if low.form == Form::Name && parser.peek().is_none() {
             return Ok(TypeForm::Named(low.span));
         }
         parser.expect(TokenKind::Dots, "`..`").map_err(|error| error.with_hint(TYPE_HINT))?;
-        Ok(TypeForm::Range(low, parser.expression(0)?))
+        Ok(TypeForm::Range(low, parser.expression(Precedence::Branch)?))
     })
 }
 
@@ -58,23 +60,6 @@ pub const TYPE_HINT: &str =
     "a type is `Boolean`, a list such as `{Off, On}` or a range such as `0..100`";
 
 type Result<T> = std::result::Result<T, SyntaxError>;
-
-const NOT: u8 = 6;
-const COMPARISON: u8 = 7;
-const NEGATION: u8 = 10;
-
-fn precedence(operator: Operator) -> u8 {
-    match operator {
-        Operator::Iff => 1,
-        Operator::Implies => 2,
-        Operator::Or => 3,
-        Operator::When | Operator::While => 4,
-        Operator::And => 5,
-        Operator::Compare(_) => COMPARISON,
-        Operator::Plus | Operator::Minus => 8,
-        Operator::Times | Operator::Divide | Operator::Modulo => 9,
-    }
-}
 
 struct Parser<'a> {
     text: &'a str,
@@ -101,7 +86,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An expression whose operators all have at least precedence `loosest`.
-    fn expression(&mut self, loosest: u8) -> Result<Expr> {
+    fn expression(&mut self, loosest: Precedence) -> Result<Expr> {
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
         let first = self.operand()?;
         let expression = self.continued(first, loosest)?;
@@ -109,11 +94,11 @@ impl<'a> Parser<'a> {
         Ok(expression)
     }
 
-    fn continued(&mut self, mut left: Expr, loosest: u8) -> Result<Expr> {
+    fn continued(&mut self, mut left: Expr, loosest: Precedence) -> Result<Expr> {
         let mut previous = None;
         while let Some(level) = self.next_precedence().filter(|level| *level >= loosest) {
             if previous.replace(level) == Some(level) {
-                if level == COMPARISON {
+                if level == Precedence::Comparison {
                     return Err(bad_chain(self.span()));
                 }
                 self.reach(self.deepest + 1)?;
@@ -127,23 +112,23 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn next_precedence(&self) -> Option<u8> {
+    fn next_precedence(&self) -> Option<Precedence> {
         match self.peek()? {
-            TokenKind::Operator(operator) => Some(precedence(operator)),
-            TokenKind::Keyword(Keyword::In) => Some(COMPARISON),
+            TokenKind::Operator(operator) => Some(operator.precedence()),
+            TokenKind::Keyword(Keyword::In) => Some(Precedence::Comparison),
             _ => None,
         }
     }
 
-    fn infix(&mut self, left: Expr, level: u8) -> Result<Expr> {
+    fn infix(&mut self, left: Expr, level: Precedence) -> Result<Expr> {
         let (start, mut operands, mut operators) = (left.span, vec![left], Vec::new());
         while let Some(TokenKind::Operator(operator)) = self.peek()
-            && precedence(operator) == level
+            && operator.precedence() == level
         {
             operators.push((operator, self.advance()));
             operands.push(match operator {
                 Operator::Implies => self.nested(|parser| parser.expression(level))?,
-                _ => self.expression(level + 1)?,
+                _ => self.expression(level.tighter())?,
             });
             use Operator::{And, Compare, Minus, Or, Plus};
             if !matches!(operator, And | Or | Compare(_) | Plus | Minus) {
@@ -156,8 +141,9 @@ impl<'a> Parser<'a> {
 
     fn membership(&mut self, left: Expr) -> Result<Expr> {
         self.expect(TokenKind::OpenBrace, "`{`")?;
-        let members =
-            self.nested(|it| it.list(TokenKind::CloseBrace, "`}`", |it| it.expression(0)))?;
+        let members = self.nested(|it| {
+            it.list(TokenKind::CloseBrace, "`}`", |it| it.expression(Precedence::Branch))
+        })?;
         let start = left.span;
         Ok(self.node(Form::In, [left].into_iter().chain(members).collect(), start))
     }
@@ -178,13 +164,15 @@ impl<'a> Parser<'a> {
             Some(TokenKind::Keyword(Keyword::Never)) => (Form::Never, vec![]),
             Some(TokenKind::Keyword(Keyword::Otherwise)) => (Form::Otherwise, vec![]),
             Some(TokenKind::Keyword(Keyword::Inmode)) => (Form::Inmode, vec![]),
-            Some(TokenKind::Keyword(Keyword::Not)) => (Form::Not, vec![self.prefixed(NOT)?]),
+            Some(TokenKind::Keyword(Keyword::Not)) => {
+                (Form::Not, vec![self.prefixed(Precedence::Not)?])
+            }
             Some(TokenKind::Operator(Operator::Minus)) => {
-                (Form::Negate, vec![self.prefixed(NEGATION)?])
+                (Form::Negate, vec![self.prefixed(Precedence::Negation)?])
             }
             Some(TokenKind::Keyword(Keyword::If)) => (Form::If, self.nested(Self::branches)?),
             Some(TokenKind::Open) => {
-                let inner = self.nested(|parser| parser.expression(0))?;
+                let inner = self.nested(|parser| parser.expression(Precedence::Branch))?;
                 self.expect(TokenKind::Close, "`)`")?;
                 (Form::Brackets, vec![inner])
             }
@@ -195,7 +183,12 @@ impl<'a> Parser<'a> {
                     Function::Round => 1..=2,
                     Function::Abs | Function::Duration | Function::Since => 1..=1,
                 };
-                (Form::Call(function), self.arguments(start, counts)?)
+                let first = self.position;
+                let arguments = self.arguments(start, counts)?;
+                if function == Function::Round {
+                    self.check_no_decimal_comma(first, &arguments)?;
+                }
+                (Form::Call(function), arguments)
             }
             _ => {
                 self.position -= 1;
@@ -216,7 +209,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The operand of `NOT` or `-`. With its own brackets, the two make one level of nesting.
-    fn prefixed(&mut self, level: u8) -> Result<Expr> {
+    fn prefixed(&mut self, level: Precedence) -> Result<Expr> {
         if self.peek() == Some(TokenKind::Open) {
             // Read alone first, so that `NOT (a) = NOT (a) = …` cannot recurse uncounted.
             let bracketed = self.operand()?;
@@ -229,11 +222,11 @@ impl<'a> Parser<'a> {
     }
 
     fn branches(&mut self) -> Result<Vec<Expr>> {
-        let condition = self.expression(0)?;
+        let condition = self.expression(Precedence::Branch)?;
         self.expect(TokenKind::Keyword(Keyword::Then), "`THEN`")?;
-        let first = self.expression(0)?;
+        let first = self.expression(Precedence::Branch)?;
         self.expect(TokenKind::Keyword(Keyword::Else), "`ELSE`")?;
-        Ok(vec![condition, first, self.expression(0)?])
+        Ok(vec![condition, first, self.expression(Precedence::Branch)?])
     }
 
     fn arguments(
@@ -242,8 +235,9 @@ impl<'a> Parser<'a> {
         counts: std::ops::RangeInclusive<usize>,
     ) -> Result<Vec<Expr>> {
         self.expect(TokenKind::Open, "`(`")?;
-        let arguments =
-            self.nested(|it| it.list(TokenKind::Close, "`)`", |it| it.expression(0)))?;
+        let arguments = self.nested(|it| {
+            it.list(TokenKind::Close, "`)`", |it| it.expression(Precedence::Branch))
+        })?;
         if counts.contains(&arguments.len()) {
             return Ok(arguments);
         }
@@ -253,6 +247,31 @@ impl<'a> Parser<'a> {
             _ => "two arguments",
         };
         Err(error(name.to(self.last_span()), format!("`{}` takes {expected}", name.of(self.text))))
+    }
+
+    /// Refuses `round(x * 0,5)`, which would be as good a call with a point for its comma. `first`
+    /// is the position of the call's opening bracket.
+    fn check_no_decimal_comma(&self, first: usize, arguments: &[Expr]) -> Result<()> {
+        let is_whole = |token: &Token| {
+            token.kind == TokenKind::Number && !token.span.of(self.text).contains('.')
+        };
+        for run in self.tokens[first..self.position].windows(3) {
+            let [whole, comma, fraction] = run else { continue };
+            let is_separator = comma.kind == TokenKind::Comma
+                && arguments.iter().any(|argument| argument.span.end == comma.span.start);
+            if is_separator
+                && is_whole(whole)
+                && is_whole(fraction)
+                && comma.span.end == fraction.span.start
+            {
+                let span = whole.span.to(fraction.span);
+                let [whole, fraction] = [whole, fraction].map(|token| token.span.of(self.text));
+                let message = format!("`{whole},{fraction}` could be one number or two");
+                let hint = format!("write `{whole}.{fraction}` or `{whole}, {fraction}`");
+                return Err(error(span, message).with_hint(&hint));
+            }
+        }
+        Ok(())
     }
 
     fn list<T>(

@@ -2,6 +2,7 @@
 
 use crate::spec::Span;
 
+/// An expression as it is written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
     pub form: Form,
@@ -9,6 +10,7 @@ pub struct Expr {
     pub span: Span,
 }
 
+/// What an expression does with its operands.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Number,
@@ -31,6 +33,7 @@ pub enum Form {
     Infix(Vec<(Operator, Span)>),
 }
 
+/// An operator that stands between its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     Iff,
@@ -47,6 +50,80 @@ pub enum Operator {
     Modulo,
 }
 
+/// How tightly a form binds, from the loosest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    /// `IF`, whose `ELSE` reaches as far as it can.
+    Branch,
+    Iff,
+    Implies,
+    Or,
+    When,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Negation,
+    Operand,
+}
+
+impl Precedence {
+    pub fn tighter(self) -> Precedence {
+        match self {
+            Self::Branch => Self::Iff,
+            Self::Iff => Self::Implies,
+            Self::Implies => Self::Or,
+            Self::Or => Self::When,
+            Self::When => Self::And,
+            Self::And => Self::Not,
+            Self::Not => Self::Comparison,
+            Self::Comparison => Self::Sum,
+            Self::Sum => Self::Product,
+            Self::Product => Self::Negation,
+            Self::Negation | Self::Operand => Self::Operand,
+        }
+    }
+}
+
+impl Operator {
+    pub fn precedence(self) -> Precedence {
+        match self {
+            Self::Iff => Precedence::Iff,
+            Self::Implies => Precedence::Implies,
+            Self::Or => Precedence::Or,
+            Self::When | Self::While => Precedence::When,
+            Self::And => Precedence::And,
+            Self::Compare(_) => Precedence::Comparison,
+            Self::Plus | Self::Minus => Precedence::Sum,
+            Self::Times | Self::Divide | Self::Modulo => Precedence::Product,
+        }
+    }
+
+    /// Whether it joins truth values.
+    pub fn is_connective(self) -> bool {
+        self.precedence() <= Precedence::And
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Iff => "<=>",
+            Self::Implies => "=>",
+            Self::Or => "OR",
+            Self::When => "WHEN",
+            Self::While => "WHILE",
+            Self::And => "AND",
+            Self::Compare(relation) => relation.symbol(),
+            Self::Plus => "+",
+            Self::Minus => "-",
+            Self::Times => "*",
+            Self::Divide => "/",
+            Self::Modulo => "MOD",
+        }
+    }
+}
+
+/// How the two sides of a comparison are to stand to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     Equal,
@@ -99,6 +176,7 @@ impl Relation {
     }
 }
 
+/// The change that an event waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge {
     /// `@T`
@@ -109,6 +187,19 @@ pub enum Edge {
     Changes,
 }
 
+impl Edge {
+    pub const ALL: [Edge; 3] = [Edge::Rises, Edge::Falls, Edge::Changes];
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Edge::Rises => "@T",
+            Edge::Falls => "@F",
+            Edge::Changes => "@C",
+        }
+    }
+}
+
+/// A function that the language has built in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
     Abs,
@@ -117,6 +208,19 @@ pub enum Function {
     Round,
     Duration,
     Since,
+}
+
+impl Function {
+    pub fn name(self) -> &'static str {
+        match self {
+            Function::Abs => "abs",
+            Function::Min => "min",
+            Function::Max => "max",
+            Function::Round => "round",
+            Function::Duration => "DURATION",
+            Function::Since => "SINCE",
+        }
+    }
 }
 
 /// A type as it is written in a definition.
@@ -156,13 +260,6 @@ impl Expr {
         }
     }
 
-    /// Whether it joins or negates truth values.
-    pub fn is_connective(&self) -> bool {
-        use Operator::{And, Iff, Implies, Or, When, While};
-        self.form == Form::Not
-            || matches!(self.operator(), Some(And | Or | Implies | Iff | When | While))
-    }
-
     /// Whether `@T(Inmode)` is among the events that can make it occur.
     pub fn has_entry(&self) -> bool {
         let inner = self.without_brackets();
@@ -172,15 +269,5 @@ impl Expr {
             }
             _ => inner.is_event() && inner.operands.iter().any(Expr::has_entry),
         }
-    }
-
-    /// This node and all below it, in the order of the text.
-    pub fn nodes(&self) -> impl Iterator<Item = &Expr> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            pending.extend(node.operands.iter().rev());
-            Some(node)
-        })
     }
 }

@@ -1,200 +1,163 @@
-//! A word-level transition system for one question, and the reductions that make it small.
-//! Nothing here knows about bits or solvers.
+//! A word-level transition system that stands alone, and the reductions that make it small.
+//!
+//! A [`System`] is a step program with a start. Each reduction is a function from one system to
+//! another, and says how a trace and an invariant of the result carry back. [`Transitions`] is a
+//! system as next-state functions. Nothing here knows about names, bits or solvers.
 
-mod build;
-pub mod relax;
+mod lasso;
+mod relax;
 mod slice;
-mod split;
+mod transitions;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use std::sync::{Arc, OnceLock};
 
-pub use build::{Setting, TableShape};
-pub use slice::{Slice, Slicing, counts_ticks, goal_counts_ticks, limits_count_ticks};
-pub use split::Split;
+pub use lasso::LassoMonitor;
+pub use relax::Relaxation;
+pub use slice::Slicing;
+pub use transitions::{Frame, Guarded, Mover, Path, Split, Target, Transitions};
 
-use crate::model::{Bounds, Evaluator, Op, Rewrite, Term, Terms, VariableId};
-use crate::sim::Input;
+use crate::model::{
+    Bounds, Caps, Definition, Predicate, Program, Requirement, Term, Terms, VariableId,
+};
+use crate::sim::{Input, Machine};
+use crate::spec::StatementKind;
 
-/// Its terms read registers through `Op::Old` and the environment's picks through `Op::Free`.
-#[derive(Clone, Debug, Default)]
+/// Variables, what a step does to them, and where they start. A clone shares the large parts.
+#[derive(Clone, Debug)]
 pub struct System {
-    pub terms: Terms,
-    pub registers: IndexMap<VariableId, Register, FxBuildHasher>,
-    /// Exactly one is selected in each step.
-    pub cases: Vec<Case>,
-    pub choices: Vec<Choice>,
-    /// A step exists only if all of these hold.
-    pub constraints: Vec<Guarded>,
-    /// These hold in every reachable state.
-    pub facts: Vec<Guarded>,
-    pub goals: Vec<Goal>,
-    /// Every variable of the slice, before and after the step. Some are functions of others.
-    pub values: IndexMap<VariableId, [Term; 2], FxBuildHasher>,
-    /// Takes a term on one state to the same term on the next.
-    advance: Rewrite,
+    pub terms: Arc<Terms>,
+    /// It also defines the variables that have been sliced away, so that ids stay the same.
+    pub program: Arc<Program>,
+    /// In order.
+    pub variables: Vec<VariableId>,
+    /// Positions among the program's requirements, in order.
+    requirements: Vec<usize>,
+    /// What an endless run must meet again and again in order to be fair.
+    pub fairness: Vec<Predicate>,
+    pub start: Arc<Start>,
+    /// All the systems for one question share these, so that an invariant of one fits another.
+    pub caps: Arc<Caps>,
+    shapes: Arc<[TableShape]>,
+    pub has_time: bool,
+    /// Whether an input that has been sliced away can move, which is a step too.
+    pub has_outside: bool,
+    /// In a slice, all the terms that it reads.
+    pub cone: Vec<Term>,
+    index: OnceLock<Arc<slice::Index>>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Register {
-    pub now: Term,
-    pub next: Term,
-    pub start: i64,
+/// The states in which runs start: `values`, and every other in which only the `open` inputs, and
+/// the condition tables that follow from them, differ and the assumptions on one state hold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Start {
+    pub values: Vec<i64>,
+    /// In order.
+    pub open: Vec<VariableId>,
 }
 
-/// One of the inputs that can move.
-#[derive(Clone, Copy, Debug)]
-pub struct Case {
-    pub mover: Mover,
-    pub selected: Term,
-    /// The new value or the amount of time. A truth value needs none, since it can only flip.
-    pub value: Option<Term>,
+/// What has been shown of a table, in every state and not just the reachable ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TableShape {
+    #[default]
+    MayOverlap,
+    Disjoint,
+    /// A condition table with no fault: a function of the state, which needs no register.
+    Function,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mover {
-    Variable(VariableId),
-    Time,
-    /// Any input outside the slice.
-    Outside,
+/// A run of a system in the specification's terms. It is a guess until the interpreter has taken it.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// Values for the inputs that may start anywhere.
+    pub settings: Vec<(VariableId, i64)>,
+    pub moves: Vec<PlannedMove>,
 }
 
-/// The environment's pick among the outcomes of a table that may overlap.
-#[derive(Clone, Copy, Debug)]
-pub struct Choice {
-    pub variable: VariableId,
-    pub pick: Term,
-    /// Whether the pick can matter in this step.
-    pub overlaps: Term,
+/// One step of a [`Plan`].
+#[derive(Clone, Debug)]
+pub struct PlannedMove {
+    /// `None` stands for any input that has been sliced away.
+    pub input: Option<Input>,
+    pub choices: Vec<(VariableId, i64)>,
 }
 
-/// A term that matters only where its owner, if it has one, is read.
-#[derive(Clone, Copy, Debug)]
-pub struct Guarded {
-    pub term: Term,
-    pub owner: Option<VariableId>,
+impl Start {
+    pub fn at(values: &[i64]) -> Start {
+        Start { values: values.to_vec(), open: Vec::new() }
+    }
 }
-
-#[derive(Clone, Copy, Debug)]
-pub struct Goal {
-    /// Whether the step meets the goal, or ends in a state that does.
-    pub step: Term,
-    /// For a goal on one state, whether the state before the step meets it.
-    pub state: Option<Term>,
-}
-
-/// What the environment picks in one step.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Frame {
-    pub case: usize,
-    pub value: i64,
-    /// One for each choice; those left out are 0.
-    pub picks: Vec<i64>,
-}
-
-/// A step of a system in the specification's terms. `None` stands for an input outside the slice.
-pub type LiftedMove = (Option<Input>, Vec<(VariableId, i64)>);
 
 impl System {
-    /// `term`, which reads one state, as read after the step.
-    pub fn after(&mut self, term: Term) -> Term {
-        let registers = &self.registers;
-        self.advance
-            .apply(None, &mut self.terms, term, |_, op| Some(registers[&op.variable()?].next))
-    }
-
-    /// A term of the model, as read in this system's current state with nothing moving.
-    pub fn at_rest(&mut self, model: &Terms, term: Term, rewrite: &mut Rewrite) -> Term {
-        let values = &self.values;
-        rewrite.apply(Some(model), &mut self.terms, term, |_, op| match op {
-            Op::Elapsed => Some(Term::ZERO),
-            _ => Some(values[&op.variable()?][0]),
-        })
-    }
-
-    pub fn bounds(&self, register: &Register) -> Bounds {
-        self.terms.bounds(register.now)
-    }
-
-    pub fn start(&self) -> Vec<i64> {
-        self.registers.values().map(|register| register.start).collect()
-    }
-
-    /// The value of each leaf, in the step that `frame` takes from `state`.
-    pub fn leaves<'a>(&'a self, state: &'a [i64], frame: &'a Frame) -> impl Fn(Op) -> i64 + 'a {
-        let case = self.cases.get(frame.case);
-        move |op| {
-            if let Op::Old(id) = op {
-                return state[self.registers.get_index_of(&id).expect("terms read only registers")];
-            }
-            let Op::Free(number) = op else { return 0 };
-            match Free::from(number) {
-                Free::Selected(index) => (index == frame.case).into(),
-                Free::Value(index) if index == frame.case && case.is_some() => frame.value,
-                Free::Value(index) => {
-                    self.cases[index].value.map_or(0, |it| self.terms.bounds(it).low)
-                }
-                Free::Pick(index) => frame.picks.get(index).copied().unwrap_or(0),
-            }
+    /// The whole of a machine, with nothing reduced.
+    pub fn new(machine: &Machine) -> System {
+        let fairness = machine.assumptions.iter().filter(|it| it.kind == StatementKind::Fairness);
+        System {
+            terms: Arc::new(machine.terms.clone()),
+            program: machine.program.clone(),
+            variables: machine.ids().collect(),
+            requirements: (0..machine.program.requirements.len()).collect(),
+            fairness: fairness.map(|assumption| assumption.predicate).collect(),
+            start: Arc::new(Start::at(machine.initial())),
+            caps: Arc::new(machine.caps()),
+            shapes: Arc::default(),
+            has_time: machine.is_timed(),
+            has_outside: false,
+            cone: Vec::new(),
+            index: OnceLock::new(),
         }
     }
 
-    /// Turns a run from the start back into inputs and choices.
-    pub fn lift(&self, frames: &[Frame]) -> Vec<LiftedMove> {
-        let (mut state, mut evaluator) = (self.start(), Evaluator::default());
-        let lift = |frame: &Frame| {
-            let case = self.cases[frame.case];
-            let mut input = (case.mover == Mover::Time).then_some(Input::Wait(frame.value));
-            let mut moved = None;
-            if let Mover::Variable(id) = case.mover {
-                let index = self.registers.get_index_of(&id).expect("an input is a register");
-                let value = if case.value.is_some() { frame.value } else { 1 - state[index] };
-                (input, moved) = (Some(Input::Set(id, value)), Some((index, value)));
-            }
-            if self.choices.is_empty() {
-                // Only inputs need tracking, which is far quicker.
-                moved.into_iter().for_each(|(index, value)| state[index] = value);
-                return (input, Vec::new());
-            }
-            evaluator.forget();
-            let read = self.leaves(&state, frame);
-            let mut value = |term| evaluator.value(&self.terms, term, &read);
-            let next: Vec<_> =
-                self.registers.values().map(|register| value(register.next)).collect();
-            let mut choices = Vec::new();
-            for choice in &self.choices {
-                if value(choice.overlaps) != 0 {
-                    choices.push((choice.variable, value(self.registers[&choice.variable].next)));
-                }
-            }
-            drop(read);
-            state = next;
-            (input, choices)
-        };
-        frames.iter().map(lift).collect()
+    /// The same system with fewer registers and choices, given the shape of each variable's table.
+    /// It has the same runs, so traces and invariants carry back as they are.
+    pub fn with_shapes(self, shapes: &[TableShape]) -> System {
+        System { shapes: shapes.into(), ..self }
+    }
+
+    pub fn shape(&self, id: VariableId) -> TableShape {
+        self.shapes.get(id.index()).copied().unwrap_or_default()
+    }
+
+    pub fn contains(&self, id: VariableId) -> bool {
+        self.variables.binary_search(&id).is_ok()
+    }
+
+    /// The values that a variable has here, where a clock stops at its cap.
+    pub fn bounds(&self, id: VariableId) -> Bounds {
+        match self[id].clock() {
+            Some(_) => Bounds::new(0, self.caps.of(id)),
+            None => self[id].domain.bounds,
+        }
+    }
+
+    pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
+        self.requirements.iter().map(|position| &self.program.requirements[*position])
+    }
+
+    /// The positions of its requirements among the model's assumptions, in order.
+    pub fn assumptions(&self) -> Vec<usize> {
+        self.requirements().map(|requirement| requirement.assumption).collect()
+    }
+
+    /// The variables, each after those whose new values it reads.
+    pub fn in_order(&self) -> Vec<VariableId> {
+        let mut order = self.variables.clone();
+        order.sort_by_key(|id| self[*id].rank);
+        order
+    }
+
+    /// What an endless run must do again and again: let time pass, or without time take any step.
+    pub fn progress(&mut self) -> Predicate {
+        if !self.has_time {
+            return Predicate::step(Term::TRUE);
+        }
+        Predicate::step(Arc::make_mut(&mut self.terms).time_passes())
     }
 }
 
-/// What an `Op::Free` stands for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Free {
-    Selected(usize),
-    Value(usize),
-    Pick(usize),
-}
+impl std::ops::Index<VariableId> for System {
+    type Output = Definition;
 
-impl From<u32> for Free {
-    fn from(number: u32) -> Free {
-        [Free::Selected, Free::Value, Free::Pick][number as usize % 3](number as usize / 3)
-    }
-}
-
-impl From<Free> for Op {
-    fn from(free: Free) -> Op {
-        Op::Free(match free {
-            Free::Selected(index) => 3 * index,
-            Free::Value(index) => 3 * index + 1,
-            Free::Pick(index) => 3 * index + 2,
-        } as u32)
+    fn index(&self, id: VariableId) -> &Definition {
+        &self.program[id]
     }
 }

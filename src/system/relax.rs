@@ -2,163 +2,157 @@
 //!
 //! A limit on the tick is dropped, so time jumps from deadline to deadline. A limit on how fast
 //! a number moves is waived within a *region*: while no comparison that reads the number changes.
-//! Both only add steps, so a proof on the relaxed machine is a proof. A trace on it is a plan,
-//! which counts only once its jumps have been walked in small steps on the real machine.
+//! Both only add steps, so an invariant of the relaxed system is one of the original. A trace of
+//! it is a plan, which counts only once its jumps have been walked in small steps.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::model::{Bounds, Evaluator, Model, Op, Predicate, Role, Term, VariableId};
-use crate::sim::Machine;
+use super::System;
+use crate::model::{Evaluator, Influence, Op, Rewrite, Term, Terms, VariableId};
 
 /// A limit is worth waiving if crossing the number's range takes at least this many steps.
 const FEWEST_STEPS: i64 = 3;
 
-/// The relaxed machine, or `None` if there is nothing to relax.
-pub fn relaxed(
-    machine: &Machine,
-    goals: &[Predicate],
-    ticks: bool,
-    regions: bool,
-) -> Option<Arc<Machine>> {
-    let may_relax = |predicate: Predicate| {
-        let is_paced = |term: &Term| match machine.terms.op(*term) {
-            Op::New(id) => {
-                regions && machine[id].role == Role::Monitored && machine[id].value_type.is_number()
-            }
-            op => ticks && op == Op::Elapsed,
+/// Which limits to waive.
+#[derive(Clone, Copy, Debug)]
+pub struct Relaxation {
+    pub ticks: bool,
+    pub regions: bool,
+}
+
+impl System {
+    /// `None` if there is nothing to relax. `goals` add their comparisons to the regions.
+    pub fn relaxed(&self, goals: &[Term], relaxation: Relaxation) -> Option<System> {
+        let is_paced = |term: &Term| match self.terms.op(*term) {
+            Op::New(id) => relaxation.regions && self[id].is_input() && self[id].is_quantity(),
+            op => relaxation.ticks && op == Op::Elapsed,
         };
-        predicate.two_state && machine.terms.cone([predicate.term]).iter().any(is_paced)
-    };
-    if !machine.constraints().any(|assumption| may_relax(assumption.predicate)) {
-        return None;
+        let mut candidates = self.requirements.clone();
+        candidates.retain(|position| {
+            let requirement = self.program.requirements[*position];
+            requirement.on_state.is_none()
+                && self.terms.cone([requirement.on_step]).iter().any(is_paced)
+        });
+        if candidates.is_empty() {
+            return None;
+        }
+        let mut relaxer =
+            Relaxer { system: self, goals, terms: Terms::clone(&self.terms), comparisons: None };
+        let mut program = self.program.clone();
+        for position in candidates {
+            let limits = relaxer.terms.conjuncts(program.requirements[position].on_step);
+            let parts: Vec<_> = limits.iter().map(|it| relaxer.relaxed(*it, relaxation)).collect();
+            if parts != limits {
+                Arc::make_mut(&mut program).requirements[position].on_step =
+                    relaxer.terms.and(parts);
+            }
+        }
+        if Arc::ptr_eq(&program, &self.program) {
+            return None;
+        }
+        Some(System {
+            terms: Arc::new(relaxer.terms),
+            program,
+            index: OnceLock::new(),
+            ..self.clone()
+        })
     }
-    let (relaxed, changed) = machine.extended(|model| {
-        let mut comparisons = None;
-        for index in 0..model.assumptions.len() {
-            let predicate = model.assumptions[index].predicate;
-            if !model.assumptions[index].is_invariant() || !may_relax(predicate) {
+}
+
+struct Relaxer<'a> {
+    system: &'a System,
+    goals: &'a [Term],
+    terms: Terms,
+    /// Each comparison in the tables and goals, as read in one state, with each variable in it.
+    comparisons: Option<Vec<(VariableId, Term)>>,
+}
+
+impl Relaxer<'_> {
+    fn relaxed(&mut self, limit: Term, relaxation: Relaxation) -> Term {
+        match self.paced_input(limit) {
+            None if relaxation.ticks && self.terms.tick_limit(limit).is_some() => Term::TRUE,
+            Some(id) if relaxation.regions => self.waived_within_regions(limit, id),
+            _ => limit,
+        }
+    }
+
+    /// The numeric input whose old and new values are all that `limit` reads.
+    fn paced_input(&self, limit: Term) -> Option<VariableId> {
+        let [id] = self.terms.variables([limit])[..] else { return None };
+        let is_paced = self.system[id].is_input()
+            && self.system[id].is_quantity()
+            && !self.system.program.reads_time(&self.terms, limit);
+        if is_paced { Some(id) } else { None }
+    }
+
+    fn waived_within_regions(&mut self, limit: Term, id: VariableId) -> Term {
+        let (rises, falls) = (self.is_slow(limit, id, 1), self.is_slow(limit, id, -1));
+        if !rises && !falls {
+            return limit;
+        }
+        let comparisons = self.comparisons_with(id);
+        let terms = &mut self.terms;
+        let [old, new] =
+            [Op::Old(id), Op::New(id)].map(|op| terms.leaf(op, self.system[id].domain));
+        let mut conditions = Vec::new();
+        if !falls {
+            conditions.push(terms.at_most(old, new));
+        }
+        if !rises {
+            conditions.push(terms.at_most(new, old));
+        }
+        let mut priming = Rewrite::default();
+        for comparison in comparisons {
+            let afterwards = priming.prime(terms, comparison);
+            conditions.push(terms.equal(comparison, afterwards));
+        }
+        let stays_in_region = terms.and(conditions);
+        terms.or([limit, stays_in_region])
+    }
+
+    /// Whether `limit` lets an input move in the direction of `sign`, but not far.
+    fn is_slow(&self, limit: Term, id: VariableId, sign: i64) -> bool {
+        let bounds = self.system.bounds(id);
+        let middle = bounds.low / 2 + bounds.high / 2;
+        let far = (bounds.count() / 2) as i64 / FEWEST_STEPS;
+        let mut evaluator = Evaluator::default();
+        let mut allows = |change: i64| {
+            evaluator.forget();
+            let read =
+                |op| bounds.clamp(if let Op::New(_) = op { middle + change } else { middle });
+            evaluator.holds(&self.terms, limit, &read)
+        };
+        allows(sign) && !allows(sign * far)
+    }
+
+    fn comparisons_with(&mut self, id: VariableId) -> Vec<Term> {
+        if self.comparisons.is_none() {
+            self.comparisons = Some(self.all_comparisons());
+        }
+        let all = self.comparisons.iter().flatten();
+        all.filter(|(reader, _)| *reader == id).map(|(_, comparison)| *comparison).collect()
+    }
+
+    fn all_comparisons(&mut self) -> Vec<(VariableId, Term)> {
+        let terms = &mut self.terms;
+        let mut found = Vec::new();
+        for term in Influence::of(&self.system.program, terms, self.goals.iter().copied()).terms {
+            if !terms.op(term).is_comparison() {
                 continue;
             }
-            let limits = model.terms.conjuncts(predicate.term);
-            let relax = |limit| match paced_input(model, limit) {
-                None if ticks && longest_tick(model, limit).is_some() => Term::TRUE,
-                Some(id) if regions => {
-                    let comparisons =
-                        comparisons.get_or_insert_with(|| comparisons_of(model, goals));
-                    waive_within_regions(model, limit, id, comparisons)
-                }
-                _ => limit,
-            };
-            let parts: Vec<_> = limits.iter().copied().map(relax).collect();
-            if parts != limits {
-                model.assumptions[index].predicate.term = model.terms.and(parts);
-            }
-        }
-        model
-            .assumptions
-            .iter()
-            .zip(&machine.assumptions)
-            .any(|(new, old)| new.predicate != old.predicate)
-    });
-    changed.then_some(relaxed)
-}
-
-/// The ceiling on the time that passes in a step, if that is all that `term` says.
-pub fn longest_tick(model: &Model, term: Term) -> Option<i64> {
-    let (leaf, [_, most]) = model.terms.threshold(term)?;
-    (model.terms.op(term) == Op::AtMost && leaf == Op::Elapsed && most > 0).then_some(most)
-}
-
-/// The least and the most by which an assumption such as `abs(x' - x) <= 10` lets an input change.
-pub fn stride(model: &Model, id: VariableId) -> Option<Bounds> {
-    let terms = &model.terms;
-    let is_change = |term: Term| match (terms.op(term), terms.operands(term)) {
-        (Op::Add, &[new, old]) => {
-            terms.op(new) == Op::New(id)
-                && terms.op(old) == Op::Negate
-                && terms.op(terms.operands(old)[0]) == Op::Old(id)
-        }
-        _ => false,
-    };
-    let ceiling = |term: Term| match (terms.op(term), terms.operands(term)) {
-        (Op::AtMost, &[change, most]) if is_change(change) => terms.as_constant(most),
-        _ => None,
-    };
-    model
-        .constraints()
-        .map(|it| it.predicate.term)
-        .filter(|term| terms.op(*term) == Op::And)
-        .find_map(|term| {
-            let parts = terms.operands(term).iter().copied();
-            let below = parts
-                .clone()
-                .filter(|part| terms.op(*part) == Op::Not)
-                .find_map(|part| ceiling(terms.operands(part)[0]))?;
-            Some(Bounds::new(below + 1, parts.clone().find_map(ceiling)?))
-                .filter(|stride| stride.low <= stride.high)
-        })
-}
-
-/// The numeric input whose old and new values are all that `limit` reads.
-fn paced_input(model: &Model, limit: Term) -> Option<VariableId> {
-    let [id] = model.terms.variables([limit])[..] else { return None };
-    let reads_time =
-        model.terms.cone([limit]).iter().any(|term| model.time_source(*term).is_some());
-    (model[id].role == Role::Monitored && model[id].value_type.is_number() && !reads_time)
-        .then_some(id)
-}
-
-fn waive_within_regions(
-    model: &mut Model,
-    limit: Term,
-    id: VariableId,
-    comparisons: &[(VariableId, Term)],
-) -> Term {
-    let bounds = model[id].bounds();
-    let (middle, stride) =
-        (bounds.low / 2 + bounds.high / 2, (bounds.count() / 2) as i64 / FEWEST_STEPS);
-    let mut evaluator = Evaluator::default();
-    let mut allows = |from: i64, to: i64| {
-        evaluator.forget();
-        let read = |op| bounds.clamp(if let Op::New(_) = op { to } else { from });
-        evaluator.holds(&model.terms, limit, &read)
-    };
-    let [rises, falls] = [1, -1]
-        .map(|sign| allows(middle, middle + sign) && !allows(middle, middle + sign * stride));
-    if !rises && !falls {
-        return limit;
-    }
-    let old = model.old(id);
-    let new = model.primed(old);
-    let mut conditions = Vec::new();
-    conditions.extend((!falls).then(|| model.terms.at_most(old, new)));
-    conditions.extend((!rises).then(|| model.terms.at_most(new, old)));
-    for &(_, comparison) in comparisons.iter().filter(|(reader, _)| *reader == id) {
-        let afterwards = model.primed(comparison);
-        conditions.push(model.terms.equal(comparison, afterwards));
-    }
-    let stays_in_region = model.terms.and(conditions);
-    model.terms.or([limit, stays_in_region])
-}
-
-/// Each comparison in the tables and goals, as read in one state, with each variable in it.
-fn comparisons_of(model: &mut Model, goals: &[Predicate]) -> Vec<(VariableId, Term)> {
-    let (_, cone) = model.influence(goals.iter().map(|goal| goal.term));
-    let mut found = Vec::new();
-    for term in cone {
-        if model.terms.op(term).is_comparison() {
-            let resting = model.at_rest(term);
+            let resting = terms.at_rest(term);
             let mut sides = vec![resting];
-            if let (Op::Equal, &[a, b]) = (model.terms.op(resting), model.terms.operands(resting)) {
+            if let (Op::Equal, &[a, b]) = (terms.op(resting), terms.operands(resting)) {
                 // The values below an equality and those above it are different regions.
-                sides.push(model.terms.at_most(a, b));
+                let [a, b] = [a, b].map(|side| terms.as_number(side));
+                sides.push(terms.at_most(a, b));
             }
-            for id in model.terms.variables([resting]) {
+            for id in terms.variables([resting]) {
                 found.extend(sides.iter().map(|side| (id, *side)));
             }
         }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
-    found.sort_unstable();
-    found.dedup();
-    found
 }

@@ -1,14 +1,24 @@
-//! Which part of a specification a question needs.
+//! Slicing: the part of a system that is in a question's cone of influence.
+//!
+//! Every run of the whole is a run of the slice, with the moves of other inputs as steps of
+//! `Mover::Outside`. So an invariant of the slice is one of the whole. A trace of the slice is a
+//! plan for the whole, once some other input has been found for each such step.
+
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Model, Op, Role, Term, VariableId};
+use super::System;
+use crate::model::{Influence, Op, Term, VariableId};
 
+/// How much a slice keeps besides the cone of influence, from the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slicing {
     /// Leaves out the assumptions and deadlines that mention nothing in the slice. That only adds
     /// steps, so a proof carries over, but a trace may not replay.
     Loose,
+    /// Keeps every assumption. The only steps that it adds are waits past other tables' deadlines.
+    Assumptions,
     /// Keeps every assumption, and other tables' deadlines only if cutting time finer could make a
     /// difference. What can be reached from where stays the same; the number of steps may not.
     Faithful,
@@ -17,153 +27,119 @@ pub enum Slicing {
     Off,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Slice {
-    /// In order.
-    pub variables: Vec<VariableId>,
-    /// Positions among the model's assumptions.
-    pub assumptions: Vec<usize>,
-    pub has_time: bool,
-    /// All the terms that it reads.
-    pub terms: Vec<Term>,
+/// What every slice of one system needs to know of the whole.
+#[derive(Debug, Default)]
+pub(super) struct Index {
+    /// The requirements that mention each variable, and those that mention the time passed.
+    of_variable: FxHashMap<VariableId, Vec<usize>>,
+    of_time: Vec<usize>,
+    inputs: usize,
 }
 
-impl Slice {
-    pub fn new(model: &Model, goals: impl IntoIterator<Item = Term>, slicing: Slicing) -> Slice {
-        let mut growth = Growth {
-            model,
-            slice: Slice::default(),
-            explored: 0,
-            seen: FxHashSet::default(),
-            included: FxHashSet::default(),
-        };
-        let limits = || {
-            (0..model.assumptions.len()).filter(|index| model.assumptions[*index].is_invariant())
-        };
-        let goals: Vec<_> = goals.into_iter().collect();
-        growth.add(goals.iter().copied());
+impl System {
+    pub fn sliced(&self, roots: impl IntoIterator<Item = Term>, slicing: Slicing) -> System {
+        let (program, terms) = (&*self.program, &*self.terms);
+        let roots: Vec<_> = roots.into_iter().collect();
+        let mut cone = Influence::of(program, terms, roots.iter().copied());
+        let mut requirements = self.requirements.clone();
         if slicing == Slicing::Loose {
-            growth.add_linked_assumptions(limits());
+            requirements = self.add_linked_requirements(&mut cone);
         } else {
-            growth.slice.assumptions = limits().collect();
-            growth.add(limits().map(|index| model.assumptions[index].predicate.term));
-            growth.slice.has_time |= slicing == Slicing::Off && model.is_timed();
-            let needs_deadlines = slicing != Slicing::Faithful
-                || limits_count_ticks(model)
-                || goals.iter().any(|goal| goal_counts_ticks(model, *goal))
-                || counts_ticks(
-                    model,
-                    growth.slice.variables.iter().flat_map(|id| model.roots(*id)),
-                );
-            for id in model.ids().filter(|_| needs_deadlines) {
-                let has_deadline =
-                    model[id].clock.as_ref().is_some_and(|it| !it.deadlines.is_empty());
-                let is_wanted = slicing == Slicing::Off && model[id].clock.is_none();
-                if is_wanted || has_deadline && growth.slice.has_time {
-                    growth.add_variable(id);
-                    growth.add([]);
+            cone.add(program, terms, self.requirements().map(|it| it.on_step));
+        }
+        let has_time = cone.reads_time || slicing == Slicing::Off && self.has_time;
+        let keeps_deadlines = match slicing {
+            Slicing::Loose | Slicing::Assumptions => false,
+            Slicing::Faithful => has_time && self.counts_ticks(&roots, &cone),
+            Slicing::Exact | Slicing::Off => has_time,
+        };
+        if keeps_deadlines || slicing == Slicing::Off {
+            for &id in &self.variables {
+                let is_declared = self[id].clock().is_none();
+                if !self[id].deadlines().is_empty() || slicing == Slicing::Off && is_declared {
+                    cone.add_variable(program, terms, id);
                 }
             }
         }
-        growth.slice.variables.sort_unstable();
-        growth.slice.assumptions.sort_unstable();
-        growth.slice
-    }
-
-    pub fn contains(&self, id: VariableId) -> bool {
-        self.variables.binary_search(&id).is_ok()
-    }
-
-    /// Whether some input, or time, can move without the slice reading it.
-    pub fn has_outside(&self, model: &Model) -> bool {
-        let is_outside = |id: VariableId| !self.contains(id) && model[id].bounds().count() > 1;
-        model.is_timed() && !self.has_time || model.with_role(Role::Monitored).any(is_outside)
-    }
-}
-
-struct Growth<'a> {
-    model: &'a Model,
-    slice: Slice,
-    /// How many of the slice's terms have had their operands added.
-    explored: usize,
-    seen: FxHashSet<Term>,
-    included: FxHashSet<VariableId>,
-}
-
-impl Growth<'_> {
-    fn add(&mut self, roots: impl IntoIterator<Item = Term>) {
-        self.slice.terms.extend(roots.into_iter().filter(|root| self.seen.insert(*root)));
-        while let Some(&term) = self.slice.terms.get(self.explored) {
-            self.explored += 1;
-            let operands = self.model.terms.operands(term).iter();
-            self.slice.terms.extend(operands.filter(|operand| self.seen.insert(**operand)));
-            self.slice.has_time |= self.model.terms.op(term) == Op::Elapsed;
-            if let Some(id) = self.model.terms.op(term).variable() {
-                self.add_variable(id);
-            }
+        let Influence { mut variables, terms: cone, .. } = cone;
+        variables.sort_unstable();
+        let inputs = variables.iter().filter(|id| self[**id].is_input()).count();
+        System {
+            terms: self.terms.clone(),
+            program: self.program.clone(),
+            variables,
+            requirements,
+            fairness: self.fairness.clone(),
+            start: self.start.clone(),
+            caps: self.caps.clone(),
+            shapes: self.shapes.clone(),
+            has_time,
+            has_outside: self.has_outside
+                || inputs < self.index().inputs
+                || self.has_time && !has_time,
+            cone,
+            index: OnceLock::new(),
         }
     }
 
-    fn add_variable(&mut self, id: VariableId) {
-        if self.included.insert(id) {
-            self.slice.variables.push(id);
-            self.slice.has_time |= self.model[id].clock.is_some();
-            self.slice
-                .terms
-                .extend(self.model.roots(id).into_iter().filter(|it| self.seen.insert(*it)));
-        }
+    /// Lets time pass as a step of its own, in a slice of a timed system that need not read it.
+    pub fn with_time(self, whole: &System) -> System {
+        let inputs = self.variables.iter().filter(|id| self[**id].is_input()).count();
+        let has_outside = whole.has_outside || inputs < whole.index().inputs;
+        System { has_time: whole.has_time, has_outside, ..self }
     }
 
-    fn add_linked_assumptions(&mut self, candidates: impl Iterator<Item = usize>) {
-        let model = self.model;
-        let formula = |index: usize| model.assumptions[index].predicate.term;
-        // By the variable that they mention; `None` for time.
-        let mut mentioning = FxHashMap::<Option<VariableId>, Vec<usize>>::default();
-        for index in candidates {
-            for term in model.terms.cone([formula(index)]) {
-                let op = model.terms.op(term);
-                if op == Op::Elapsed || op.variable().is_some() {
-                    mentioning.entry(op.variable()).or_default().push(index);
-                }
-            }
-        }
-        let (mut next, mut added) = (0, FxHashSet::default());
+    fn counts_ticks(&self, roots: &[Term], cone: &Influence) -> bool {
+        let (program, terms) = (&*self.program, &*self.terms);
+        let tables = cone.variables.iter().flat_map(|id| self[*id].roots.iter().copied());
+        program.requirements_count_ticks(terms)
+            || roots.iter().any(|root| program.reads_time(terms, *root))
+            || program.counts_ticks(terms, tables)
+    }
+
+    /// Widens `cone` by each requirement that mentions something in it, and gives those.
+    fn add_linked_requirements(&self, cone: &mut Influence) -> Vec<usize> {
+        let index = self.index();
+        let mut linked = FxHashSet::default();
+        let mut variables_done = 0;
+        let mut is_time_done = false;
         loop {
-            let linked = match self.slice.variables.get(next) {
-                Some(id) => mentioning.remove(&Some(*id)),
-                None if self.slice.has_time && mentioning.contains_key(&None) => {
-                    mentioning.remove(&None)
-                }
-                None => return,
+            let mentioning = if let Some(id) = cone.variables.get(variables_done) {
+                variables_done += 1;
+                index.of_variable.get(id).map_or(&[][..], Vec::as_slice)
+            } else if cone.reads_time && !is_time_done {
+                is_time_done = true;
+                &index.of_time
+            } else {
+                break;
             };
-            next += usize::from(next < self.slice.variables.len());
-            for index in linked.into_iter().flatten().filter(|index| added.insert(*index)) {
-                self.slice.assumptions.push(index);
-                self.add([formula(index)]);
+            for &position in mentioning {
+                if linked.insert(position) {
+                    let requirement = self.program.requirements[position];
+                    cone.add(&self.program, &self.terms, [requirement.on_step]);
+                }
             }
         }
+        let mut linked: Vec<_> = linked.into_iter().collect();
+        linked.sort_unstable();
+        linked
     }
-}
 
-/// Whether a table's terms can tell a long step of time from several short ones.
-pub fn counts_ticks(model: &Model, roots: impl IntoIterator<Item = Term>) -> bool {
-    let terms = &model.terms;
-    terms.cone(roots).into_iter().any(|term| {
-        terms.op(term) == Op::Elapsed
-            || terms.op(term) == Op::Min
-                && terms.operands(term).iter().any(|it| model.time_source(*it).is_some())
-    })
-}
-
-/// The same for a goal. Its comparisons with clocks set no deadlines, so any of them can.
-pub fn goal_counts_ticks(model: &Model, goal: Term) -> bool {
-    model.terms.cone([goal]).into_iter().any(|term| model.time_source(term).is_some())
-}
-
-/// Whether an assumption could forbid the short steps into which a long one is cut.
-pub fn limits_count_ticks(model: &Model) -> bool {
-    let limits = model.constraints().map(|assumption| assumption.predicate);
-    limits.filter(|limit| super::relax::longest_tick(model, limit.term).is_none()).any(|limit| {
-        goal_counts_ticks(model, limit.term) || limit.two_state && !model.holds_at_rest(limit.term)
-    })
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let inputs = self.variables.iter().filter(|id| self[**id].is_input()).count();
+            let mut index = Index { inputs, ..Index::default() };
+            for &position in &self.requirements {
+                for term in self.terms.cone([self.program.requirements[position].on_step]) {
+                    let op = self.terms.op(term);
+                    if let Some(id) = op.variable() {
+                        index.of_variable.entry(id).or_default().push(position);
+                    } else if op == Op::Elapsed {
+                        index.of_time.push(position);
+                    }
+                }
+            }
+            Arc::new(index)
+        })
+    }
 }

@@ -274,7 +274,7 @@ impl Command {
     }
 
     pub fn replay_verdict(verdict: &verify::Verdict) -> Command {
-        let text = verdict.scenario.clone().unwrap_or_default();
+        let text = verdict.scenario().unwrap_or_default();
         SimulateCommand::Demonstrate { text, caption: verdict.caption() }.into()
     }
 

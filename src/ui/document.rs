@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 use super::jobs::Job;
 use crate::analysis::live::Surroundings;
 use crate::analysis::{Analyst, Fingerprint, Memory, check};
-use crate::engines::{Control, Options};
+use crate::engines::Options;
 use crate::model::{Finding, Kind, Severity};
 use crate::sim::Machine;
 use crate::spec::{EntryId, History, Place, Section, Spec};
+use crate::work::Control;
 
 /// Up to this many variables, a document is read again at once; a larger one on a worker.
 pub const READ_AT_ONCE: usize = 300;

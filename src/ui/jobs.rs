@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use eframe::egui::Context;
 
-use crate::engines::{self, Control};
+use crate::work::{self, Control};
 
 /// Progress is drawn no more often than this.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -55,9 +55,9 @@ impl<T: Send + 'static> Job<T> {
             progress: progress.clone(),
             context: context.clone(),
         };
-        engines::spawn(move || {
+        work::spawn(move || {
             let result = catch_unwind(AssertUnwindSafe(|| work(&outbox)))
-                .unwrap_or_else(|panic| Err(engines::panic_message(&*panic)));
+                .unwrap_or_else(|panic| Err(work::panic_message(&*panic)));
             let Outbox { messages, context, .. } = outbox;
             let _ = messages.send(result);
             drop(messages);

@@ -101,7 +101,7 @@ impl Verifier {
             .spec()
             .entries(Section::Assertions)
             .filter_map(|(id, _)| self.verdicts.get(&id));
-        verdicts.map(|(it, _)| it).find(|it| it.status == Status::Violated && it.scenario.is_some())
+        verdicts.map(|(it, _)| it).find(|it| it.status == Status::Violated && it.run.is_some())
     }
 
     pub fn tally(&self, document: &Document) -> Tally {
@@ -133,7 +133,11 @@ impl Verifier {
     pub fn has_trouble(&self, document: &Document) -> bool {
         match &self.last {
             _ if self.revision != Some(document.history.revision()) => false,
-            Some(Ok(verification)) => !verification.faults.is_empty(),
+            Some(Ok(found)) => {
+                !(found.faults.is_empty()
+                    && found.findings.is_empty()
+                    && found.undecided.is_empty())
+            }
             Some(Err(_)) => true,
             None => false,
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::scenario::{Scenario, ScenarioId};
 use crate::model::{Evaluator, Model, VariableId, references};
 use crate::sim::explain::Moment;
-use crate::sim::scenario::{self, Run};
+use crate::sim::scenario::{self, Played};
 use crate::sim::scenario_text::{self, Halves};
 use crate::sim::{Input, Interpreter, Machine, Move, Refusal, Repertoire, Step, Trace};
 use crate::spec::{Spec, counted};
@@ -135,7 +135,7 @@ impl Simulation {
     }
 
     /// Shows a run that came from elsewhere than a scenario.
-    pub fn show_recording(&mut self, run: Run) {
+    pub fn show_recording(&mut self, run: Played) {
         self.set_aside();
         self.scenario = Scenario::of_run(scenario::write(&run.trace));
         self.cursor = run.trace.last();
@@ -224,7 +224,7 @@ impl Simulation {
         self.scenario.text != before
     }
 
-    fn install(&mut self, Run { trace, error }: Run) {
+    fn install(&mut self, Played { trace, error }: Played) {
         self.trace = Some(Arc::new(trace));
         self.problem_line = error.as_ref().map(|error| error.line);
         self.is_retyped = false;

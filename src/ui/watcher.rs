@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use eframe::egui::Context;
 
-use crate::engines;
 use crate::spec::Spec;
 use crate::spec::file::{self, FileError};
+use crate::work;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
@@ -39,7 +39,7 @@ impl Watcher {
         let context = context.clone();
         let (alive, dropped) = mpsc::channel();
         let (sender, news) = mpsc::channel();
-        engines::spawn(move || {
+        work::spawn(move || {
             let mut seen = None;
             loop {
                 let stamp = watched.path.metadata().ok().map(|it| (it.len(), it.modified().ok()));

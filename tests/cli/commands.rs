@@ -160,12 +160,12 @@ fn diff_tells_a_tidy_up_from_a_change() {
 }
 
 #[test]
-fn an_assumption_that_limits_time_through_a_table_is_no_proof_of_sameness() {
+fn an_assumption_that_limits_time_through_a_table_makes_a_difference() {
     let old = r#"Spec(format: 1, time_unit: "s", assumptions: [],
         variables: [(name: "Last", kind: Controlled, type: "0..5", initial: "0")],
         tables: [EventTable(defines: "Last", values: ["min(time' - time, 5)"], rows: [(cells: ["@C(time)"])])])"#;
     let new = old.replace("[],", r#"[(name: "Short", formula: "Last <= 2")],"#);
-    with(old).write("new.ron", new).scr("diff spec.ron new.ron").exits(3).prints("undecided");
+    with(old).write("new.ron", new).scr("diff spec.ron new.ron").exits(1).prints("`Last` ends as");
 }
 
 #[test]

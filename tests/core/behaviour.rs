@@ -13,10 +13,10 @@ use crate::edits::edit;
 use crate::samples::for_each_searched;
 use crate::yardstick::{MOST_STEPS, Yardstick, analyst, replay};
 
-/// Whether some scenario that both allow sets their outputs apart. Neither may have a reachable
-/// overlap, and both must declare the same variables.
+/// Whether some scenario sets their outputs apart, or is allowed by one alone. Neither may have a
+/// reachable overlap, and both must declare the same variables.
 fn can_differ(machines: [&Arc<Machine>; 2]) -> bool {
-    let caps = machines.map(|machine| machine.caps(machine.terms.all()));
+    let caps = machines.map(|machine| machine.caps());
     let mut inputs = Vec::new();
     for id in machines[0].with_role(Role::Monitored) {
         inputs.extend(machines[0][id].bounds().values().map(|value| Input::Set(id, value)));
@@ -42,6 +42,11 @@ fn can_differ(machines: [&Arc<Machine>; 2]) -> bool {
                 }
                 Some(state)
             });
+            // A longer wait that one refuses as a step, it may still allow in several.
+            let is_one_step = !matches!(input, Input::Wait(2..));
+            if is_one_step && next[0].is_some() != next[1].is_some() {
+                return true;
+            }
             if let [Some(old), Some(new)] = next
                 && seen.insert([old.clone(), new.clone()])
             {
@@ -58,8 +63,8 @@ fn outputs(machine: &Machine, state: &[i64]) -> Vec<i64> {
 
 fn tells_apart(machines: [&Arc<Machine>; 2], scenario: &str) -> bool {
     let [old, new] = machines.map(|machine| {
-        let trace = replay(machine, scenario).unwrap();
-        outputs(machine, &trace.state(trace.last()))
+        let trace = replay(machine, scenario).ok()?;
+        Some(outputs(machine, &trace.state(trace.last())))
     });
     old != new
 }
@@ -77,13 +82,20 @@ fn hold_comparison(original: &Yardstick, changed: &Yardstick, at: &str) -> Statu
         Behaviour::Incomparable(_) if !is_comparable => Status::Unknown,
         Behaviour::Same if is_comparable && !can_differ(machines) => Status::Equivalent,
         Behaviour::Different { scenario, .. }
-            if is_comparable && tells_apart(machines, scenario) =>
+            if is_comparable && tells_apart(machines, &scenario.to_string()) =>
         {
             Status::Survived
         }
         // Two versions that cut a long wait differently cannot be compared step for step.
         Behaviour::Undecided(reason)
             if reason.contains("cut a long wait") && !can_differ(machines) =>
+        {
+            Status::Unknown
+        }
+        // Nor can two with an input that starts elsewhere in each, and is held there at first.
+        Behaviour::Undecided(reason)
+            if reason.contains("starts at another value")
+                && machines[0].initial() != machines[1].initial() =>
         {
             Status::Unknown
         }

@@ -38,7 +38,7 @@ fn check_gives_the_expected_errors_faults_and_warnings() {
         let machine = case(&name);
         // Looking for dead cells in these takes thousands of steps, and none are expected.
         let findings = match LARGE.contains(&&*name) {
-            true => machine.findings.clone(),
+            true => machine.findings.to_vec(),
             false => check::check(&machine, &analyst(Engine::Auto, &[]), |_| {}).findings,
         };
         let errors = kinds_and_subjects(&findings, Severity::Error);

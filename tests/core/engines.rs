@@ -1,11 +1,13 @@
 //! Each engine and each reduction, against exhaustive search on random specifications.
 
+use std::sync::Arc;
+
 use scr::analysis::verify::{self, Request, Status};
 use scr::engines::{self, Engine, Reduction};
 use scr::model::Evaluator;
 use scr::sim::{Machine, Trace};
 use scr::spec::Spec;
-use scr::system::{Slice, Slicing, TableShape, relax};
+use scr::system::{Relaxation, Slicing, Start, System, TableShape};
 
 use crate::generator;
 use crate::samples::{for_each_searched, for_each_seed};
@@ -47,21 +49,26 @@ fn the_generator_often_triggers_each_reduction_and_each_outcome() {
     let mut counts = std::collections::BTreeMap::<&str, usize>::new();
     for_each_searched(0..200, |_, yardstick| {
         let (machine, goals) = (&yardstick.machine, &yardstick.goals);
-        let size = |goal, slicing| Slice::new(machine, [goal], slicing).variables.len();
+        let system = System::new(machine);
+        let size = |goal, slicing| system.sliced([goal], slicing).variables.len();
+        let roots: Vec<_> = goals.iter().map(|goal| goal.term).collect();
+        let relaxes =
+            |ticks, regions| system.relaxed(&roots, Relaxation { ticks, regions }).is_some();
         let shapes = analyst(Engine::Auto, &[]).shapes(machine);
         let is_proved = |index| yardstick.shortest_violation(index).is_none();
         let has_fault = |name| yardstick.faults().iter().any(|it| it.0.name() == name);
         let features = [
             (
                 "slicing",
-                goals
+                yardstick
+                    .violations
                     .iter()
-                    .step_by(2)
+                    .map(|it| goals[it.start])
                     .any(|it| size(it.term, Slicing::Loose) < size(it.term, Slicing::Off)),
             ),
             ("functions", shapes.contains(&TableShape::Function)),
-            ("ticks", relax::relaxed(machine, goals, true, false).is_some()),
-            ("regions", relax::relaxed(machine, goals, false, true).is_some()),
+            ("ticks", relaxes(true, false)),
+            ("regions", relaxes(false, true)),
             ("proof", (0..4).any(|index| is_proved(index) && !yardstick.is_vacuous(index))),
             ("vacuity", (0..4).any(|index| yardstick.is_vacuous(index))),
             ("long violation", (0..4).any(|index| yardstick.shortest_violation(index) > Some(2))),
@@ -105,11 +112,9 @@ fn shrinking_keeps_the_goal_and_drops_most_of_a_random_walk() {
             |trace: &Trace, goal| trace.holds(&mut Evaluator::default(), goal, trace.last());
         for &goal in yardstick.goals.iter().filter(|goal| ends_at(&walk, **goal)) {
             let control = analyst(Engine::Auto, &[]).control;
-            let moves = engines::Replayer::new(machine, machine.initial()).shrink(
-                walk.moves(),
-                goal,
-                &control,
-            );
+            let start = Arc::new(Start::at(machine.initial()));
+            let moves =
+                engines::Replayer::new(machine, &start).shrink(walk.run(), goal, &control).moves;
             assert!(moves.len() <= walk.last());
             assert!(ends_at(&Trace::of(machine, &moves).unwrap(), goal));
             (before, after) = (before + walk.last(), after + moves.len());

@@ -79,7 +79,8 @@ fn a_predicate_is_covered_by_its_test_or_cannot_be_reached() {
         let analyst = analyst(Engine::Auto, &[]);
         let suite = testing::generate(&yardstick.machine, &Criterion::ALL, &analyst, |_, _| {});
         let (machine, goals) = yardstick.machine.extended(|model| {
-            let goals = suite.obligations.iter().map(|(it, _)| model.formula(&it.formula).unwrap());
+            let goals =
+                suite.obligations.iter().map(|(it, _)| model.formula(&it.formula(model)).unwrap());
             goals.collect::<Vec<_>>()
         });
         let run = |test| replay(&machine, &scenario::write(&suite.trace(test))).unwrap();

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use scr::analysis::verify::{self, Request};
-use scr::engines::future::{self, Answer, Property};
-use scr::engines::{Engine, Reduction};
+use scr::engines::{self, Engine, Goal, Outcome, Question, Reduction};
 use scr::model::{Evaluator, Predicate, Role};
 use scr::sim::exhaustive::{Edge, StateGraph, explore};
 use scr::sim::{Input, Machine, Trace};
@@ -76,7 +75,7 @@ fn at_start(graph: &StateGraph, goal: usize) -> bool {
 
 fn last_state(graph: &StateGraph, trace: &Trace) -> usize {
     let (machine, mut state) = (trace.machine(), trace.state(trace.last()));
-    let caps = machine.caps(machine.terms.all());
+    let caps = machine.caps();
     for clock in machine.with_role(Role::Clock) {
         state[clock.index()] = state[clock.index()].min(caps.of(clock) + 1);
     }
@@ -119,11 +118,11 @@ fn hold_assertions(spec: &Spec, without: &[Reduction]) -> Vec<String> {
         verify::verify(&machine, &Request::default(), &analyst(Engine::Auto, without), |_| {});
     let fairness = machine.assumptions.iter().filter(|it| it.kind == StatementKind::Fairness);
     for (assertion, verdict) in machine.assertions.iter().zip(&found.verdicts) {
-        let sides = [assertion.predicate, assertion.premise.unwrap_or(assertion.predicate)];
+        let sides = [assertion.predicate, assertion.trigger.unwrap_or(assertion.predicate)];
         let goals: Vec<_> =
             sides.into_iter().chain(fairness.clone().map(|it| it.predicate)).collect();
         let graph = explore(&machine, &goals, MOST_STEPS).unwrap();
-        let trace = verdict.scenario.as_ref().map(|text| replay(&machine, text).unwrap());
+        let trace = verdict.scenario().map(|text| replay(&machine, &text).unwrap());
         let expected = match assertion.kind {
             StatementKind::Response => {
                 trace.iter().for_each(|trace| assert_starves_fairly(trace, &goals));
@@ -154,12 +153,13 @@ fn hold_deadlock(machine: &Arc<Machine>, without: &[Reduction]) -> Option<bool> 
     let moving = edges(&graph).filter(|it| is_progress(machine, it.1.input)).map(|it| it.0);
     let live = can_reach(&graph, moving.collect(), |_| true);
     let analyst = analyst(Engine::Auto, without);
-    match future::decide(machine, Property::NoDeadlock, &analyst.options, &analyst.control) {
-        Answer::Holds { .. } => assert_eq!(live.len(), graph.states.len()),
-        Answer::Fails { moves, .. } => {
-            assert!(!live.contains(&last_state(&graph, &Trace::of(machine, &moves).unwrap())));
+    let question = Question::new(machine, [Goal::Deadlock]);
+    match engines::decide(question, &analyst.options, &analyst.control).remove(0) {
+        Outcome::Unreachable(_) => assert_eq!(live.len(), graph.states.len()),
+        Outcome::Reached { run, .. } => {
+            assert!(!live.contains(&last_state(&graph, &Trace::of(machine, &run.moves).unwrap())));
         }
-        Answer::Unknown(reason) => panic!("{reason}"),
+        Outcome::Unknown { reason, .. } => panic!("{reason}"),
     }
     Some(live.len() < graph.states.len())
 }

@@ -1,23 +1,27 @@
 //! What exhaustive search says of a specification, and the comparison of `verify` with it.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use scr::analysis::Analyst;
 use scr::analysis::verify::{self, Request, Status, Verification};
-use scr::engines::{Control, Engine, Options, Reduction};
-use scr::model::{Kind, Predicate, Term};
+use scr::engines::{Engine, Options, Reduction};
+use scr::model::{Kind, Predicate};
 use scr::sim::exhaustive::{self, StateGraph};
 use scr::sim::{Machine, Trace, scenario};
+use scr::work::Control;
 
 /// Random specifications that need more steps than this are passed over.
 pub const MOST_STEPS: usize = 20_000;
 
 pub struct Yardstick {
     pub machine: Arc<Machine>,
-    /// For each assertion, its violation and then its premise.
     pub goals: Vec<Predicate>,
+    /// For each assertion, the positions of the goals that violate it, and of its premises.
+    pub violations: Vec<Range<usize>>,
+    premises: Vec<Range<usize>>,
     pub graph: StateGraph,
 }
 
@@ -42,25 +46,30 @@ pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), St
 impl Yardstick {
     /// `None` if the search needs more than `most_steps`. All assertions must be invariants.
     pub fn new(machine: &Arc<Machine>, most_steps: usize) -> Option<Yardstick> {
+        let mut violations = Vec::new();
+        let mut premises = Vec::new();
         let (extended, goals) = machine.extended(|model| {
             let mut goals = Vec::new();
             for assertion in &machine.assertions {
-                let predicate = assertion.predicate;
-                goals.push(predicate.with(model.terms.not(predicate.term)));
-                goals.push(assertion.premise.unwrap_or(predicate.with(Term::TRUE)));
+                let first = goals.len();
+                goals.extend(assertion.claims().map(|it| it.with(model.terms.not(it.term))));
+                violations.push(first..goals.len());
+                let first = goals.len();
+                goals.extend(assertion.conclusions.iter().map(|it| it.premises));
+                premises.push(first..goals.len());
             }
             goals
         });
         let graph = exhaustive::explore(&extended, &goals, most_steps)?;
-        Some(Yardstick { machine: extended, goals, graph })
+        Some(Yardstick { machine: extended, goals, violations, premises, graph })
     }
 
     pub fn shortest_violation(&self, assertion: usize) -> Option<usize> {
-        self.graph.shortest[2 * assertion]
+        self.graph.shortest[self.violations[assertion].clone()].iter().flatten().min().copied()
     }
 
     pub fn is_vacuous(&self, assertion: usize) -> bool {
-        self.graph.shortest[2 * assertion + 1].is_none()
+        self.graph.shortest[self.premises[assertion].clone()].iter().all(Option::is_none)
     }
 
     pub fn faults(&self) -> BTreeSet<(Kind, String)> {
@@ -77,15 +86,15 @@ impl Yardstick {
     }
 
     pub fn compare(&self, found: &Verification, must_decide: bool) -> Result<(), String> {
-        require(2 * found.verdicts.len() == self.goals.len(), || "a verdict is missing".into())?;
+        require(found.verdicts.len() == self.violations.len(), || "a verdict is missing".into())?;
         for (index, verdict) in found.verdicts.iter().enumerate() {
             let (shortest, is_vacuous) = (self.shortest_violation(index), self.is_vacuous(index));
             let is_right = match verdict.status {
                 Status::Proved => shortest.is_none(),
                 Status::Violated => {
-                    let trace = replay(&self.machine, verdict.scenario.as_deref().unwrap_or("?"))?;
+                    let trace = replay(&self.machine, &verdict.scenario().unwrap_or("?".into()))?;
                     shortest.is_some_and(|it| {
-                        it == verdict.steps || it < verdict.steps && !verdict.is_shortest
+                        it == trace.last() || it < trace.last() && !verdict.is_shortest
                     }) && trace.steps()[trace.last()].violations.contains(&index)
                 }
                 Status::Unknown => {
@@ -94,7 +103,10 @@ impl Yardstick {
                 }
             };
             require(
-                is_right && verdict.vacuous.map_or(!must_decide, |it| it == is_vacuous),
+                is_right
+                    && verdict
+                        .vacuous
+                        .map_or(!must_decide, |it| it == (is_vacuous && shortest.is_none())),
                 || format!("expected shortest {shortest:?}, vacuous {is_vacuous}; got {verdict:?}"),
             )?;
         }

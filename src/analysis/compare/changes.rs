@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec};
 
+/// One difference between two documents, in words.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub text: String,
@@ -43,9 +44,11 @@ pub fn changes(old: &Spec, new: &Spec) -> Vec<Change> {
 }
 
 fn title(entry: &Entry) -> String {
-    let kind = (entry.section() == Section::Variables)
-        .then(|| entry.text(Part::Field(Field::Kind)).to_lowercase() + " ");
-    format!("{}{} {}", kind.unwrap_or_default(), entry.section().noun(), entry.name.trim())
+    let title = format!("{} {}", entry.section().noun(), entry.name.trim());
+    if entry.section() != Section::Variables {
+        return title;
+    }
+    format!("{} {title}", entry.text(Part::Field(Field::Kind)).to_lowercase())
 }
 
 fn edit(title: &str, place: Place, before: &str, after: &str) -> Option<Change> {
@@ -92,9 +95,10 @@ fn within(id: EntryId, old: &Entry, new: &Entry) -> Vec<Change> {
     for step in similar::capture_diff_slices(similar::Algorithm::Myers, &old_rows, &new_rows) {
         let (tag, removed, added) = step.as_tag_tuple();
         let edited = removed.len().min(added.len());
-        for (from, to) in
-            removed.clone().zip(added.clone()).filter(|_| tag != similar::DiffTag::Equal)
-        {
+        if tag == similar::DiffTag::Equal {
+            continue;
+        }
+        for (from, to) in removed.clone().zip(added.clone()) {
             changes.extend(
                 parts(from).zip(parts(to)).filter_map(|(before, after)| compare(before, after)),
             );

@@ -2,6 +2,7 @@
 
 mod changes;
 mod product;
+mod side_by_side;
 
 use std::sync::Arc;
 
@@ -9,18 +10,20 @@ pub use changes::{Change, changes};
 
 use super::{Analyst, Fingerprints};
 use crate::engines::{Outcome, Question};
-use crate::model::{Kind, Role, VariableId};
-use crate::sim::{Machine, Trace, scenario};
-use crate::system::{counts_ticks, limits_count_ticks, relax};
+use crate::model::Kind;
+use crate::sim::{Input, Machine, Run};
 use product::{Coupling, Product};
+use side_by_side::{Difference, Stop, Versions};
 
+/// Whether two versions behave the same.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Behaviour {
-    /// After every scenario that both allow, their controlled variables agree. Proved.
+    /// They allow the same scenarios, and their controlled variables agree after each. Proved.
     Same,
-    /// Both have run the scenario, and `difference` says how they end.
+    /// Both have been given the scenario, and `difference` says how they end. The old version does
+    /// not see the inputs that only the new one has.
     Different {
-        scenario: String,
+        scenario: Run,
         difference: String,
     },
     /// The question does not apply, for this reason.
@@ -32,7 +35,8 @@ impl Behaviour {
     pub fn describe(&self) -> String {
         match self {
             Behaviour::Same => {
-                "the two behave the same: proved for every scenario that both allow".into()
+                "the two behave the same: they allow the same scenarios, and agree after each"
+                    .into()
             }
             Behaviour::Different { difference, .. } => {
                 format!("the two behave differently: {difference}")
@@ -62,25 +66,18 @@ pub fn behaviour(old: &Arc<Machine>, new: &Arc<Machine>, analyst: &Analyst) -> B
     for (version, machine) in [("old", old), ("new", new)] {
         let mut screening = analyst.screen(machine, |_| true);
         screening.suspects.retain(|suspect| suspect.kind == Kind::Overlap);
-        let goals = screening.suspects.iter().map(|suspect| suspect.goal).collect();
-        let outcomes = analyst.solve(
-            &Question { shapes: screening.shapes, ..Question::new(machine, goals) },
-            |_| false,
-            |_, _| {},
-        );
-        let mut overlaps =
-            screening.suspects.iter().map(|suspect| &machine[suspect.variable].name).zip(&outcomes);
-        if let Some((name, _)) = overlaps.clone().find(|(_, outcome)| outcome.moves().is_some()) {
-            return Behaviour::Incomparable(format!(
-                "the {version} version has a reachable overlap in `{name}`"
-            ));
+        let goals = screening.suspects.iter().map(|suspect| suspect.goal);
+        let question = Question { shapes: screening.shapes, ..Question::new(machine, goals) };
+        let outcomes = analyst.solve(&question, |_| false, |_, _| {});
+        let names = screening.suspects.iter().map(|suspect| &machine[suspect.variable].name);
+        let mut overlaps = names.zip(&outcomes);
+        if let Some((name, _)) = overlaps.clone().find(|(_, outcome)| outcome.run().is_some()) {
+            let reason = format!("the {version} version has a reachable overlap in `{name}`");
+            return Behaviour::Incomparable(reason);
         }
-        if let Some((name, Outcome::Unknown { reason, .. })) =
-            overlaps.find(|(_, outcome)| outcome.is_reachable().is_none())
-        {
-            return Behaviour::Undecided(format!(
-                "the {version} version may have an overlap in `{name}`: {reason}"
-            ));
+        if let Some((name, reason)) = overlaps.find_map(|(name, it)| Some((name, it.reason()?))) {
+            let reason = format!("the {version} version may have an overlap in `{name}`: {reason}");
+            return Behaviour::Undecided(reason);
         }
     }
     without_overlaps(old, new, analyst)
@@ -92,101 +89,126 @@ pub(super) fn without_overlaps(
     new: &Arc<Machine>,
     analyst: &Analyst,
 ) -> Behaviour {
-    let prints = [old, new].map(|machine| Fingerprints::new(machine));
-    let (mut reason, mut next) =
-        (String::new(), Some(Coupling::Shadow { apart: Default::default() }));
-    while let Some(coupling) = next.take() {
-        let is_full = coupling == Coupling::Full;
-        next = (!is_full).then_some(Coupling::Full);
-        let Product { spec, twins } = product::product(old, new, &prints, &coupling);
-        let both = Machine::new(&spec);
-        if let Some(error) = both.findings.iter().find(|finding| finding.stops_running()) {
-            reason = format!("they cannot be run side by side: {}", error.problem.message);
-            continue;
+    let versions = Versions { old, new };
+    let doubt = match search(versions, analyst) {
+        Ok(()) => return Behaviour::Same,
+        Err(Obstacle::Difference(difference)) => return different(new, difference),
+        Err(Obstacle::Unknown(reason)) => return Behaviour::Undecided(reason),
+        Err(Obstacle::Doubt(doubt)) => doubt,
+    };
+    match versions.probe(&doubt.hint, analyst) {
+        Some(difference) => different(new, difference),
+        None => Behaviour::Undecided(doubt.reason.into()),
+    }
+}
+
+fn different(new: &Arc<Machine>, Difference { lines, description }: Difference) -> Behaviour {
+    let scenario = Run::new(new, lines.into_iter().map(Into::into).collect());
+    Behaviour::Different { scenario, difference: description }
+}
+
+/// What stands in the way of a proof that two versions behave the same.
+enum Obstacle {
+    Difference(Difference),
+    Doubt(Doubt),
+    Unknown(String),
+}
+
+/// That going step for step cannot settle the question.
+struct Doubt {
+    reason: &'static str,
+    /// Lines after which a difference is likeliest.
+    hint: Vec<Input>,
+}
+
+fn doubt(reason: &'static str, mut lines: Vec<Input>) -> Obstacle {
+    lines.pop();
+    Obstacle::Doubt(Doubt { reason, hint: lines })
+}
+
+const CUT_DIFFERENTLY: &str =
+    "they agree step for step, but count steps of time, and may cut a long wait differently";
+
+/// Searches the product of the two, coupled as tightly as it can be.
+fn search(versions: Versions, analyst: &Analyst) -> Result<(), Obstacle> {
+    let Versions { old, new } = versions;
+    let first_moves = versions.differing_starts();
+    for &line in &first_moves {
+        if let Err(Stop::Differs(difference)) = versions.run(&[line]) {
+            return Err(Obstacle::Difference(difference));
         }
-        let differences = twins.iter().map(|(id, twin)| format!("{} != {twin}", old[*id].name));
-        let formula = differences.chain(["false".into()]).collect::<Vec<_>>().join(" OR ");
-        let (both, Ok(goal)) = both.extended(|model| model.formula(&formula)) else { continue };
-        let analyst = analyst.share(if is_full { 1 } else { 2 });
-        match analyst.solve(&Question::new(&both, vec![goal]), |_| true, |_, _| {}).remove(0) {
-            Outcome::Unreachable { .. } if cut_time_alike(old, new, &prints) => {
-                return Behaviour::Same;
-            }
-            Outcome::Unreachable { .. } => {
-                return Behaviour::Undecided("they agree step for step, but count steps of time, and may cut a long wait differently".into());
-            }
-            Outcome::Reached { moves, .. } => {
-                let inputs: Vec<_> = moves.iter().map(|it| it.input.into()).collect();
-                let Some(ending) = Ending::of(old, new, scenario::write_moves(&both, &inputs))
-                else {
-                    reason = "a scenario that seemed to tell them apart did not".into();
-                    continue;
-                };
-                if let Some(different) = ending.of_outputs(old, new) {
-                    return different;
+    }
+    if !first_moves.is_empty() {
+        return Err(doubt("an input starts at another value in each", Vec::new()));
+    }
+    let prints = [old, new].map(|machine| Fingerprints::new(machine));
+    let ticks = [old, new].map(|machine| machine.program.longest_tick(&machine.terms));
+    // In the product both take the same steps of time. Apart, each cuts a wait at its own limits.
+    let cuts_matter =
+        old.is_timed() && ticks != [Some(1); 2] && (counts_ticks(old) || counts_ticks(new));
+    let mut coupling = Coupling::Shadow { apart: Default::default() };
+    loop {
+        let product = Product::new(old, new, &prints, &coupling);
+        let is_full = coupling == Coupling::Full;
+        let outcomes = solve(&product, cuts_matter, &analyst.share(if is_full { 1 } else { 2 }));
+        let lines = |run: &Run| -> Vec<_> {
+            run.moves.iter().map(|it| product.for_new(new, it.input)).collect()
+        };
+        let (of_differences, of_cuts) = outcomes.split_at(2);
+        let obstacle = if let Some(run) = of_differences.iter().find_map(Outcome::run) {
+            match (versions.run(&lines(run)), &mut coupling) {
+                (Err(Stop::Differs(difference)), _) => {
+                    return Err(Obstacle::Difference(difference));
                 }
-                if let Coupling::Shadow { mut apart } = coupling {
+                (Ok(both), Coupling::Shadow { apart }) => {
                     let known = apart.len();
-                    apart.extend(ending.differences.iter().map(|(id, _)| *id));
+                    apart.extend(both.differences().map(|(id, _)| id));
                     if apart.len() > known {
-                        next = Some(Coupling::Shadow { apart });
+                        continue;
                     }
                 }
+                _ => {}
             }
-            Outcome::Unknown { reason: why, .. } => reason = why,
+            doubt(
+                "they differ in single steps, but may still cut every long wait to the same effect",
+                lines(run),
+            )
+        } else if let Some(reason) = outcomes.iter().find_map(Outcome::reason) {
+            Obstacle::Unknown(reason.into())
+        } else if let Some(run) = of_cuts.iter().find_map(Outcome::run) {
+            return Err(doubt(CUT_DIFFERENTLY, lines(run)));
+        } else if cuts_matter && ticks[0] != ticks[1] {
+            return Err(doubt(CUT_DIFFERENTLY, Vec::new()));
+        } else {
+            return Ok(());
+        };
+        if is_full {
+            return Err(obstacle);
         }
-    }
-    Behaviour::Undecided(reason)
-}
-
-/// How a scenario leaves the two versions when each runs it alone.
-struct Ending {
-    scenario: String,
-    /// Variables of the new version, each with the value that the old and the new give it.
-    differences: Vec<(VariableId, [String; 2])>,
-}
-
-impl Ending {
-    /// `None` if either refuses the scenario.
-    fn of(old: &Arc<Machine>, new: &Arc<Machine>, scenario: String) -> Option<Ending> {
-        let [before, after] = [old, new].map(|machine| scenario::run(machine, &scenario));
-        let last = |trace: &Trace, id| trace.machine()[id].spell(trace.value(id, trace.last()));
-        let differences = new.declared().filter_map(|id| {
-            let values =
-                [last(&before.trace, old.variable(&new[id].name)?), last(&after.trace, id)];
-            (values[0] != values[1]).then_some((id, values))
-        });
-        (before.error.is_none() && after.error.is_none())
-            .then(|| Ending { differences: differences.collect(), scenario })
-    }
-
-    fn of_outputs(&self, old: &Machine, new: &Machine) -> Option<Behaviour> {
-        let outputs = self.differences.iter().filter_map(|(id, [was, is])| {
-            let name = &new[*id].name;
-            (old[old.variable(name)?].role == Role::Controlled)
-                .then(|| format!("`{name}` ends as {was} without the change, and as {is} with it"))
-        });
-        let difference = outputs.collect::<Vec<_>>().join("; ");
-        (!difference.is_empty())
-            .then(|| Behaviour::Different { scenario: self.scenario.clone(), difference })
+        coupling = Coupling::Full;
     }
 }
 
-/// Side by side, both take the same steps of time. Apart, each cuts a long wait at its own limits,
-/// so the proof carries over only if the cuts are the same or cannot be noticed.
-fn cut_time_alike(old: &Machine, new: &Machine, prints: &[Fingerprints; 2]) -> bool {
-    let notices = |machine: &Machine| {
-        limits_count_ticks(machine)
-            || counts_ticks(machine, machine.ids().flat_map(|id| machine.roots(id)))
+/// The outcomes of the product's two ways to differ and, if it matters, of its way to cut a wait
+/// differently. It ends at the first difference.
+fn solve(product: &Product, cuts_matter: bool, analyst: &Analyst) -> Vec<Outcome> {
+    let mut goals = vec![product.disagrees, product.is_one_sided];
+    let differences = goals.len();
+    if cuts_matter {
+        goals.push(product.stops_one);
+    }
+    // Its variables have no names of their own, so nothing is remembered of it.
+    let analyst = Analyst { memory: None, ..analyst.child() };
+    let stop_at_difference = |goal, outcome: &Outcome| {
+        if goal < differences && outcome.run().is_some() {
+            analyst.control.stop();
+        }
     };
-    let tick = |machine: &Machine| {
-        machine.constraints().filter_map(|it| relax::longest_tick(machine, it.predicate.term)).min()
-    };
-    !old.is_timed()
-        || !notices(old) && !notices(new)
-        || tick(old) == Some(1) && tick(new) == Some(1)
-        || prints[0].same_deadlines(&prints[1])
-            && (prints[0].same_environment(&prints[1])
-                || tick(old) == tick(new)
-                    && !prints.iter().any(Fingerprints::environment_counts_ticks))
+    analyst.solve(&Question::new(&product.machine, goals), |_| true, stop_at_difference)
+}
+
+fn counts_ticks(machine: &Machine) -> bool {
+    let (program, terms) = (&machine.program, &machine.terms);
+    let roots = program.definitions.iter().flat_map(|it| it.roots.iter().copied());
+    program.requirements_count_ticks(terms) || program.counts_ticks(terms, roots)
 }

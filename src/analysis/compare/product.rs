@@ -1,16 +1,18 @@
 //! Two specifications as one, driven by the same inputs.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Fingerprints;
-use crate::model::references::{Name, Space, names_at};
-use crate::model::{self, Model, Role, Symbol, Type, VariableId};
-use crate::sim::Machine;
-use crate::spec::{
-    Body, Entry, EntryId, Field, Part, Row, Section, Spec, Statement, StatementKind, Table,
-    TableKind, VariableKind,
+use crate::model::tree::Tree;
+use crate::model::{
+    ClockKind, Domain, Model, Op, Predicate, Rewrite, Role, Statement, Term, Terms, Type, Variable,
+    VariableId, recoded,
 };
+use crate::sim::{Input, Machine};
 
+/// How the new version is tied to the old.
 #[derive(Clone, PartialEq)]
 pub enum Coupling {
     /// The new version reads the *old* version's variables, apart from these, which are known to
@@ -21,182 +23,281 @@ pub enum Coupling {
     Full,
 }
 
+/// The old version, with a twin for each variable of the new one that may differ. It takes every
+/// step that either version allows, and stops at the deadlines of both.
 pub struct Product {
-    pub spec: Spec,
-    /// The pairs that must be shown to agree: a variable of the old version, and its twin's name.
-    pub twins: Vec<(VariableId, String)>,
+    pub machine: Arc<Machine>,
+    /// That two variables which must agree do not.
+    pub disagrees: Predicate,
+    /// That only one of the versions allows the step.
+    pub is_one_sided: Predicate,
+    /// That the step ends at a deadline of only one.
+    pub stops_one: Predicate,
+    /// For each input, the new version's id for it.
+    inputs: FxHashMap<VariableId, VariableId>,
 }
 
-pub fn product(
-    old: &Machine,
-    new: &Machine,
-    prints: &[Fingerprints; 2],
-    coupling: &Coupling,
-) -> Product {
-    let mut suffix = String::from("_new");
-    while [old, new].iter().any(|it| {
-        it.spec.all_entries().any(|(_, entry)| entry.name.contains(&suffix))
-            || it.scope.symbols().any(|(name, _)| name.contains(&suffix))
-    }) {
-        suffix.push('_');
+impl Product {
+    /// The two must start their common inputs at the same values.
+    pub fn new(
+        old: &Machine,
+        new: &Machine,
+        prints: &[Fingerprints; 2],
+        coupling: &Coupling,
+    ) -> Product {
+        let (machine, (goals, inputs)) = old.extended(|model| {
+            let mut builder = Builder {
+                old,
+                new,
+                prints,
+                coupling,
+                model,
+                read_as: FxHashMap::default(),
+                rewrite: Rewrite::default(),
+            };
+            let goals = builder.build();
+            let inputs = new.with_role(Role::Monitored).map(|id| (builder.read_as[&id], id));
+            (goals, inputs.collect())
+        });
+        let [disagrees, is_one_sided, stops_one] = goals;
+        Product { machine, disagrees, is_one_sided, stops_one, inputs }
     }
-    let counterpart = |id: VariableId| {
-        old.variable(&new[id].name)
-            .filter(|it| same_type(&old[*it].value_type, &new[id].value_type))
-    };
-    let is_apart = |id: VariableId| match coupling {
-        Coupling::Shadow { apart } => apart.contains(&id) || counterpart(id).is_none(),
-        Coupling::Full => true,
-    };
-    let can_be_shared = |id: VariableId| {
-        counterpart(id).is_some_and(|twin| match (new[id].role, coupling) {
-            (Role::Monitored, _) => {
-                old[twin].role == Role::Monitored
-                    && old[twin].initial.map(|it| old[twin].spell(it))
-                        == new[id].initial.map(|it| new[id].spell(it))
+
+    /// One of its inputs, as the new version has it.
+    pub fn for_new(&self, new: &Model, input: Input) -> Input {
+        let Input::Set(id, value) = input else { return input };
+        let own = self.inputs[&id];
+        Input::Set(own, converted(value, &self.machine[id].value_type, &new[own].value_type))
+    }
+}
+
+struct Builder<'a> {
+    old: &'a Machine,
+    new: &'a Machine,
+    prints: &'a [Fingerprints; 2],
+    coupling: &'a Coupling,
+    /// Starts as the old version.
+    model: &'a mut Model,
+    /// The variable that is read in place of each of the new version's.
+    read_as: FxHashMap<VariableId, VariableId>,
+    rewrite: Rewrite,
+}
+
+impl Builder<'_> {
+    fn build(&mut self) -> [Predicate; 3] {
+        let (old, new) = (self.old, self.new);
+        self.model.assertions = Default::default();
+        self.model.spec.header_mut().time_unit.clone_from(&new.spec.header().time_unit);
+        let twins = self.add_twins();
+        let deadlines = self.add_clocks();
+        let mut differences = Vec::new();
+        for &(id, twin) in &twins {
+            let table =
+                new[id].table.as_ref().map(|table| table.with_terms(|term| self.read(term)));
+            self.model.variables[twin.index()].table = table.map(Arc::new);
+            if let Some(counterpart) = self.counterpart(id)
+                && (!self.is_apart(id) || old[counterpart].role == Role::Controlled)
+            {
+                let own = self.model.old(twin);
+                let theirs = self.leaf(Op::Old(counterpart), id);
+                differences.push(self.model.terms.unequal(own, theirs));
             }
-            _ if old[twin].value_type != new[id].value_type => false,
-            (_, Coupling::Shadow { .. }) => {
-                prints[0].definition(twin) == prints[1].definition(id)
-                    && !is_apart(id)
-                    && !new[id].reads.iter().any(|read| is_apart(read.variable))
+        }
+        let disagrees = Predicate::state(self.model.terms.or(differences));
+        let is_one_sided = self.merge_assumptions(&twins, disagrees);
+        let of_old =
+            old.ids().flat_map(|id| old.program[id].deadlines().iter().map(move |it| (id, it.at)));
+        let stops = [of_old.collect(), deadlines].map(|deadlines| self.ends_at_any(deadlines));
+        [disagrees, is_one_sided, Predicate::step(self.model.terms.unequal(stops[0], stops[1]))]
+    }
+
+    /// Gives each variable of the new version that is not shared, with its twin in the product.
+    fn add_twins(&mut self) -> Vec<(VariableId, VariableId)> {
+        let mut twins = Vec::new();
+        for id in self.new.declared() {
+            let counterpart = self.counterpart(id);
+            if let Some(counterpart) = counterpart.filter(|it| self.can_share(id, *it)) {
+                self.read_as.insert(id, counterpart);
+                continue;
             }
-            (_, Coupling::Full) => prints[0].variable(twin) == prints[1].variable(id),
+            let (own, twin) = (&self.new[id], VariableId(self.model.variables.len() as u32));
+            self.model.variables.push(Variable {
+                value_type: own.value_type.clone(),
+                initial: Some(self.new.initial()[id.index()]),
+                ..Variable::new(&own.name, own.role, None)
+            });
+            self.read_as.insert(id, counterpart.filter(|_| !self.is_apart(id)).unwrap_or(twin));
+            twins.push((id, twin));
+        }
+        twins
+    }
+
+    /// Adds the new version's clocks, and gives their deadlines.
+    fn add_clocks(&mut self) -> Vec<(VariableId, Term)> {
+        let new = self.new;
+        let clocks = new.ids().filter_map(|id| Some((id, new[id].clock.as_ref()?)));
+        let clocks: Vec<_> = clocks.collect();
+        // A clock's condition reads only clocks that were made before it. Its deadlines may read any.
+        for &(id, clock) in &clocks {
+            let argument = if clock.kind == ClockKind::Since { clock.reset } else { clock.running };
+            let argument = self.read(argument);
+            let merged = self.model.clock(clock.kind, argument, |_| new[id].name.clone());
+            self.read_as.insert(id, merged);
+        }
+        let mut deadlines = Vec::new();
+        for (id, clock) in clocks {
+            for &at in &clock.deadlines {
+                let (merged, at) = (self.read_as[&id], self.read(at));
+                self.model.add_deadline(merged, at);
+                deadlines.push((merged, at));
+            }
+        }
+        deadlines
+    }
+
+    /// Keeps as they are the assumptions that both have and the limits on the tick, which only cut
+    /// a wait. In place of the rest, lets through what either allows, and gives when only one does.
+    fn merge_assumptions(
+        &mut self,
+        twins: &[(VariableId, VariableId)],
+        disagrees: Predicate,
+    ) -> Predicate {
+        let (old, new) = (self.old, self.new);
+        let print = |side: usize, it: &Statement| {
+            self.prints[side].influence([old, new][side], it.predicate)
+        };
+        let of_old: FxHashSet<_> = old.constraints().map(|it| print(0, it)).collect();
+        let of_new: FxHashSet<_> = new.constraints().map(|it| print(1, it)).collect();
+        let is_common =
+            |side: usize, it: &Statement| [&of_new, &of_old][side].contains(&print(side, it));
+        let only_new: Vec<_> = new.constraints().filter(|it| !is_common(1, it)).collect();
+        let (common, only_old): (Vec<_>, Vec<_>) =
+            old.constraints().partition(|it| is_common(0, it));
+
+        let mut kept: Vec<_> = common.into_iter().cloned().collect();
+        let mut conditions = [Vec::new(), Vec::new()];
+        let mut last_merged = None;
+        for (side, assumptions) in [only_old, only_new].into_iter().enumerate() {
+            for assumption in assumptions {
+                let own = assumption.predicate;
+                let predicate = if side == 0 { own } else { own.with(self.read(own.term)) };
+                if self.model.terms.tick_limit(predicate.term).is_some() {
+                    kept.push(Statement { predicate, ..assumption.clone() });
+                } else {
+                    conditions[side].push(self.model.on_step(predicate));
+                    last_merged = Some(assumption);
+                }
+            }
+        }
+        let is_unseen = self.moves_unseen(twins);
+        let terms = &mut self.model.terms;
+        let [by_old, by_new] = conditions.map(|conditions| terms.and(conditions));
+        let by_old = terms.choose(is_unseen, by_new, by_old);
+        let is_one_sided = Predicate::step(terms.unequal(by_old, by_new));
+        if let Some(assumption) = last_merged {
+            let mut ways = vec![by_old, by_new];
+            if *self.coupling != Coupling::Full {
+                // On the step on which the two first differ, a shadow misjudges the new assumptions.
+                ways.push(self.model.on_step(disagrees));
+            }
+            let predicate = Predicate::step(self.model.terms.or(ways));
+            kept.push(Statement { predicate, tree: Tree::truth(true), ..assumption.clone() });
+        }
+        self.model.assumptions = kept.into_iter().collect();
+        is_one_sided
+    }
+
+    /// Whether the step's input is one that the old version does not have.
+    fn moves_unseen(&mut self, twins: &[(VariableId, VariableId)]) -> Term {
+        let inputs = twins.iter().filter(|(id, _)| self.new[*id].role == Role::Monitored);
+        let mut moves: Vec<_> = inputs.map(|(_, twin)| self.model.changes(*twin)).collect();
+        if self.new.is_timed() && !self.old.is_timed() {
+            moves.push(self.model.terms.time_passes());
+        }
+        self.model.terms.or(moves)
+    }
+
+    fn ends_at_any(&mut self, mut deadlines: Vec<(VariableId, Term)>) -> Term {
+        deadlines.sort_unstable();
+        let terms = &mut self.model.terms;
+        let mut ends = Vec::new();
+        for (clock, at) in deadlines {
+            let [before, reached] =
+                [Op::Old(clock), Op::Reached(clock)].map(|op| terms.leaf(op, Domain::TIME));
+            let (was_ahead, is_met) = (terms.less(before, at), terms.at_most(at, reached));
+            ends.push(terms.and([was_ahead, is_met]));
+        }
+        terms.or(ends)
+    }
+
+    /// The old version's variable of the same name and type. An input can only be an input's.
+    fn counterpart(&self, id: VariableId) -> Option<VariableId> {
+        let (own, other) = (&self.new[id], self.old.variable(&self.new[id].name)?);
+        let is_alike = same_type(&self.old[other].value_type, &own.value_type)
+            && (own.role == Role::Monitored) == (self.old[other].role == Role::Monitored);
+        if is_alike { Some(other) } else { None }
+    }
+
+    fn is_apart(&self, id: VariableId) -> bool {
+        match self.coupling {
+            Coupling::Shadow { apart } => apart.contains(&id) || self.counterpart(id).is_none(),
+            Coupling::Full => true,
+        }
+    }
+
+    fn can_share(&self, id: VariableId, counterpart: VariableId) -> bool {
+        let [of_old, of_new] = self.prints;
+        match self.coupling {
+            _ if self.new[id].role == Role::Monitored => true,
+            _ if self.old[counterpart].value_type != self.new[id].value_type => false,
+            Coupling::Shadow { .. } => {
+                of_old.definition(counterpart) == of_new.definition(id)
+                    && !self.is_apart(id)
+                    && !self.new[id].reads.iter().any(|read| self.is_apart(read.variable))
+            }
+            Coupling::Full => of_old.variable(counterpart) == of_new.variable(id),
+        }
+    }
+
+    /// A term of the new version, as one of the product.
+    fn read(&mut self, term: Term) -> Term {
+        let Model { terms, variables, .. } = &mut *self.model;
+        let (new, read_as) = (self.new, &self.read_as);
+        self.rewrite.apply(Some(&new.terms), terms, term, |terms, op| {
+            let (id, other) = (op.variable()?, read_as[&op.variable()?]);
+            let op = match op {
+                Op::Old(_) => Op::Old(other),
+                Op::New(_) => Op::New(other),
+                _ => Op::Reached(other),
+            };
+            Some(leaf_as(terms, op, &variables[other.index()], &new[id].value_type))
         })
-    };
-    let shared: FxHashSet<_> = new.declared().filter(|id| can_be_shared(*id)).collect();
-    let is_shared = |id: VariableId| shared.contains(&id);
-    // What a name of the new version becomes where it is read.
-    let renamed = |name: &Name| match (name.space, new.scope.symbol(&name.text)) {
-        (Space::Types, _) => new.scope.named_type(&name.text).is_some(),
-        (Space::Values, Some(Symbol::Variable(id))) => !is_shared(*id) && is_apart(*id),
-        (Space::Values, symbol) => matches!(symbol, Some(Symbol::Constant(_))),
-        (Space::Statement(_), _) => true,
-    };
-    let (mut spec, new_spec) = (with_plain_blanks(old), with_plain_blanks(new));
-    let is_idle = |entry: &Entry| {
-        entry.section() == Section::Assertions
-            || entry
-                .statement()
-                .is_some_and(|it| !it.enabled || it.kind != StatementKind::Invariant)
-    };
-    spec.remove(
-        &old.spec
-            .all_entries()
-            .filter(|(_, entry)| is_idle(entry))
-            .map(|(id, _)| id)
-            .collect::<Vec<_>>(),
-    );
-    let owners: FxHashMap<EntryId, VariableId> = new
-        .declared()
-        .flat_map(|id| {
-            [new[id].entry, new[id].table.as_ref().map(|it| it.entry)]
-                .into_iter()
-                .flatten()
-                .map(move |entry| (entry, id))
-        })
-        .collect();
-    let old_limits: Vec<_> =
-        old.constraints().map(|it| prints[0].local(old, it.predicate)).collect();
-    let is_repeated = |limit: &model::Statement| {
-        prints[0].same_environment(&prints[1])
-            && old_limits.contains(&prints[1].local(new, limit.predicate))
-    };
-    // In a shadow it would read the old version's values, and so could forbid the very step on
-    // which the two first differ. Leaving it out only adds steps.
-    let could_hide_a_difference = |limit: &model::Statement| {
-        *coupling != Coupling::Full
-            && new
-                .influence([limit.predicate.term])
-                .0
-                .into_iter()
-                .any(|id| new[id].clock.is_none() && !is_shared(id))
-    };
-    let left_out = new.constraints().filter(|it| is_repeated(it) || could_hide_a_difference(it));
-    let left_out: Vec<_> = left_out.map(|it| it.entry).collect();
-    for (id, entry) in
-        new_spec.all_entries().filter(|(id, entry)| !is_idle(entry) && !left_out.contains(id))
-    {
-        if owners.get(&id).is_some_and(|owner| is_shared(*owner)) {
-            continue;
-        }
-        let mut copy = entry.clone();
-        for part in entry.parts().into_iter().filter(|part| *part != Part::Field(Field::Name)) {
-            let mut text = entry.text(part);
-            let spans: Vec<_> = names_at(id.at(part), &text)
-                .into_iter()
-                .filter(|(name, _)| renamed(name))
-                .collect();
-            if !spans.is_empty() {
-                spans.iter().rev().for_each(|(_, span)| text.insert_str(span.range().end, &suffix));
-                copy.set_text(part, &text);
-            }
-        }
-        copy.name = format!("{}{suffix}", entry.name.trim());
-        match owners.get(&id).filter(|owner| new[**owner].role == Role::Monitored) {
-            Some(&input) => {
-                let leader = counterpart(input).filter(|it| old[*it].role == Role::Monitored);
-                tie_input(&mut spec, copy, leader.map(|it| &*old[it].name))
-            }
-            None => {
-                spec.push(copy);
-            }
-        }
     }
-    if new.is_timed() && !old.is_timed() {
-        spec.header_mut().time_unit.clone_from(&new.spec.header().time_unit);
-        assume(&mut spec, format!("still{suffix}"), "NOT @C(time)".into());
+
+    /// A leaf of the product, as a value of the type of a variable of the new version.
+    fn leaf(&mut self, op: Op, like: VariableId) -> Term {
+        let Model { terms, variables, .. } = &mut *self.model;
+        let own = &variables[op.variable().expect("a variable's leaf").index()];
+        leaf_as(terms, op, own, &self.new[like].value_type)
     }
-    let twins = new
-        .declared()
-        .filter(|id| !is_shared(*id))
-        .filter_map(|id| Some((counterpart(id)?, id)))
-        .filter(|(twin, id)| !is_apart(*id) || old[*twin].role == Role::Controlled)
-        .map(|(twin, id)| (twin, format!("{}{suffix}", new[id].name)));
-    Product { spec, twins: twins.collect() }
 }
 
-/// An `X` marks a cell that never holds only until the other version brings in that name.
-fn with_plain_blanks(model: &Model) -> Spec {
-    let mut spec = model.spec.clone();
-    for (id, entry) in model.spec.all_entries() {
-        for part in entry.parts().into_iter().filter(|part| matches!(part, Part::Cell { .. })) {
-            let text = entry.text(part);
-            if text.trim() == "X" && model.never_holds(&text) {
-                spec.set_text(id.at(part), "");
-            }
-        }
+fn leaf_as(terms: &mut Terms, op: Op, variable: &Variable, wanted: &Type) -> Term {
+    let leaf = terms.leaf(op, variable.domain());
+    match (&variable.value_type, wanted) {
+        (Type::Enumeration(from), Type::Enumeration(to)) => recoded(terms, leaf, from, to),
+        _ => leaf,
     }
-    spec
 }
 
-/// An input of the new version alone never moves, since no scenario for both can name it. One that
-/// merely starts elsewhere follows the old version's from its first move, which must move both.
-fn tie_input(spec: &mut Spec, mut input: Entry, leader: Option<&str>) {
-    let name = input.name.clone();
-    let (Some(leader), Body::Variable { kind, .. }) = (leader, &mut input.body) else {
-        spec.push(input);
-        return assume(spec, format!("still_{name}"), format!("NOT @C({name})"));
-    };
-    *kind = VariableKind::Term;
-    spec.push(input);
-    let rows = vec![Row { cells: vec![format!("@C({leader})")], ..Row::default() }];
-    spec.push(Entry::new(
-        &name,
-        Body::Table(Table {
-            values: vec![format!("{leader}'")],
-            rows,
-            ..Table::new(TableKind::Event)
-        }),
-    ));
-    assume(spec, format!("moves_{name}"), format!("@C({leader}) => @C({name})"));
-}
-
-fn assume(spec: &mut Spec, name: String, formula: String) {
-    spec.push(Entry::new(
-        name,
-        Body::Assumption(Statement { kind: StatementKind::Invariant, formula, enabled: true }),
-    ));
+/// A value of one type as the same value of another, in which an enumeration may have another order.
+pub fn converted(value: i64, from: &Type, to: &Type) -> i64 {
+    match (from, to) {
+        (Type::Enumeration(from), Type::Enumeration(to)) => {
+            to.get_index_of(&from[value as usize]).map_or(value, |position| position as i64)
+        }
+        _ => value,
+    }
 }
 
 /// The order of an enumeration's values means nothing.

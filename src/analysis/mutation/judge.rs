@@ -6,9 +6,8 @@ use super::{Mutant, Status};
 use crate::analysis::Analyst;
 use crate::analysis::compare::{self, Behaviour};
 use crate::analysis::verify::{self, Verification, goals_of};
-use crate::engines::future::{self, Answer};
-use crate::engines::{Outcome, Question, Replayer};
-use crate::model::{Finding, Kind};
+use crate::engines::{Goal, Outcome, Question, Replayer};
+use crate::model::{Finding, Kind, Statement};
 use crate::sim::{Machine, scenario};
 use crate::spec::StatementKind;
 
@@ -111,10 +110,12 @@ impl<'a> Judge<'a> {
             mutant.scenario.get_or_insert_with(|| text.clone());
         }
         if let Some(status) = self.search(&machine, &mut mutant, analyst) {
-            mutant.killers.retain(|_| status == Status::Killed);
+            if status != Status::Killed {
+                mutant.killers.clear();
+            }
             let charges = || mutant.killers.iter().chain(&mutant.reason);
-            if let Some(charge) =
-                charges().next().filter(|_| charges().all(|it| self.doubts.contains(it)))
+            if let Some(charge) = charges().next()
+                && charges().all(|it| self.doubts.contains(it))
             {
                 let reason =
                     Some(format!("only what is undecided for the original catches it: {charge}"));
@@ -135,7 +136,7 @@ impl<'a> Judge<'a> {
             Behaviour::Same => Mutant { status: Status::Equivalent, ..mutant },
             Behaviour::Different { scenario, difference } => Mutant {
                 status: Status::Survived,
-                scenario: Some(scenario),
+                scenario: Some(scenario.to_string()),
                 reason: Some(difference),
                 ..mutant
             },
@@ -157,80 +158,72 @@ impl<'a> Judge<'a> {
             !self.old_faults.contains(&name_of_fault(it.kind, &machine[it.variable].name))
         });
         let suspects = &screening.suspects;
-        let kept = machine
-            .assertions
-            .iter()
-            .filter(|it| self.scenarios.is_none() && self.judges.contains(&it.name));
-        let (simple, temporal): (Vec<_>, Vec<_>) =
-            kept.partition(|assertion| verify::property_of(assertion).is_none());
-        let (extended, goals) = machine.extended(|model| {
-            simple.iter().filter_map(|it| goals_of(model, it).0).collect::<Vec<_>>()
+        let is_judge = |it: &&Statement| self.scenarios.is_none() && self.judges.contains(&it.name);
+        let judges: Vec<_> = machine.assertions.iter().filter(is_judge).collect();
+        let mut goals: Vec<_> = suspects.iter().map(|suspect| Goal::Reach(suspect.goal)).collect();
+        // For each goal after those of the faults, the assertion that it decides.
+        let mut owners = Vec::new();
+        let (extended, ()) = machine.extended(|model| {
+            for &assertion in &judges {
+                for goal in goals_of(model, assertion) {
+                    goals.push(goal);
+                    owners.push(assertion);
+                }
+            }
         });
-        let goals = suspects.iter().map(|suspect| suspect.goal).chain(goals).collect();
         let question =
             Question { shapes: screening.shapes.clone(), ..Question::new(&extended, goals) };
 
         // It ends as soon as the status is certain, without proving what no longer matters.
-        let until_certain = Analyst { control: analyst.control.child(), ..analyst.clone() };
-        let kills = |goal: usize, outcome: &Outcome| {
-            outcome.is_reachable() == Some(simple[goal].kind != StatementKind::Reachable)
+        let until_certain = analyst.child();
+        let kills = |assertion: &Statement, outcome: &Outcome| {
+            outcome.is_reachable() == Some(assertion.kind != StatementKind::Reachable)
         };
-        let (mut faults_open, mut is_caught) = (suspects.len(), !mutant.killers.is_empty());
-        let outcomes = until_certain.solve(
-            &question,
-            |_| false,
-            |goal, outcome| {
-                match goal.checked_sub(suspects.len()) {
-                    Some(assertion) => is_caught |= kills(assertion, outcome),
-                    None if outcome.moves().is_some() => (faults_open, is_caught) = (0, true),
-                    None => faults_open = faults_open.saturating_sub(1),
-                }
-                if is_caught && faults_open == 0 {
-                    until_certain.control.stop();
-                }
-            },
-        );
+        let mut faults_open = suspects.len();
+        let mut is_caught = !mutant.killers.is_empty();
+        let note = |goal: usize, outcome: &Outcome| {
+            match goal.checked_sub(suspects.len()) {
+                Some(position) => is_caught |= kills(owners[position], outcome),
+                None if outcome.run().is_some() => until_certain.control.stop(),
+                None => faults_open -= 1,
+            }
+            if is_caught && faults_open == 0 {
+                until_certain.control.stop();
+            }
+        };
+        let outcomes = until_certain.solve(&question, |_| false, note);
         let text = |goal: usize| {
-            let moves = outcomes[goal].moves()?.to_vec();
-            let mut replayer = Replayer::new(&extended, &question.start);
-            let moves = replayer.shrink(moves, question.goals[goal], &analyst.control);
-            Some(scenario::write_moves(machine, &moves))
+            let mut run = outcomes[goal].run()?.clone();
+            if let Goal::Reach(predicate) = question.goals[goal] {
+                run = Replayer::new(&extended, &question.start).shrink(
+                    run,
+                    predicate,
+                    &analyst.control,
+                );
+            }
+            Some(run.to_string())
         };
         let (of_faults, of_assertions) = outcomes.split_at(suspects.len());
-        if let Some(goal) = of_faults.iter().position(|outcome| outcome.moves().is_some()) {
-            let reason = name_of_fault(suspects[goal].kind, &machine[suspects[goal].variable].name);
-            (mutant.scenario, mutant.reason) = (text(goal), Some(reason));
+        if let Some(goal) = of_faults.iter().position(|outcome| outcome.run().is_some()) {
+            let suspect = &suspects[goal];
+            mutant.reason = Some(name_of_fault(suspect.kind, &machine[suspect.variable].name));
+            mutant.scenario = text(goal);
             return Some(Status::Inconsistent);
         }
-        let is_open =
-            |outcomes: &[Outcome]| outcomes.iter().any(|outcome| outcome.is_reachable().is_none());
-        let mut future_reason = None;
-        for goal in (0..simple.len()).filter(|goal| kills(*goal, &of_assertions[*goal])) {
-            mutant.killers.push(simple[goal].name.clone());
-            mutant.scenario = mutant.scenario.take().or_else(|| text(suspects.len() + goal));
-        }
-        for (assertion, property) in
-            temporal.iter().filter_map(|it| Some((it, verify::property_of(it)?)))
-        {
-            match mutant
-                .killers
-                .is_empty()
-                .then(|| future::decide(machine, property, &analyst.options, &analyst.control))
-            {
-                Some(Answer::Fails { moves, loop_start }) => {
-                    mutant.killers.push(assertion.name.clone());
-                    mutant.scenario = Some(scenario::write_loop(machine, &moves, loop_start));
-                }
-                Some(Answer::Unknown(reason)) => future_reason = Some(reason),
-                _ => {}
+        for (position, (assertion, outcome)) in owners.iter().zip(of_assertions).enumerate() {
+            if kills(assertion, outcome) {
+                mutant.killers.push(assertion.name.clone());
+                mutant.scenario =
+                    mutant.scenario.take().or_else(|| text(suspects.len() + position));
             }
         }
-        let is_undecided = is_open(of_assertions) || future_reason.is_some();
-        if is_open(of_faults) || is_undecided && mutant.killers.is_empty() {
-            let reason = outcomes.iter().find_map(Outcome::reason).map(String::from);
-            (mutant.scenario, mutant.reason) = (None, reason.or(future_reason));
+        mutant.killers.dedup();
+        let open = if mutant.killers.is_empty() { &outcomes[..] } else { of_faults };
+        if let Some(reason) = open.iter().find_map(Outcome::reason) {
+            mutant.reason = Some(reason.into());
+            mutant.scenario = None;
             return Some(Status::Unknown);
         }
-        (!mutant.killers.is_empty()).then_some(Status::Killed)
+        if mutant.killers.is_empty() { None } else { Some(Status::Killed) }
     }
 }

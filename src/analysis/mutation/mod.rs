@@ -4,18 +4,24 @@ mod judge;
 mod operators;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
 
 pub use operators::Mutation;
 
 use super::{Analyst, Memory, verify};
-use crate::engines::parallel_map;
 use crate::sim::Machine;
 use crate::spec::Spec;
+use crate::work::{lock, parallel_map};
 use judge::Judge;
 
+/// On its first try a mutant gets at least this part of the time that is left. Most need far less.
+const MOST_FIRST_SHARES: usize = 20;
+/// Some pairs that are drawn repeat, or change the same text twice.
+const DRAWS_PER_PAIR: usize = 20;
+
+/// What became of a mutant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Invalid,
@@ -41,6 +47,7 @@ impl Status {
     }
 }
 
+/// Which mutants to make, and what is to judge them.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     /// Plant two mutations in each mutant.
@@ -52,6 +59,7 @@ pub struct Request {
     pub scenarios: Option<Vec<(String, String)>>,
 }
 
+/// A copy of the specification with one or two small faults planted.
 #[derive(Clone, Debug)]
 pub struct Mutant {
     /// From 1, and the same in every shard.
@@ -66,6 +74,7 @@ pub struct Mutant {
     pub reason: Option<String>,
 }
 
+/// The mutants of a specification, judged.
 #[derive(Clone)]
 pub struct Report {
     pub machine: Arc<Machine>,
@@ -168,11 +177,11 @@ pub fn analyse(
         let left = AtomicUsize::new(open.len());
         let judged = parallel_map(analyst.options.threads, &open, |&mutant| {
             let shares = left.fetch_sub(1, Ordering::Relaxed).div_ceil(analyst.options.threads);
-            let shares = if is_first_try { shares.min(20) } else { shares };
+            let shares = if is_first_try { shares.min(MOST_FIRST_SHARES) } else { shares };
             let fresh =
                 Mutant { killers: Vec::new(), scenario: None, reason: None, ..mutant.clone() };
             let judged = judge.judge(fresh, &each.share(shares));
-            let (done, progress) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
+            let (done, progress) = &mut *lock(&progress);
             *done += usize::from(judged.status != Status::Unknown);
             progress(*done, total);
             judged
@@ -191,7 +200,7 @@ fn choose(machine: &Machine, request: &Request, seed: u64) -> Vec<Mutant> {
             let [a, b] = [&singles[pair[0]], &singles[pair[1]]];
             a.place != b.place || a.span.end <= b.span.start
         };
-        let draws = (0..wanted.saturating_mul(20).min(singles.len().pow(2) * 20))
+        let draws = (0..wanted.min(singles.len().pow(2)).saturating_mul(DRAWS_PER_PAIR))
             .map(|_| [(); 2].map(|()| random.usize(..singles.len())));
         let mut pairs = indexmap::IndexSet::new();
         for pair in draws.map(|[a, b]| vec![a.min(b), a.max(b)]).filter(are_apart) {

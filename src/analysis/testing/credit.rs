@@ -1,7 +1,8 @@
 //! Which goals a run meets, at a cost that follows what the run changes.
 
-use crate::model::{Evaluator, Model, Op, Predicate, VariableId};
-use crate::sim::{Input, Machine, Trace};
+use crate::model::{Evaluator, Op, Predicate, VariableId};
+use crate::sim::{Input, Machine, Trace, at_rest};
+use crate::work::Control;
 
 pub struct Credit {
     goals: Vec<Predicate>,
@@ -12,31 +13,28 @@ pub struct Credit {
 }
 
 impl Credit {
-    pub fn new(machine: &Machine, goals: &[Predicate]) -> Credit {
-        let model: &Model = machine;
-        let mut readers = vec![Vec::new(); model.variables.len() + 1];
-        for (index, goal) in goals.iter().enumerate() {
-            model
-                .terms
-                .variables([goal.term])
-                .iter()
-                .for_each(|id| readers[id.index()].push(index));
-            if model
-                .terms
-                .cone([goal.term])
-                .iter()
-                .any(|it| matches!(model.terms.op(*it), Op::Elapsed | Op::Reached(_)))
-            {
-                readers[model.variables.len()].push(index);
+    /// If `control` ends it early, the later goals are never credited.
+    pub fn new(machine: &Machine, goals: &[Predicate], control: &Control) -> Credit {
+        let terms = &machine.terms;
+        let mut readers = vec![Vec::new(); machine.variables.len() + 1];
+        for (index, goal) in goals.iter().enumerate().take_while(|_| !control.is_over()) {
+            let mut read = Vec::new();
+            for op in terms.cone([goal.term]).into_iter().map(|term| terms.op(term)) {
+                read.extend(op.variable().map(VariableId::index));
+                if let Op::Elapsed | Op::Reached(_) = op {
+                    read.push(machine.variables.len());
+                }
+            }
+            read.sort_unstable();
+            read.dedup();
+            for position in read {
+                readers[position].push(index);
             }
         }
-        let (mut evaluator, read) = (Evaluator::default(), |op: Op| {
-            op.variable().map_or(0, |id| machine.initial()[id.index()])
-        });
-        let met_at_rest = (0..goals.len())
-            .filter(|it| evaluator.holds(&model.terms, goals[*it].term, &read))
-            .collect();
-        Credit { goals: goals.to_vec(), readers, met_at_rest }
+        let (mut evaluator, read) = (Evaluator::default(), at_rest(machine.initial()));
+        let met_at_rest =
+            (0..goals.len()).filter(|it| evaluator.holds(terms, goals[*it].term, &read));
+        Credit { met_at_rest: met_at_rest.collect(), goals: goals.to_vec(), readers }
     }
 
     pub fn readers(&self, variable: VariableId) -> &[usize] {
@@ -54,7 +52,11 @@ impl Credit {
     pub fn add(&self, trace: &Trace, first: usize, met: &mut Vec<(usize, usize)>) {
         let touched = |step: usize| {
             let step = &trace.steps()[step];
-            let time = matches!(step.input, Some(Input::Wait(_))).then_some(self.readers.len() - 1);
+            let time = if let Some(Input::Wait(_)) = step.input {
+                Some(self.readers.len() - 1)
+            } else {
+                None
+            };
             step.changes
                 .iter()
                 .map(|change| change.variable.index())
@@ -68,9 +70,11 @@ impl Credit {
         let terms = &trace.machine().terms;
         for step in first..=trace.last() {
             // A goal's truth can differ from the last step's only if this step or that one touches it.
-            let resting = self.met_at_rest.iter().copied().filter(|_| step <= 1);
             let mut suspects: Vec<_> =
-                touched(step).chain(touched(step.saturating_sub(1))).chain(resting).collect();
+                touched(step).chain(touched(step.saturating_sub(1))).collect();
+            if step <= 1 {
+                suspects.extend(&self.met_at_rest);
+            }
             suspects.retain(|goal| {
                 !is_met[*goal] && std::mem::replace(&mut tried_at[*goal], step) != step
             });
@@ -81,7 +85,9 @@ impl Credit {
                     suspects.iter().filter(|goal| self.goals[**goal].two_state == two_state)
                 {
                     is_met[goal] = evaluator.holds(terms, self.goals[goal].term, &read);
-                    met.extend(is_met[goal].then_some((goal, step)));
+                    if is_met[goal] {
+                        met.push((goal, step));
+                    }
                 }
             }
         }

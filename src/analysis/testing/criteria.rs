@@ -1,9 +1,13 @@
-//! The coverage criteria, as formulas in the specification language.
+//! The coverage criteria, which turn each cell's typed tree into predicates.
 
-use crate::model::{Model, Rule, Table, VariableId, spell_decimal};
+use std::ops::Range;
+
+use crate::model::tree::{Form, NodeType, Number, Tree};
+use crate::model::{Bounds, Model, Rule, Table, Type, VariableId};
 use crate::spec::{Place, Span, TableKind};
-use crate::syntax::{self, Edge, Expr, Form, Function, Keyword, Operator, Relation, TokenKind};
+use crate::syntax::{Edge, Operator, Relation};
 
+/// A rule for what a test suite must show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Criterion {
     Table,
@@ -39,280 +43,244 @@ impl Criterion {
     }
 }
 
+/// A situation that some test must reach.
 #[derive(Clone, Debug)]
 pub struct Obligation {
     pub criterion: Criterion,
     pub subject: VariableId,
     /// The cell; or the table's name, where no cell is to hold.
     pub place: Place,
-    pub formula: String,
+    pub tree: Tree,
 }
 
-pub fn obligations(model: &mut Model, criteria: &[Criterion]) -> Vec<Obligation> {
-    let tables: Vec<_> =
-        model.ids().filter_map(|id| Some((id, model[id].table.clone()?))).collect();
+impl Obligation {
+    pub fn formula(&self, model: &Model) -> String {
+        self.tree.spell(&model.variables)
+    }
+}
+
+pub fn obligations(model: &Model, criteria: &[Criterion]) -> Vec<Obligation> {
     let mut all = Vec::new();
-    for (subject, table) in tables {
-        let mut formulas = Vec::new();
-        for (index, rule) in table.rules.iter().enumerate() {
-            let Some(cell) = Cell::new(model, &table, rule) else { continue };
-            formulas.push(format!("({})", cell.holds()));
+    for (subject, table) in model.tables() {
+        let cells: Vec<_> = table.rules.iter().map(|rule| Cell::new(model, table, rule)).collect();
+        for (index, cell) in cells.iter().enumerate() {
             for &criterion in criteria {
-                let own = match criterion {
+                let trees = match criterion {
                     Criterion::Table => vec![cell.holds()],
                     Criterion::SplitMode => cell.by_mode(),
                     Criterion::Mcdc => cell.masked(),
-                    Criterion::Disequality | Criterion::Boundary => {
-                        cell.by_comparison(model, criterion)
-                    }
+                    Criterion::Disequality | Criterion::Boundary => cell.by_comparison(criterion),
                 };
-                all.extend(own.into_iter().map(|formula| Obligation {
+                let place = table.cell(index);
+                all.extend(trees.into_iter().map(|tree| Obligation {
                     criterion,
                     subject,
-                    place: table.cell(index),
-                    formula,
+                    place,
+                    tree,
                 }));
             }
         }
         if table.kind != TableKind::Condition && criteria.contains(&Criterion::Table) {
-            let formula = format!(
-                "NOT ({})",
-                if formulas.is_empty() { "NEVER".into() } else { formulas.join(" OR ") }
-            );
+            let mut any = Tree::new(Form::Never, [], NodeType::Event, Span::default());
+            if !cells.is_empty() {
+                any = Tree::any(cells.iter().map(Cell::holds));
+            }
+            let place = table.entry.name();
             all.push(Obligation {
                 criterion: Criterion::Table,
                 subject,
-                place: table.entry.name(),
-                formula,
+                place,
+                tree: any.negated(),
             });
         }
     }
     all
 }
 
-/// A cell, rewritten so that it means the same outside its table.
-struct Cell {
-    text: String,
-    tree: Expr,
-    mode_class: String,
-    modes: Vec<String>,
-    /// Whether it fires on entering its row's modes, so that its text has its row built in.
-    has_entry: bool,
+struct Cell<'a> {
+    tree: &'a Tree,
+    /// That the mode is one of the row's, unless the row lists none or the cell fires on entering them.
+    in_row: Option<Tree>,
+    /// The same for each mode alone.
+    in_modes: Vec<Tree>,
 }
 
-impl Cell {
-    fn new(model: &Model, table: &Table, rule: &Rule) -> Option<Cell> {
-        let row = &model.spec.table(table.entry)?.rows[rule.row];
-        let mut text = row.cells[rule.column].trim().to_string();
-        if text.eq_ignore_ascii_case("otherwise") {
-            let others = table
-                .rules
-                .iter()
-                .filter(|other| other.row == rule.row && other.column != rule.column);
-            let others: Vec<_> =
-                others.map(|other| format!("NOT ({})", row.cells[other.column].trim())).collect();
-            text = if others.is_empty() { "true".into() } else { others.join(" AND ") };
-        }
-        let mode_class = table.mode_class.map_or_else(String::new, |id| model[id].name.clone());
-        let modes = row.modes.iter().map(|mode| mode.trim().to_string()).collect();
-        let tree = syntax::parse(&text).ok()?;
-        let mut cell = Cell { has_entry: tree.has_entry(), text, tree, mode_class, modes };
-        if let Some(in_row) = cell.in_row() {
-            let inmodes = syntax::tokens(&cell.text)
-                .into_iter()
-                .filter(|it| it.kind == TokenKind::Keyword(Keyword::Inmode));
-            let mut edits: Vec<_> =
-                inmodes.map(|token| (token.span.range(), format!("({in_row})"))).collect();
-            for event in other_events(&cell.tree).into_iter().filter(|_| cell.has_entry) {
-                let (start, end) = (event.range().start, event.range().end);
-                edits.extend([(start..start, format!("({in_row} AND ")), (end..end, ")".into())]);
-            }
-            edits.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
-            edits
-                .into_iter()
-                .for_each(|(range, replacement)| cell.text.replace_range(range, &replacement));
-            cell.tree = syntax::parse(&cell.text).ok()?;
-        }
-        Some(cell)
-    }
+/// What the neighbours of a part must be for it to decide the whole, in the order of the text.
+#[derive(Clone, Default)]
+struct Mask {
+    before: Vec<Tree>,
+    after: Vec<Tree>,
+}
 
-    fn in_row(&self) -> Option<String> {
-        match &self.modes[..] {
-            [] => None,
-            [mode] => Some(format!("{} = {mode}", self.mode_class)),
-            modes => Some(format!("{} IN {{{}}}", self.mode_class, modes.join(", "))),
+impl<'a> Cell<'a> {
+    fn new(model: &Model, table: &Table, rule: &'a Rule) -> Cell<'a> {
+        let mut cell = Cell { tree: &rule.tree, in_row: None, in_modes: Vec::new() };
+        let modes = &table.modes[rule.row];
+        if let Some(class) = table.mode_class
+            && let Type::Enumeration(all) = &model[class].value_type
+            && !modes.is_empty()
+        {
+            cell.in_modes =
+                modes.iter().map(|mode| Tree::has_value(class, all, &[*mode])).collect();
+            if !rule.tree.has_entry() {
+                cell.in_row = Some(Tree::has_value(class, all, modes));
+            }
         }
+        cell
     }
 
     /// The row's modes and all of `parts`.
-    fn all_of(&self, parts: impl IntoIterator<Item = String>) -> String {
-        self.in_row()
-            .filter(|_| !self.has_entry)
-            .into_iter()
-            .chain(parts)
-            .collect::<Vec<_>>()
-            .join(" AND ")
+    fn all_of(&self, parts: impl IntoIterator<Item = Tree>) -> Tree {
+        Tree::all(self.in_row.iter().cloned().chain(parts))
     }
 
-    fn holds(&self) -> String {
-        self.all_of([self.operand(&self.tree)])
+    fn holds(&self) -> Tree {
+        self.all_of([self.tree.clone()])
     }
 
-    fn operand(&self, expr: &Expr) -> String {
-        let text = expr.span.of(&self.text);
-        let binds_tightly =
-            matches!(expr.form, Form::Name | Form::Truth(_) | Form::Brackets | Form::Event(_))
-                || matches!(expr.operator(), Some(Operator::Compare(_)))
-                    && !expr.nodes().any(|node| node.form == Form::If);
-        if binds_tightly { text.into() } else { format!("({text})") }
-    }
-
-    fn by_mode(&self) -> Vec<String> {
-        let (class, cell) = (&self.mode_class, self.operand(&self.tree));
-        let formula = |mode: &String| match self.has_entry {
-            true => format!("({class} = {mode} OR {class}' = {mode}) AND {cell}"),
-            false => format!("{class} = {mode} AND {cell}"),
-        };
-        self.modes.iter().filter(|_| self.modes.len() > 1).map(formula).collect()
-    }
-
-    fn masked(&self) -> Vec<String> {
-        // Each atom, with what its neighbours must be for it to decide the whole.
-        let (mut formulas, mut pending) = (Vec::new(), vec![(&self.tree, Vec::new())]);
-        let mut add = |atom: String, mask: &[String]| {
-            formulas.extend(
-                [atom.clone(), format!("NOT {atom}")]
-                    .map(|atom| self.all_of([atom].into_iter().chain(mask.iter().cloned()))),
-            );
-        };
-        while let Some((expr, mask)) = pending.pop() {
-            let expr = expr.without_brackets();
-            let is_throughout =
-                |index: usize| index == 1 && expr.operator() == Some(Operator::While);
-            let spelt = |index: usize| match self.operand(&expr.operands[index]) {
-                text if is_throughout(index) => format!("({text} AND ({text})')"),
-                text => text,
-            };
-            let neighbour = |other: usize| match expr.operator() {
-                Some(Operator::Iff) => None,
-                Some(Operator::Or) => Some(format!("NOT {}", spelt(other))),
-                Some(Operator::Implies) if other == 1 => Some(format!("NOT {}", spelt(other))),
-                _ => Some(spelt(other)),
-            };
-            if !expr.is_connective() {
-                if !matches!(expr.form, Form::Truth(_) | Form::Never) {
-                    add(self.operand(expr), &mask);
-                }
-                continue;
-            }
-            for (index, operand) in expr.operands.iter().enumerate().rev() {
-                let others =
-                    (0..expr.operands.len()).filter(|other| *other != index).filter_map(neighbour);
-                let mask: Vec<_> = mask.iter().cloned().chain(others).collect();
-                if is_throughout(index) {
-                    add(spelt(index), &mask)
-                } else {
-                    pending.push((operand, mask))
-                }
-            }
+    fn by_mode(&self) -> Vec<Tree> {
+        if self.in_modes.len() < 2 {
+            return Vec::new();
         }
-        formulas
+        let in_mode = |mode: &Tree| {
+            if self.tree.has_entry() {
+                Tree::any([mode.clone(), mode.primed()])
+            } else {
+                mode.clone()
+            }
+        };
+        self.in_modes.iter().map(|mode| Tree::all([in_mode(mode), self.tree.clone()])).collect()
     }
 
-    fn by_comparison(&self, model: &mut Model, criterion: Criterion) -> Vec<String> {
+    fn masked(&self) -> Vec<Tree> {
+        let mut found = Vec::new();
+        self.add_masked(self.tree, &Mask::default(), &mut found);
+        found
+    }
+
+    fn add_masked(&self, tree: &Tree, mask: &Mask, found: &mut Vec<Tree>) {
+        let tree = tree.without_brackets();
+        if tree.is_connective() {
+            self.add_operands(tree, 0..tree.operands.len(), mask, found);
+        } else if !matches!(tree.form, Form::Truth(_) | Form::Never) {
+            self.add_atom(tree, mask, found);
+        }
+    }
+
+    /// Halves the operands, so that the masks of a long chain share their parts.
+    fn add_operands(&self, tree: &Tree, range: Range<usize>, mask: &Mask, found: &mut Vec<Tree>) {
+        if range.len() == 1 {
+            let index = range.start;
+            if tree.operator() == Some(Operator::While) && index == 1 {
+                return self.add_atom(&operand(tree, index), mask, found);
+            }
+            return self.add_masked(&tree.operands[index], mask, found);
+        }
+        let middle = range.start.midpoint(range.end);
+        let (first, second) = (range.start..middle, middle..range.end);
+        let mut for_first = mask.clone();
+        for_first.after.splice(..0, masking(tree, second.clone()));
+        self.add_operands(tree, first.clone(), &for_first, found);
+        let mut for_second = mask.clone();
+        for_second.before.extend(masking(tree, first));
+        self.add_operands(tree, second, &for_second, found);
+    }
+
+    fn add_atom(&self, atom: &Tree, mask: &Mask, found: &mut Vec<Tree>) {
+        for atom in [atom.clone(), atom.negated()] {
+            let neighbours = mask.before.iter().chain(&mask.after).cloned();
+            found.push(self.all_of([atom].into_iter().chain(neighbours)));
+        }
+    }
+
+    fn by_comparison(&self, criterion: Criterion) -> Vec<Tree> {
         // Each part, with the truth value that helps the cell hold and whether it is read after the step.
-        let (mut formulas, mut pending) = (Vec::new(), vec![(&self.tree, true, false)]);
-        while let Some((expr, wanted, is_new)) = pending.pop() {
-            let expr = expr.without_brackets();
-            let operands = expr.operands.iter().enumerate().rev();
-            match (&expr.form, expr.operator()) {
-                (Form::Not, _) => pending.push((&expr.operands[0], !wanted, is_new)),
-                (Form::Prime, _) => pending.push((&expr.operands[0], wanted, true)),
+        let mut pending = vec![(self.tree, true, false)];
+        let mut found = Vec::new();
+        while let Some((tree, wanted, is_new)) = pending.pop() {
+            let tree = tree.without_brackets();
+            let operands = tree.operands.iter().enumerate().rev();
+            match (&tree.form, tree.operator()) {
+                (Form::Not, _) => pending.push((&tree.operands[0], !wanted, is_new)),
+                (Form::Prime, _) => pending.push((&tree.operands[0], wanted, true)),
+                (Form::InRow, _) => pending.push((&tree.operands[1], wanted, is_new)),
                 (Form::Event(edge), _) => {
-                    pending.push((&expr.operands[0], *edge != Edge::Falls, true))
+                    pending.push((&tree.operands[0], *edge != Edge::Falls, true))
                 }
                 (_, Some(Operator::Implies)) => {
-                    pending.extend(operands.map(|(index, it)| (it, wanted == (index == 1), is_new)))
+                    pending
+                        .extend(operands.map(|(index, it)| (it, wanted == (index == 1), is_new)));
                 }
-                _ if expr.is_connective() => {
+                _ if tree.is_connective() => {
                     pending.extend(operands.map(|(_, it)| (it, wanted, is_new)))
-                }
-                (Form::Infix(operators), Some(Operator::Compare(_))) => {
-                    for (sides, (operator, _)) in expr.operands.windows(2).zip(operators) {
-                        let Operator::Compare(relation) = *operator else { continue };
-                        // A timeout always fires at its edge, since time stops there.
-                        let is_timeout =
-                            is_new && sides.iter().any(|side| is_clock(side, &self.text));
-                        let relation = if wanted { relation } else { relation.negated() };
-                        let cases = if is_timeout {
-                            Vec::new()
-                        } else {
-                            self.cases(model, criterion, relation, [&sides[0], &sides[1]])
-                        };
-                        let spelt = cases
-                            .into_iter()
-                            .map(|case| if is_new { format!("({case})'") } else { case });
-                        formulas.extend(
-                            spelt.map(|case| self.all_of([self.operand(&self.tree), case])),
-                        );
-                    }
                 }
                 _ => {}
             }
+            for (left, relation, right) in tree.comparisons() {
+                // Time stops at the edge of a comparison, so a clock's new value is always there.
+                if is_new && (left.is_clock() || right.is_clock()) {
+                    continue;
+                }
+                let relation = if wanted { relation } else { relation.negated() };
+                for case in cases(criterion, left, relation, right) {
+                    found.push(
+                        self.all_of([self.tree.clone(), if is_new { case.primed() } else { case }]),
+                    );
+                }
+            }
         }
-        formulas
-    }
-
-    fn cases(
-        &self,
-        model: &mut Model,
-        criterion: Criterion,
-        relation: Relation,
-        mut sides: [&Expr; 2],
-    ) -> Vec<String> {
-        use Relation::*;
-        let is_swapped = is_clock(sides[1], &self.text);
-        let relation = if is_swapped { relation.mirrored() } else { relation };
-        sides.rotate_left(is_swapped.into());
-        let [left, right] =
-            sides.map(|side| match side.nodes().any(|node| node.form == Form::If) {
-                true => format!("({})", side.span.of(&self.text)),
-                false => side.span.of(&self.text).into(),
-            });
-        let Some((a, b)) = model.places(&left).zip(model.places(&right)) else { return Vec::new() };
-        let unit = spell_decimal(1, a.max(b));
-        let (relations, offset) = match (criterion, relation) {
-            (Criterion::Disequality, Unequal) => ([Less, Greater], String::new()),
-            (_, AtMost) => ([Equal, Less], String::new()),
-            (_, AtLeast) => ([Equal, Greater], String::new()),
-            (Criterion::Boundary, Less) => ([Equal, Less], format!(" - {unit}")),
-            (Criterion::Boundary, Greater) => ([Equal, Greater], format!(" + {unit}")),
-            _ => return Vec::new(),
-        };
-        relations
-            .iter()
-            .map(|relation| format!("{left} {} {right}{offset}", relation.symbol()))
-            .collect()
+        found
     }
 }
 
-fn is_clock(expr: &Expr, text: &str) -> bool {
-    let expr = expr.without_brackets();
-    let word = expr
-        .span
-        .of(text)
-        .split(|it: char| !it.is_alphanumeric() && it != '_')
-        .next()
-        .unwrap_or_default();
-    matches!(expr.form, Form::Call(Function::Duration | Function::Since))
-        || word.eq_ignore_ascii_case("time")
+/// An operand of a connective, as what must hold for it to count as true.
+fn operand(tree: &Tree, index: usize) -> Tree {
+    let own = &tree.operands[index];
+    if tree.operator() == Some(Operator::While) && index == 1 {
+        return Tree::all([own.clone(), own.primed()]);
+    }
+    own.clone()
 }
 
-/// The events of a cell other than `@T(Inmode)`, leaving out those that a clock counts from.
-fn other_events(expr: &Expr) -> Vec<Span> {
-    match expr.form {
-        Form::Call(Function::Since) => Vec::new(),
-        Form::Event(_) => Vec::from_iter((!expr.has_entry()).then_some(expr.span)),
-        _ => expr.operands.iter().flat_map(other_events).collect(),
+/// What some operands of a connective must be for the others to decide it, if that matters.
+fn masking(tree: &Tree, range: Range<usize>) -> Option<Tree> {
+    let neutral = |index| match tree.operator() {
+        Some(Operator::Or) => operand(tree, index).negated(),
+        Some(Operator::Implies) if index == 1 => operand(tree, index).negated(),
+        _ => operand(tree, index),
+    };
+    if tree.operator() == Some(Operator::Iff) { None } else { Some(Tree::all(range.map(neutral))) }
+}
+
+/// The cases into which a criterion divides a comparison that holds.
+fn cases(criterion: Criterion, left: &Tree, relation: Relation, right: &Tree) -> Vec<Tree> {
+    // Nothing can be added to a time, so it goes on the left.
+    if right.node_type == NodeType::Time {
+        return cases(criterion, right, relation.mirrored(), left);
     }
+    let (Some(own), NodeType::Number(number)) = (left.places(), &right.node_type) else {
+        return Vec::new();
+    };
+    let places = own.max(number.places);
+    let moved = |operator| {
+        // Only the checker reads a number's bounds, so the widest will do here.
+        let bounds = Bounds::new(-Bounds::LIMIT, Bounds::LIMIT);
+        let operands = vec![right.clone(), Tree::number(1, places)];
+        Tree::infix(operator, operands, NodeType::Number(Number { bounds, places }))
+    };
+    let (relations, edge) = match (criterion, relation) {
+        (Criterion::Disequality, Relation::Unequal) => {
+            ([Relation::Less, Relation::Greater], right.clone())
+        }
+        (_, Relation::AtMost) => ([Relation::Equal, Relation::Less], right.clone()),
+        (_, Relation::AtLeast) => ([Relation::Equal, Relation::Greater], right.clone()),
+        (Criterion::Boundary, Relation::Less) => {
+            ([Relation::Equal, Relation::Less], moved(Operator::Minus))
+        }
+        (Criterion::Boundary, Relation::Greater) => {
+            ([Relation::Equal, Relation::Greater], moved(Operator::Plus))
+        }
+        _ => return Vec::new(),
+    };
+    relations.map(|relation| Tree::compared(left.clone(), relation, edge.clone())).into()
 }

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use oxidd::bcdd::{BCDDFunction, BCDDManagerRef};
 use oxidd::util::OutOfMemory;
-use oxidd::{BooleanFunction, Manager, ManagerRef};
+use oxidd::{BooleanFunction, Function, HasLevel, Manager, ManagerRef};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::circuit::{Aig, Bit, Blaster, Node};
-use crate::engines::Control;
-use crate::engines::control::lock;
 use crate::model::{Term, Terms};
+use crate::work::{Control, lock};
 
 pub type Bdd = BCDDFunction;
 
@@ -112,6 +111,13 @@ impl Diagrams {
         }
         Ok(signed(known, root)?)
     }
+}
+
+/// The first variable that a diagram asks about. It must not be constant.
+pub fn top_variable(diagram: &Bdd) -> u32 {
+    diagram.with_manager_shared(|manager, edge| {
+        manager.level_to_var(manager.get_node(edge).unwrap_inner().level())
+    })
 }
 
 /// Whether `bit` is shown to be false wherever the `required` clauses hold.

@@ -38,7 +38,7 @@ fn blocks(terms: &Terms, roots: &[Term], tied: &[[Term; 2]], blaster: &Blaster) 
     let (mut is_seen, mut leaves) = (vec![false; terms.count()], Vec::<Term>::new());
     let mut related = UnionFind::<usize>::new(terms.count());
     let is_number = |term: &Term| {
-        !Bounds::TRUTH.covers(terms.bounds(*term)) && terms.as_constant(*term).is_none()
+        !Bounds::BIT.covers(terms.bounds(*term)) && terms.as_constant(*term).is_none()
     };
     let mut pending: Vec<_> = roots.iter().rev().copied().collect();
     while let Some(term) = pending.pop() {
@@ -62,6 +62,6 @@ fn blocks(terms: &Terms, roots: &[Term], tied: &[[Term; 2]], blaster: &Blaster) 
         .for_each(|leaf| blocks.entry(related.find(leaf.index())).or_default().push(leaf));
     let mut blocks: Vec<_> = blocks.into_values().collect();
     // Modes decide which arithmetic applies, so they go above it.
-    blocks.sort_by_key(|block| block.iter().any(|leaf| terms.bounds(*leaf).count() > 64));
+    blocks.sort_by_key(|block| block.iter().any(|leaf| terms.bounds(*leaf).count() > Bounds::WIDE));
     blocks
 }

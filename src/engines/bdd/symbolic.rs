@@ -1,18 +1,33 @@
 //! A system's steps as decision diagrams, one relation for each input that can move.
 
+use std::collections::BTreeMap;
+
 use oxidd::util::OptBool;
-use oxidd::{BooleanFunction, BooleanFunctionQuant, BooleanOperator, FunctionSubst, Subst};
+use oxidd::{
+    BooleanFunction, BooleanFunctionQuant, BooleanOperator, Function, FunctionSubst, Subst,
+};
 use rustc_hash::FxHashMap;
 
-use super::diagrams::{Bdd, Diagrams, Failure, Result};
-use crate::circuit::{Blaster, Word, decode};
-use crate::engines::Control;
+use super::diagrams::{Bdd, Diagrams, Failure, Result, top_variable};
+use crate::circuit::{Bit, Blaster, Word, decode};
 use crate::model::Term;
-use crate::system::{Frame, Split, System};
+use crate::system::{Frame, Path, Split, Transitions};
+use crate::work::Control;
 
 /// Some of a system's steps: for each case, a condition on the state and the inputs.
 pub type Edges = Vec<Bdd>;
 
+/// A larger set of states is not kept as evidence.
+const MOST_NODES_AS_TERM: usize = 5000;
+
+/// One step, with the states before and after it.
+pub struct PickedStep {
+    pub before: Bdd,
+    pub frame: Frame,
+    pub after: Bdd,
+}
+
+/// The sets and relations of one system.
 pub struct Symbolic {
     pub start: Bdd,
     pub everything: Bdd,
@@ -23,8 +38,10 @@ pub struct Symbolic {
     /// For each of those terms that reads one state, the states in which it holds.
     pub conditions: Vec<Bdd>,
     cases: Vec<Relation>,
-    /// The variable of each bit of the state. That for its next value is the one below.
-    latches: Vec<u32>,
+    /// The variable of each bit of the state, with its register and its position there. That for
+    /// its next value is the one below.
+    latches: BTreeMap<u32, (usize, usize)>,
+    registers: Vec<Word>,
     values: Vec<Word>,
     picks: Vec<Word>,
     diagrams: Diagrams,
@@ -33,6 +50,7 @@ pub struct Symbolic {
 struct Relation {
     /// Over the state, the inputs, and the next values of the latches that can change.
     holds: Bdd,
+    inputs_in_range: Bdd,
     changing: Vec<u32>,
     old_and_inputs: Bdd,
     new_and_inputs: Bdd,
@@ -41,22 +59,27 @@ struct Relation {
 }
 
 impl Symbolic {
-    pub fn new(system: &mut System, goals: &[Term], control: &Control) -> Result<Symbolic> {
+    pub fn new(
+        transitions: &mut Transitions,
+        goals: &[Term],
+        control: &Control,
+    ) -> Result<Symbolic> {
         let (nexts, tied): (Vec<_>, Vec<_>) =
-            system.registers.values().map(|it| (it.next, [it.now, it.next])).unzip();
+            transitions.registers.values().map(|it| (it.next, [it.now, it.next])).unzip();
         let roots: Vec<_> = goals
             .iter()
             .copied()
             .chain(nexts)
-            .chain(system.constraints.iter().map(|it| it.term))
+            .chain(transitions.constraints.iter().map(|it| it.term))
             .collect();
-        let split = Split::new(system, &roots);
-        let (system, terms, mut blaster) = (&*system, &system.terms, Blaster::default());
-        let frees = system
+        let split = Split::new(transitions, &roots);
+        let (transitions, terms, mut blaster) =
+            (&*transitions, &transitions.terms, Blaster::default());
+        let frees = transitions
             .cases
             .iter()
             .filter_map(|case| case.value)
-            .chain(system.choices.iter().map(|it| it.pick));
+            .chain(transitions.choices.iter().map(|it| it.pick));
         let leaves: Vec<_> = tied.iter().map(|[now, _]| *now).chain(frees).collect();
         for &leaf in &leaves {
             blaster.word(terms, leaf);
@@ -74,24 +97,26 @@ impl Symbolic {
             goals: vec![Vec::new(); goals.len()],
             conditions: Vec::new(),
             cases: Vec::new(),
-            latches: Vec::new(),
-            values: system
+            latches: BTreeMap::new(),
+            registers: Vec::new(),
+            values: transitions
                 .cases
                 .iter()
                 .map(|case| case.value.map_or_else(Word::new, &mut word_of))
                 .collect(),
-            picks: system.choices.iter().map(|choice| word_of(choice.pick)).collect(),
+            picks: transitions.choices.iter().map(|choice| word_of(choice.pick)).collect(),
             diagrams,
         };
         let mut gates = Gates { blaster, known: FxHashMap::default() };
-        symbolic.add_registers(system, &mut gates)?;
+        symbolic.add_registers(transitions, &mut gates)?;
         for &term in &split.at_rest[..goals.len()] {
             let bit = gates.blaster.bit(terms, term);
             let states = gates.diagram(&symbolic, bit)?;
             symbolic.conditions.push(states);
         }
-        (0..system.cases.len())
-            .try_for_each(|case| symbolic.add_case(system, &split, case, &mut gates))?;
+        for case in 0..transitions.cases.len() {
+            symbolic.add_case(transitions, &split, case, &mut gates)?;
+        }
         Ok(symbolic)
     }
 
@@ -115,13 +140,13 @@ impl Symbolic {
         })
     }
 
-    /// One step from `sources` into `targets`, which must exist, with the states before and after.
+    /// One step from `sources` into `targets`, which must exist.
     pub fn pick_step(
         &self,
         sources: &Bdd,
         edges: Option<&Edges>,
         targets: &Bdd,
-    ) -> Result<(Bdd, Frame, Bdd)> {
+    ) -> Result<PickedStep> {
         for (index, case) in self.cases.iter().enumerate() {
             let allowed = edges.map_or(&self.everything, |edges| &edges[index]);
             let ends = targets.substitute(&case.to_new)?.and(sources)?;
@@ -136,27 +161,78 @@ impl Symbolic {
                 picks: self.picks.iter().map(number).collect(),
             };
             let after = |latch: u32| is_set(latch + u32::from(case.changing.contains(&latch)));
-            return Ok((self.state(is_set)?, frame, self.state(after)?));
+            return Ok(PickedStep {
+                before: self.state(is_set)?,
+                frame,
+                after: self.state(after)?,
+            });
         }
         unreachable!("a step was found symbolically, so one can be picked")
     }
 
-    /// The frames of a run through `layers` to `state`, which lies in the last of them.
-    pub fn path(
-        &self,
-        layers: &[Bdd],
-        mut state: Bdd,
-        edges: Option<&Edges>,
-    ) -> Result<Vec<Frame>> {
+    /// A path through `layers` to `state`, which lies in the last of them.
+    pub fn path(&self, layers: &[Bdd], mut state: Bdd, edges: Option<&Edges>) -> Result<Path> {
         let mut frames = Vec::new();
         for layer in layers.iter().rev().skip(1) {
             self.diagrams.check()?;
-            let (before, frame, _) = self.pick_step(layer, edges, &state)?;
-            frames.push(frame);
-            state = before;
+            let step = self.pick_step(layer, edges, &state)?;
+            frames.push(step.frame);
+            state = step.before;
         }
         frames.reverse();
-        Ok(frames)
+        Ok(Path { start: self.values_of(&state), frames })
+    }
+
+    /// The states that have a step among `edges`, were there no constraints.
+    pub fn sources_if_unconstrained(&self, edges: &Edges) -> Result<Bdd> {
+        let mut union = self.everything.not()?;
+        for (case, steps) in self.cases.iter().zip(edges) {
+            let inputs = &case.new_and_inputs;
+            union = union.or(&steps.apply_exists(
+                BooleanOperator::And,
+                &case.inputs_in_range,
+                inputs,
+            )?)?;
+        }
+        Ok(union)
+    }
+
+    /// The value of each register in one state.
+    pub fn values_of(&self, state: &Bdd) -> Vec<i64> {
+        let cube = state.pick_cube(|_, _, _| false).expect("a state is not empty");
+        let is_set =
+            |bit: Bit| cube[self.diagrams.variables[&bit.node()] as usize] == OptBool::True;
+        self.registers.iter().map(|word| decode(word, is_set)).collect()
+    }
+
+    /// A set of states as a term on the registers, unless it is too large.
+    pub fn as_term(&self, states: &Bdd, transitions: &mut Transitions) -> Option<Term> {
+        if states.node_count() > MOST_NODES_AS_TERM {
+            return None;
+        }
+        Some(self.term(states, transitions, &mut FxHashMap::default()))
+    }
+
+    #[allow(clippy::mutable_key_type, reason = "a diagram is hashed by its node, which is fixed")]
+    fn term(
+        &self,
+        states: &Bdd,
+        transitions: &mut Transitions,
+        known: &mut FxHashMap<Bdd, Term>,
+    ) -> Term {
+        let Some((then, otherwise)) = states.cofactors() else {
+            return states.satisfiable().into();
+        };
+        if let Some(term) = known.get(states) {
+            return *term;
+        }
+        let (register, position) = self.latches[&top_variable(states)];
+        let is_set = transitions.bit_is_set(register, position);
+        let then = self.term(&then, transitions, known);
+        let otherwise = self.term(&otherwise, transitions, known);
+        let term = transitions.terms.choose(is_set, then, otherwise);
+        known.insert(states.clone(), term);
+        term
     }
 
     /// One of `states`, which must not be empty.
@@ -180,53 +256,59 @@ impl Symbolic {
         Ok(union)
     }
 
-    fn add_registers(&mut self, system: &System, gates: &mut Gates) -> Result<()> {
-        let mut is_set = FxHashMap::default();
-        for register in system.registers.values() {
-            let word = gates.blaster.word(&system.terms, register.now);
+    fn add_registers(&mut self, transitions: &Transitions, gates: &mut Gates) -> Result<()> {
+        let mut fixed = Vec::new();
+        for (index, register) in transitions.registers.values().enumerate() {
+            let word = gates.blaster.word(&transitions.terms, register.now);
             for (position, bit) in word.iter().enumerate().filter(|(_, bit)| !bit.is_constant()) {
-                self.latches.push(self.diagrams.variables[&bit.node()]);
-                is_set.insert(
-                    self.diagrams.variables[&bit.node()],
-                    register.start >> position & 1 == 1,
-                );
+                let variable = self.diagrams.variables[&bit.node()];
+                self.latches.insert(variable, (index, position));
+                if !register.is_open {
+                    fixed.push((variable, register.start >> position & 1 == 1));
+                }
             }
-            let within = gates.blaster.aig.within(&word, system.bounds(register));
+            let within = gates.blaster.aig.within(&word, transitions.bounds(register));
             self.in_range = self.in_range.and(&gates.diagram(self, within)?)?;
+            self.registers.push(word);
         }
-        self.latches.sort_unstable();
-        self.start = self.state(|latch| is_set[&latch])?;
+        self.start = self.cube(fixed)?.and(&self.in_range)?;
+        for &condition in &transitions.start {
+            let bit = gates.blaster.bit(&transitions.terms, condition);
+            self.start = self.start.and(&gates.diagram(self, bit)?)?;
+        }
         Ok(())
     }
 
     fn add_case(
         &mut self,
-        system: &System,
+        transitions: &Transitions,
         split: &Split,
         case: usize,
         gates: &mut Gates,
     ) -> Result<()> {
-        let (terms, goals) = (&system.terms, self.goals.len());
+        let (terms, goals) = (&transitions.terms, self.goals.len());
         for goal in 0..goals {
             let bit = gates.blaster.bit(terms, split.under(case, goal));
             let holds = gates.diagram(self, bit)?;
             self.goals[goal].push(holds);
         }
-        let constraints =
-            (goals + system.registers.len()..split.at_rest.len()).map(|it| split.under(case, it));
-        let mut required: Vec<_> = constraints.map(|term| gates.blaster.bit(terms, term)).collect();
+        let constraints = (goals + transitions.registers.len()..split.at_rest.len())
+            .map(|it| split.under(case, it));
+        let required: Vec<_> = constraints.map(|term| gates.blaster.bit(terms, term)).collect();
         let mut inputs = Vec::new();
-        for free in system.cases[case]
+        let mut inputs_in_range = self.everything.clone();
+        for free in transitions.cases[case]
             .value
             .into_iter()
-            .chain(system.choices.iter().map(|choice| choice.pick))
+            .chain(transitions.choices.iter().map(|choice| choice.pick))
         {
             let word = gates.blaster.word(terms, free);
-            required.push(gates.blaster.aig.within(&word, terms.bounds(free)));
+            let within = gates.blaster.aig.within(&word, terms.bounds(free));
+            inputs_in_range = inputs_in_range.and(&gates.diagram(self, within)?)?;
             inputs.extend(word.iter().filter_map(|bit| self.diagrams.variables.get(&bit.node())));
         }
         let mut updates = Vec::new();
-        for (index, register) in system.registers.values().enumerate() {
+        for (index, register) in transitions.registers.values().enumerate() {
             let [now, next] = [register.now, split.under(case, goals + index)]
                 .map(|it| gates.blaster.word(terms, it));
             let bits = now
@@ -237,7 +319,7 @@ impl Symbolic {
             updates.extend(changes.map(|(now, next)| (self.diagrams.variables[&now.node()], next)));
         }
         updates.sort_unstable();
-        let mut holds = self.everything.clone();
+        let mut holds = inputs_in_range.clone();
         for bit in required {
             holds = holds.and(&gates.diagram(self, bit)?)?;
         }
@@ -260,6 +342,7 @@ impl Symbolic {
         let (to_old, to_new) = (renaming(&new, &old)?, renaming(&old, &new)?);
         self.cases.push(Relation {
             holds,
+            inputs_in_range,
             changing: old,
             old_and_inputs,
             new_and_inputs,
@@ -270,7 +353,7 @@ impl Symbolic {
     }
 
     fn state(&self, is_set: impl Fn(u32) -> bool) -> Result<Bdd> {
-        self.cube(self.latches.iter().map(|latch| (*latch, is_set(*latch))).collect())
+        self.cube(self.latches.keys().map(|latch| (*latch, is_set(*latch))).collect())
     }
 
     fn cube(&self, mut literals: Vec<(u32, bool)>) -> Result<Bdd> {
@@ -288,7 +371,7 @@ struct Gates {
 }
 
 impl Gates {
-    fn diagram(&mut self, symbolic: &Symbolic, bit: crate::circuit::Bit) -> Result<Bdd> {
+    fn diagram(&mut self, symbolic: &Symbolic, bit: Bit) -> Result<Bdd> {
         symbolic.diagrams.of_gate(&self.blaster.aig, bit, &mut self.known)
     }
 }

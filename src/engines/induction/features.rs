@@ -7,11 +7,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linear;
-use crate::circuit::{Bit, Blaster, Node};
-use crate::engines::job::Job;
+use crate::circuit::{Bit, Blaster, Simulator};
 use crate::engines::random::Samples;
-use crate::model::{Rewrite, Role, Term, Type, VariableId};
-use crate::system::System;
+use crate::engines::task::Task;
+use crate::model::{Rewrite, Term, VariableId};
+use crate::system::Transitions;
 
 /// A set of classes.
 pub type Classes = u128;
@@ -23,6 +23,10 @@ const BUSIEST_LINK: usize = 40;
 const FEW_FEATURES: usize = 24;
 const FOCUS_DEPTH: usize = 3;
 const MOST_PAIRED_FAR: usize = 600;
+/// A number is guessed to stay above or below this many of its neighbours.
+const MOST_ORDERED_WITH: usize = 6;
+/// In the widest guess, a number with no more values than this has a class for each.
+const MOST_VALUES_FAR: usize = 12;
 
 /// How far apart, in the dependency graph, the variables of one invariant may be.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,37 +70,44 @@ pub struct Guess {
 
 impl Feature {
     /// A feature of two classes, with the guess that `claim` always holds.
-    pub fn claim(system: &mut System, claim: Term, origin: Origin) -> Feature {
-        Feature { classes: vec![claim, system.terms.not(claim)], allowed: 1, origin, goal: None }
+    pub fn claim(transitions: &mut Transitions, claim: Term, origin: Origin) -> Feature {
+        Feature {
+            classes: vec![claim, transitions.terms.not(claim)],
+            allowed: 1,
+            origin,
+            goal: None,
+        }
     }
 }
 
 impl Guess {
     /// That no open goal on one state is ever met.
-    pub fn of_goals(job: &mut Job) -> Guess {
+    pub fn of_goals(task: &mut Task) -> Guess {
         let mut guess = Guess::default();
-        for goal in job.open_goals() {
-            if let Some(state) = job.system.goals[goal].state {
-                let missed = job.system.terms.not(state);
-                let origin =
-                    linear::parts(&job.system.terms, missed).map_or(Origin::Claim, Origin::Sum);
-                let claim = Feature::claim(&mut job.system, missed, origin);
+        for goal in task.open_goals() {
+            if let Some(state) = task.transitions.targets[goal].state {
+                let missed = task.transitions.terms.not(state);
+                let origin = linear::parts(&task.transitions.terms, missed)
+                    .map_or(Origin::Claim, Origin::Sum);
+                let claim = Feature::claim(&mut task.transitions, missed, origin);
                 guess.features.push(Feature { goal: Some(goal), ..claim });
             }
         }
         guess
     }
 
-    pub fn from_samples(job: &mut Job, samples: &Samples, reach: Reach) -> Guess {
-        let links = Links::new(job);
-        let mut features = features(job, &links, reach);
+    pub fn from_samples(task: &mut Task, samples: &Samples, reach: Reach) -> Guess {
+        let links = Links::new(task);
+        let mut features = features(task, &links, reach);
         let mut seen = Observations::new(samples);
         let signatures: Vec<Vec<_>> = {
             let bits: Vec<Vec<_>> = features
                 .iter()
-                .map(|it| it.classes.iter().map(|class| seen.bit(&job.system, *class)).collect())
+                .map(|it| {
+                    it.classes.iter().map(|class| seen.bit(&task.transitions, *class)).collect()
+                })
                 .collect();
-            let mut columns = seen.columns(&job.system, &bits.concat()).into_iter();
+            let mut columns = seen.columns(&task.transitions, &bits.concat()).into_iter();
             bits.iter().map(|classes| columns.by_ref().take(classes.len()).collect()).collect()
         };
         let meeting = |first: &[u64], others: &[Vec<u64>]| {
@@ -111,7 +122,7 @@ impl Guess {
             .zip(&signatures)
             .for_each(|(it, own)| it.allowed = meeting(&everywhere, own));
         let has_memory = |id: VariableId| {
-            job.system.registers.contains_key(&id) && job.machine()[id].table.is_some()
+            task.transitions.registers.contains_key(&id) && task.system[id].table().is_some()
         };
         let mut pairs = Vec::new();
         for [a, b] in links.pairs(&features, reach, has_memory) {
@@ -124,8 +135,8 @@ impl Guess {
                 pairs.push(Pair { features: [a, b], allowed });
             }
         }
-        features.extend(linear::guess(job, samples, &links, reach));
-        features.extend(Guess::of_goals(job).features);
+        features.extend(linear::guess(task, samples, &links, reach));
+        features.extend(Guess::of_goals(task).features);
         Guess { features, pairs }
     }
 }
@@ -138,32 +149,32 @@ pub fn members<T: Copy>(classes: &[T], set: Classes) -> impl Iterator<Item = T> 
         .map(|(_, class)| *class)
 }
 
-fn features(job: &mut Job, links: &Links, reach: Reach) -> Vec<Feature> {
-    let focus = (reach == Reach::Nearest)
-        .then(|| around_goals(job))
-        .filter(|it| 2 * it.len() < job.slice.variables.len());
-    let (machine, system) = (job.machine(), &mut job.system);
-    let (terms, mut rewrite) = (&machine.terms, Rewrite::default());
+fn features(task: &mut Task, links: &Links, reach: Reach) -> Vec<Feature> {
+    let nearest = if reach == Reach::Nearest { Some(around_goals(task)) } else { None };
+    let focus = nearest.filter(|it| 2 * it.len() < task.system.variables.len());
+    let (system, transitions) = (&task.system, &mut task.transitions);
+    let (terms, mut rewrite) = (&*system.terms, Rewrite::default());
     let mut cuts = FxHashMap::<VariableId, Vec<i64>>::default();
     let mut relations = indexmap::IndexMap::<Term, Vec<VariableId>>::new();
-    for &term in job.slice.terms.iter().filter(|term| terms.op(**term).is_comparison()) {
+    for &term in task.system.cone.iter().filter(|term| terms.op(**term).is_comparison()) {
         if let Some((id, edges)) =
             terms.threshold(term).and_then(|(leaf, edges)| Some((leaf.variable()?, edges)))
         {
             cuts.entry(id).or_default().extend(edges);
         } else {
-            relations.insert(system.at_rest(terms, term, &mut rewrite), terms.variables([term]));
+            relations
+                .insert(transitions.at_rest(terms, term, &mut rewrite), terms.variables([term]));
         }
     }
-    let mut order = job.slice.variables.clone();
-    order.sort_by_key(|id| machine.rank(*id));
-    let is_quantity =
-        |id: &VariableId| machine[*id].value_type.is_number() && machine[*id].clock.is_none();
-    for &a in order.iter().filter(|id| is_quantity(id) && machine[**id].table.is_some()) {
-        for b in links.near(a).into_iter().filter(is_quantity).take(6) {
+    let order = system.in_order();
+    let is_quantity = |id: &VariableId| system[*id].is_quantity();
+    for &a in order.iter().filter(|id| is_quantity(id) && system[**id].table().is_some()) {
+        for b in links.near(a).into_iter().filter(is_quantity).take(MOST_ORDERED_WITH) {
             for (a, b) in [(a, b), (b, a)] {
                 relations.insert(
-                    system.terms.at_most(system.values[&a][0], system.values[&b][0]),
+                    transitions
+                        .terms
+                        .at_most(transitions.values[&a].now, transitions.values[&b].now),
                     if reach == Reach::Far { vec![a, b] } else { Vec::new() },
                 );
             }
@@ -171,31 +182,34 @@ fn features(job: &mut Job, links: &Links, reach: Reach) -> Vec<Feature> {
     }
     let mut features = Vec::new();
     for id in order {
-        let value = system.values[&id][0];
-        if !system.registers.contains_key(&id) && system.terms.variables([value]).len() < 2 {
+        let value = transitions.values[&id].now;
+        if !transitions.registers.contains_key(&id)
+            && transitions.terms.variables([value]).len() < 2
+        {
             // It says nothing that the register it reads does not.
             continue;
         }
-        let bounds = system.terms.bounds(value);
-        let few = if matches!(machine[id].value_type, Type::Enumeration(_)) {
+        let bounds = transitions.terms.bounds(value);
+        let few = if system[id].is_enumeration {
             MOST_CLASSES
         } else if reach == Reach::Far {
-            12
+            MOST_VALUES_FAR
         } else {
             2
         };
         let classes: Vec<_> = if bounds.count() <= few as u64 {
-            bounds.values().map(|each| system.terms.is(value, each)).collect()
+            bounds.values().map(|each| transitions.terms.is(value, each)).collect()
         } else {
             let mut cuts = cuts.remove(&id).unwrap_or_default();
-            let start = system.registers.get(&id).filter(|_| machine[id].role != Role::Monitored);
-            cuts.extend(
-                start.into_iter().flat_map(|register| [register.start - 1, register.start]),
-            );
+            if let Some(register) = transitions.registers.get(&id)
+                && !system[id].is_input()
+            {
+                cuts.extend([register.start - 1, register.start]);
+            }
             let mut ranges = bounds.cut_after(cuts);
             ranges.truncate(MOST_CLASSES);
             ranges.last_mut().into_iter().for_each(|last| last.high = bounds.high);
-            ranges.into_iter().map(|range| system.terms.within(value, range)).collect()
+            ranges.into_iter().map(|range| transitions.terms.within(value, range)).collect()
         };
         features.push(Feature {
             classes,
@@ -207,7 +221,7 @@ fn features(job: &mut Job, links: &Links, reach: Reach) -> Vec<Feature> {
     features.extend(
         relations
             .into_iter()
-            .map(|(term, variables)| Feature::claim(system, term, Origin::Values(variables))),
+            .map(|(term, variables)| Feature::claim(transitions, term, Origin::Values(variables))),
     );
     let is_wanted = |feature: &Feature| match (&feature.origin, &focus) {
         (Origin::Values(variables), Some(focus)) => variables.iter().all(|id| focus.contains(id)),
@@ -217,16 +231,13 @@ fn features(job: &mut Job, links: &Links, reach: Reach) -> Vec<Feature> {
     features
 }
 
-fn around_goals(job: &Job) -> FxHashSet<VariableId> {
-    let (machine, mut found) = (job.machine(), FxHashSet::default());
-    let mut roots: Vec<_> = job
-        .open_goals()
-        .iter()
-        .map(|goal| job.board.question.goals[job.goals[*goal]].term)
-        .collect();
+fn around_goals(task: &Task) -> FxHashSet<VariableId> {
+    let (system, mut found) = (&task.system, FxHashSet::default());
+    let mut roots: Vec<_> =
+        task.open_goals().iter().map(|goal| task.predicates[*goal].term).collect();
     for _ in 0..=FOCUS_DEPTH {
-        let fresh = machine.terms.variables(roots).into_iter().filter(|id| found.insert(*id));
-        roots = fresh.flat_map(|id| machine.roots(id)).collect();
+        let fresh = system.terms.variables(roots).into_iter().filter(|id| found.insert(*id));
+        roots = fresh.flat_map(|id| system[id].roots.iter().copied()).collect();
     }
     found
 }
@@ -235,17 +246,14 @@ fn around_goals(job: &Job) -> FxHashSet<VariableId> {
 pub struct Links(FxHashMap<VariableId, Vec<VariableId>>);
 
 impl Links {
-    fn new(job: &Job) -> Links {
-        let (machine, mut links) = (job.machine(), FxHashMap::<_, Vec<_>>::default());
-        let tables = job
-            .slice
-            .variables
-            .iter()
-            .map(|id| (Some(*id), machine.terms.variables(machine.roots(*id))));
-        let limits =
-            job.slice.assumptions.iter().map(|index| machine.assumptions[*index].predicate.term);
+    fn new(task: &Task) -> Links {
+        let (system, mut links) = (&task.system, FxHashMap::<_, Vec<_>>::default());
+        let tables = system.variables.iter();
+        let tables =
+            tables.map(|id| (Some(*id), system.terms.variables(system[*id].roots.iter().copied())));
+        let limits = system.requirements().map(|requirement| requirement.on_step);
         let limits = limits
-            .map(|term| machine.terms.variables([term]))
+            .map(|term| system.terms.variables([term]))
             .map(|all| (all.first().copied(), all));
         for (reader, read) in tables.chain(limits) {
             for (a, b) in read
@@ -324,39 +332,34 @@ impl<'a> Observations<'a> {
         Observations { samples, blaster: Blaster::default() }
     }
 
-    fn bit(&mut self, system: &System, term: Term) -> Bit {
-        self.blaster.bit(&system.terms, term)
+    fn bit(&mut self, transitions: &Transitions, term: Term) -> Bit {
+        self.blaster.bit(&transitions.terms, term)
     }
 
     /// For each of `bits`, its value in each sample. A register that was not sampled is at its start.
-    pub fn columns(&self, system: &System, bits: &[Bit]) -> Vec<Vec<u64>> {
-        let nodes = self.blaster.aig.nodes();
-        let (mut values, mut sampled) = (vec![0; nodes.len()], Vec::new());
+    pub fn columns(&self, transitions: &Transitions, bits: &[Bit]) -> Vec<Vec<u64>> {
+        let mut simulator = Simulator::of_gates(&self.blaster.aig, std::iter::empty());
+        let mut sampled = Vec::new();
         for &(leaf, _) in &self.blaster.leaves {
-            let Some((id, word)) = system.terms.op(leaf).variable().zip(self.blaster.known(leaf))
+            let Some((id, word)) =
+                transitions.terms.op(leaf).variable().zip(self.blaster.known(leaf))
             else {
                 continue;
             };
+            simulator.set_number(word, u64::MAX, transitions.registers[&id].start);
             for (position, bit) in word.iter().enumerate().filter(|(_, bit)| !bit.is_constant()) {
-                values[bit.node()] =
-                    0_u64.wrapping_sub((system.registers[&id].start >> position & 1) as u64);
-                sampled.extend(
-                    self.samples.bits.get(&(id, position)).map(|column| (bit.node(), column)),
-                );
+                sampled.extend(self.samples.bits.get(&(id, position)).map(|column| (*bit, column)));
             }
         }
-        let read = |values: &[u64], bit: Bit| {
-            values[bit.node()] ^ 0_u64.wrapping_sub(bit.is_negated().into())
-        };
         let mut columns = vec![Vec::with_capacity(self.samples.words); bits.len()];
         for word in 0..self.samples.words {
-            sampled.iter().for_each(|(node, column)| values[*node] = column[word]);
-            for (index, node) in nodes.iter().enumerate() {
-                if let Node::And(a, b) = *node {
-                    values[index] = read(&values, a) & read(&values, b);
-                }
+            for (bit, column) in &sampled {
+                simulator.set_each(*bit, u64::MAX, column[word]);
             }
-            columns.iter_mut().zip(bits).for_each(|(column, bit)| column.push(read(&values, *bit)));
+            simulator.evaluate_state();
+            for (column, bit) in columns.iter_mut().zip(bits) {
+                column.push(simulator.get(*bit));
+            }
         }
         columns
     }

@@ -1,8 +1,8 @@
 //! Weakens a guess until it is inductive, and then proves what goals it can from it.
 //!
-//! Each task asks whether one input can take a state that meets the guess to one that does not,
+//! Each check asks whether one input can take a state that meets the guess to one that does not,
 //! and sees only the features near those that the input moves. A state found is added to the
-//! guess, and the tasks that assumed otherwise are asked again. So every task's last run is a fresh
+//! guess, and the checks that assumed otherwise are asked again. So every check's last run is a fresh
 //! solver confirming the final invariant.
 
 use std::collections::VecDeque;
@@ -11,27 +11,37 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::features::{Classes, Guess, Origin, Pair, Reach, members};
 use super::linear::weighted_sum;
-use crate::circuit::{Aig, Bit};
-use crate::engines::job::Job;
+use crate::circuit::{Aig, Bit, Circuit};
 use crate::engines::local::{Prover, Query, obligations};
-use crate::engines::{Control, parallel_map};
+use crate::engines::starts::{Starts, Stopped};
+use crate::engines::task::Task;
 use crate::model::{Evaluator, Term, VariableId};
-use crate::system::{Frame, Split, System};
+use crate::system::{Frame, Split, Transitions};
+use crate::work::{Control, parallel_map};
 
-const FEATURES_PER_TASK: usize = 64;
-/// A claim is assumed in every task that reads one of its registers, unless this many share it.
+const FEATURES_PER_CHECK: usize = 64;
+/// A claim is assumed in every check that reads one of its registers, unless this many share it.
 const MOST_CLAIMS_PER_REGISTER: usize = 48;
+/// What a query may take before decision diagrams are tried, and afterwards.
+const FIRST_CONFLICTS: u64 = 400;
+const NEAR_CONFLICTS: u64 = 3000;
+const FAR_CONFLICTS: u64 = 50_000;
+/// A batch of parts that is too hard is asked again in this many pieces.
+const PIECES: usize = 8;
+const FEWEST_WAVES: usize = 32;
 
-pub fn prove(job: &mut Job, mut guess: Guess, reach: Reach) {
-    admit_start(&job.system, &mut guess);
+pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
+    if admit_starts(task, &mut guess).is_err() {
+        return;
+    }
 
-    let step_goals: Vec<_> = job
+    let step_goals: Vec<_> = task
         .open_goals()
         .into_iter()
-        .filter(|goal| job.system.goals[*goal].state.is_none())
+        .filter(|goal| task.transitions.targets[*goal].state.is_none())
         .collect();
-    let system = &mut job.system;
-    let mut roots: Vec<_> = step_goals.iter().map(|goal| system.goals[*goal].step).collect();
+    let transitions = &mut task.transitions;
+    let mut roots: Vec<_> = step_goals.iter().map(|goal| transitions.targets[*goal].step).collect();
     let mut firsts = Vec::new();
     for feature in &guess.features {
         firsts.push(roots.len());
@@ -40,36 +50,38 @@ pub fn prove(job: &mut Job, mut guess: Guess, reach: Reach) {
         } else {
             feature.classes.clone()
         };
-        roots.extend(watched.into_iter().map(|term| system.after(term)));
+        roots.extend(watched.into_iter().map(|term| transitions.after(term)));
     }
     firsts.push(roots.len());
-    let (prover, split) = Prover::new(system, &roots);
-    let mut tasks = tasks(system, &guess, &split, &firsts);
-    let index = Index::new(system, &guess);
-    let (system, control) = (&job.system, &job.control);
+    let (prover, split) = Prover::new(transitions, &roots);
+    let mut checks = checks(transitions, &guess, &split, &firsts);
+    let index = Index::new(transitions, &guess);
+    let (transitions, control) = (&task.transitions, &task.control);
 
-    let mut queue: VecDeque<_> = (0..tasks.len()).collect();
+    let mut queue: VecDeque<_> = (0..checks.len()).collect();
     while !queue.is_empty() {
-        // In small waves, so that later tasks do not assume what earlier ones have refuted.
-        let wave = if job.threads == 1 { 1 } else { job.threads * (1 + tasks.len() / 32) };
+        // In small waves, so that later checks do not assume what earlier ones have refuted.
+        let wave =
+            if task.threads == 1 { 1 } else { task.threads * (1 + checks.len() / FEWEST_WAVES) };
         let waiting: Vec<_> = queue.drain(..wave.min(queue.len())).collect();
         let checker =
-            Checker { system, prover: &prover, guess: &guess, index: &index, control, reach };
-        let results = parallel_map(job.threads, &waiting, |task| checker.weakenings(&tasks[*task]));
+            Checker { transitions, prover: &prover, guess: &guess, index: &index, control, reach };
+        let results =
+            parallel_map(task.threads, &waiting, |check| checker.weakenings(&checks[*check]));
         let mut changed = Vec::new();
 
-        for (task, result) in waiting.iter().zip(results) {
-            tasks[*task].assumed = result.assumed;
+        for (check, result) in waiting.iter().zip(results) {
+            checks[*check].assumed = result.assumed;
             for (feature, allowed) in result.features {
-                changed.extend(
-                    (allowed & !guess.features[feature].allowed != 0).then_some([feature; 2]),
-                );
+                if allowed & !guess.features[feature].allowed != 0 {
+                    changed.push([feature; 2]);
+                }
                 guess.features[feature].allowed |= allowed;
             }
             for (pair, weaker) in result.pairs {
-                changed.extend(
-                    (weaker.allowed != guess.pairs[pair].allowed).then_some(weaker.features),
-                );
+                if weaker.allowed != guess.pairs[pair].allowed {
+                    changed.push(weaker.features);
+                }
                 guess.pairs[pair]
                     .allowed
                     .iter_mut()
@@ -77,58 +89,81 @@ pub fn prove(job: &mut Job, mut guess: Guess, reach: Reach) {
                     .for_each(|(row, more)| *row |= more);
             }
         }
-        if job.is_done() {
+        if task.is_done() {
             return;
         }
-        for (number, task) in tasks.iter_mut().enumerate().filter(|_| !changed.is_empty()) {
-            if changed.iter().any(|pair| pair.iter().all(|it| task.assumed.contains(it))) {
-                task.assumed.clear();
+        if changed.is_empty() {
+            continue;
+        }
+        for (number, check) in checks.iter_mut().enumerate() {
+            if changed.iter().any(|pair| pair.iter().all(|it| check.assumed.contains(it))) {
+                check.assumed.clear();
                 queue.push_back(number);
             }
         }
     }
 
-    let checker = Checker { system, prover: &prover, guess: &guess, index: &index, control, reach };
+    let checker =
+        Checker { transitions, prover: &prover, guess: &guess, index: &index, control, reach };
     let lists = obligations(&split, step_goals.len());
     let chunks: Vec<_> = lists
         .iter()
-        .flat_map(|(case, list)| list.chunks(FEATURES_PER_TASK).map(|it| (*case, it)))
+        .flat_map(|(case, list)| list.chunks(FEATURES_PER_CHECK).map(|it| (*case, it)))
         .collect();
-    let is_open = |position: usize| job.is_open(step_goals[position]);
+    let is_open = |position: usize| task.is_open(step_goals[position]);
     let unproved =
-        parallel_map(job.threads, &chunks, |(case, list)| checker.unproved(*case, list, is_open));
+        parallel_map(task.threads, &chunks, |(case, list)| checker.unproved(*case, list, is_open));
     let unproved: FxHashSet<_> = unproved.into_iter().flatten().collect();
     let mut proved: Vec<_> = (0..step_goals.len())
         .filter(|it| !unproved.contains(it))
         .map(|it| step_goals[it])
         .collect();
     proved.extend(guess.features.iter().filter(|it| it.allowed == 1).filter_map(|it| it.goal));
-    proved.into_iter().for_each(|goal| job.prove(goal));
-    if !job.board.open_goals().is_empty() {
-        let invariants = as_terms(&mut job.system, &guess);
-        job.board.learn(&job.system, invariants);
+    let clauses = as_terms(&mut task.transitions, &guess);
+    task.prove(&proved, Some(clauses), 1);
+    task.share_invariant();
+}
+
+/// Weakens the guess until it holds in every start. Samples come from a relaxed system or another
+/// slice, so the starts are looked at directly.
+fn admit_starts(task: &mut Task, guess: &mut Guess) -> Result<(), Stopped> {
+    let transitions = &mut task.transitions;
+    admit(transitions, guess, &transitions.first_start());
+    if !transitions.has_open_start() {
+        return Ok(());
+    }
+    let mut circuit = Circuit::new(transitions);
+    let mut starts = Starts::new(&circuit, &task.control);
+    loop {
+        let clauses = as_terms(transitions, guess);
+        let holds = transitions.terms.and(clauses);
+        let fails = !circuit.bit(transitions, holds);
+        match starts.find(&circuit, &[fails])? {
+            Some(start) => admit(transitions, guess, &start),
+            None => return Ok(()),
+        }
     }
 }
 
-/// Samples come from a relaxed system or another slice, so the start is looked at directly.
-fn admit_start(system: &System, guess: &mut Guess) {
-    let (state, frame, mut evaluator) = (system.start(), Frame::default(), Evaluator::default());
-    let read = system.leaves(&state, &frame);
+fn admit(transitions: &Transitions, guess: &mut Guess, state: &[i64]) {
+    let frame = Frame::default();
+    let read = transitions.leaves(state, &frame);
+    let mut evaluator = Evaluator::default();
     let mut classes = Vec::new();
     for feature in &mut guess.features {
-        let class =
-            feature.classes.iter().position(|class| evaluator.holds(&system.terms, *class, &read));
-        classes.push(class.expect("the classes of a feature cover every state"));
-        feature.allowed |= 1 << classes[classes.len() - 1];
+        let holds = |class: &Term| evaluator.holds(&transitions.terms, *class, &read);
+        let class = feature.classes.iter().position(holds);
+        let class = class.expect("the classes of a feature cover every state");
+        feature.allowed |= 1 << class;
+        classes.push(class);
     }
-    guess
-        .pairs
-        .iter_mut()
-        .for_each(|pair| pair.allowed[classes[pair.features[0]]] |= 1 << classes[pair.features[1]]);
+    for pair in &mut guess.pairs {
+        pair.allowed[classes[pair.features[0]]] |= 1 << classes[pair.features[1]];
+    }
 }
 
 /// Some features that one case moves, each with its classes after the step.
-struct Task {
+struct Check {
     case: usize,
     moved: Vec<(usize, Vec<Term>)>,
     /// All the features that the case moves, which are the partners of these in their pairs.
@@ -138,7 +173,12 @@ struct Task {
 }
 
 /// `firsts` gives where each feature's terms start in `split`, and where the last one's end.
-fn tasks(system: &mut System, guess: &Guess, split: &Split, firsts: &[usize]) -> Vec<Task> {
+fn checks(
+    transitions: &mut Transitions,
+    guess: &Guess,
+    split: &Split,
+    firsts: &[usize],
+) -> Vec<Check> {
     let owner = |position: usize| {
         firsts
             .partition_point(|first| *first <= position)
@@ -155,7 +195,7 @@ fn tasks(system: &mut System, guess: &Guess, split: &Split, firsts: &[usize]) ->
             .any(|it| split.at_rest[it] != before(*feature, it - firsts[*feature]))
     };
     let restless: Vec<_> = (0..guess.features.len()).filter(is_restless).collect();
-    let mut tasks = Vec::new();
+    let mut checks = Vec::new();
     for (case, moved) in split.moved.iter().enumerate() {
         let mut features: Vec<_> = moved
             .iter()
@@ -173,23 +213,23 @@ fn tasks(system: &mut System, guess: &Guess, split: &Split, firsts: &[usize]) ->
             // Given that it held before, a sum holds if the changes in its parts cancel.
             let changed = parts.iter().zip(after).filter(|((before, _), after)| before != after);
             let change = weighted_sum(
-                system,
+                transitions,
                 changed.flat_map(|(&(before, factor), after)| [(after, factor), (before, -factor)]),
             );
-            let cancels = system.terms.is(change, 0);
-            (feature, vec![cancels, system.terms.not(cancels)])
+            let cancels = transitions.terms.is(change, 0);
+            (feature, vec![cancels, transitions.terms.not(cancels)])
         };
         let moved: Vec<(usize, Vec<Term>)> = features.into_iter().map(classes_after).collect();
         let all_moved = std::sync::Arc::new(moved.iter().cloned().collect());
-        let task = |moved: &[_]| Task {
+        let check = |moved: &[_]| Check {
             case,
             moved: moved.to_vec(),
             all_moved: std::sync::Arc::clone(&all_moved),
             assumed: FxHashSet::default(),
         };
-        tasks.extend(moved.chunks(FEATURES_PER_TASK).map(task));
+        checks.extend(moved.chunks(FEATURES_PER_CHECK).map(check));
     }
-    tasks
+    checks
 }
 
 /// Finds what a query should assume, from the registers that it reads.
@@ -202,11 +242,11 @@ struct Index {
 }
 
 impl Index {
-    fn new(system: &System, guess: &Guess) -> Index {
+    fn new(transitions: &Transitions, guess: &Guess) -> Index {
         let registers: Vec<_> = guess
             .features
             .iter()
-            .map(|it| system.terms.variables(it.classes.iter().copied()))
+            .map(|it| transitions.terms.variables(it.classes.iter().copied()))
             .collect();
         let mut shares = FxHashMap::<VariableId, [usize; 2]>::default();
         let is_claim =
@@ -242,7 +282,7 @@ struct Weakenings {
 }
 
 struct Checker<'a> {
-    system: &'a System,
+    transitions: &'a Transitions,
     prover: &'a Prover,
     guess: &'a Guess,
     index: &'a Index,
@@ -251,15 +291,15 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn weakenings(&self, task: &Task) -> Weakenings {
+    fn weakenings(&self, check: &Check) -> Weakenings {
         let features = &self.guess.features;
         let is_ours = |pair: &usize| {
-            // A pair that moves on both sides belongs to the task of its first feature.
+            // A pair that moves on both sides belongs to the check of its first feature.
             let first = self.guess.pairs[*pair].features[0];
-            !task.all_moved.contains_key(&first)
-                || task.moved.binary_search_by_key(&first, |it| it.0).is_ok()
+            !check.all_moved.contains_key(&first)
+                || check.moved.binary_search_by_key(&first, |it| it.0).is_ok()
         };
-        let mut numbers: Vec<_> = task
+        let mut numbers: Vec<_> = check
             .moved
             .iter()
             .flat_map(|(it, _)| &self.index.pairs[*it])
@@ -270,7 +310,7 @@ impl Checker<'_> {
         numbers.dedup();
         let mut pairs: Vec<_> =
             numbers.iter().map(|pair| self.guess.pairs[*pair].clone()).collect();
-        let limited = task.moved.iter().map(|it| it.0).filter(|it| {
+        let limited = check.moved.iter().map(|it| it.0).filter(|it| {
             features[*it].allowed.count_ones() as usize != features[*it].classes.len()
         });
         let limited: Vec<_> = limited.collect();
@@ -281,12 +321,12 @@ impl Checker<'_> {
             return Weakenings::default();
         }
 
-        let mut query = self.query(Some(task.case));
+        let mut query = self.query(Some(check.case));
         let mut after = FxHashMap::<usize, Vec<Bit>>::default();
-        for &feature in allowed.keys().filter(|feature| task.all_moved.contains_key(feature)) {
+        for &feature in allowed.keys().filter(|feature| check.all_moved.contains_key(feature)) {
             after.insert(
                 feature,
-                task.all_moved[&feature].iter().map(|class| query.bit(*class)).collect(),
+                check.all_moved[&feature].iter().map(|class| query.bit(*class)).collect(),
             );
         }
         let before = self.assume_guess(&mut query, allowed.keys().copied());
@@ -351,7 +391,7 @@ impl Checker<'_> {
                     None => pairs[part - limited.len()].allowed.fill(Classes::MAX),
                 },
                 (None, _) => {
-                    batches.extend(parts.chunks(parts.len().div_ceil(8)).map(<[_]>::to_vec))
+                    batches.extend(parts.chunks(parts.len().div_ceil(PIECES)).map(<[_]>::to_vec))
                 }
             }
         }
@@ -387,9 +427,9 @@ impl Checker<'_> {
     }
 
     fn query(&self, case: Option<usize>) -> Query<'_> {
-        let mut query = self.prover.query(self.system, case, self.control);
+        let mut query = self.prover.query(self.transitions, case, self.control);
         if self.reach != Reach::Far {
-            query.blur_time();
+            query.decouple_clocks();
         }
         query
     }
@@ -397,9 +437,9 @@ impl Checker<'_> {
     fn can_meet_any(&self, query: &mut Query, bits: Vec<Bit>) -> Option<bool> {
         let attempt = |query: &mut Query, conflicts| {
             query.solver.limit_conflicts(conflicts);
-            (!self.control.is_over()).then(|| query.can_meet_any(bits.iter().copied())).flatten()
+            if self.control.is_over() { None } else { query.can_meet_any(bits.iter().copied()) }
         };
-        attempt(query, 400).or_else(|| {
+        attempt(query, FIRST_CONFLICTS).or_else(|| {
             if bits.len() > 1 && query.has_wide_sums() {
                 return None;
             }
@@ -408,7 +448,10 @@ impl Checker<'_> {
             if is_ruled_out {
                 Some(false)
             } else {
-                attempt(query, if self.reach == Reach::Far { 50_000 } else { 3000 })
+                attempt(
+                    query,
+                    if self.reach == Reach::Far { FAR_CONFLICTS } else { NEAR_CONFLICTS },
+                )
             }
         })
     }
@@ -466,8 +509,8 @@ fn forbidden(
     rows.filter(move |(class, excluded)| first >> class & 1 == 1 && *excluded != 0)
 }
 
-fn as_terms(system: &mut System, guess: &Guess) -> Vec<Term> {
-    let (terms, features) = (&mut system.terms, &guess.features);
+fn as_terms(transitions: &mut Transitions, guess: &Guess) -> Vec<Term> {
+    let (terms, features) = (&mut transitions.terms, &guess.features);
     let mut never: Vec<_> =
         features.iter().flat_map(|it| members(&it.classes, !it.allowed)).collect();
     for pair in &guess.pairs {

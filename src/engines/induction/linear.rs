@@ -1,12 +1,15 @@
 //! Guesses linear equations, such as "this counter is the number of those routes that are set".
 
 use super::features::{Feature, Links, Observations, Origin, Reach};
-use crate::engines::job::Job;
+use crate::circuit::LANES;
 use crate::engines::random::Samples;
-use crate::model::{Bounds, Op, Rewrite, Term, Terms, Type, VariableId};
-use crate::system::System;
+use crate::engines::task::Task;
+use crate::model::{Bounds, Op, Rewrite, Sort, Term, Terms, VariableId};
+use crate::system::Transitions;
 
 const MOST_COLUMNS: usize = 400;
+const MOST_NEIGHBOURS: usize = 12;
+const MOST_ROWS_REMEMBERED: usize = 4096;
 const LARGEST_FACTOR: i128 = 1 << 16;
 /// Larger values could overflow a sum.
 const LARGEST_VALUE: i64 = 1 << 32;
@@ -14,32 +17,33 @@ const LARGEST_VALUE: i64 = 1 << 32;
 /// Pairs of a column and its factor, in order. The last column is the constant 1.
 type Equation = Vec<(usize, i128)>;
 
-pub fn guess(job: &mut Job, samples: &Samples, links: &Links, reach: Reach) -> Vec<Feature> {
-    let mut groups = around_counters(job, links);
+pub fn guess(task: &mut Task, samples: &Samples, links: &Links, reach: Reach) -> Vec<Feature> {
+    let mut groups = around_counters(task, links);
     if reach == Reach::Far {
-        groups.push(all_registers(job));
+        groups.push(all_registers(task));
     }
-    let (system, mut seen) = (&mut job.system, Observations::new(samples));
+    let (transitions, mut seen) = (&mut task.transitions, Observations::new(samples));
     let mut equations = indexmap::IndexSet::new();
     for mut columns in groups {
         let is_usable = |bounds: Bounds| {
             bounds.count() > 1 && Bounds::new(-LARGEST_VALUE, LARGEST_VALUE).covers(bounds)
         };
-        columns.retain(|term| is_usable(system.terms.bounds(*term)));
+        columns.retain(|term| is_usable(transitions.terms.bounds(*term)));
         columns.sort_unstable();
         columns.dedup();
         columns.truncate(MOST_COLUMNS);
         seen.blaster = Default::default();
         let words: Vec<_> =
-            columns.iter().map(|term| seen.blaster.word(&system.terms, *term)).collect();
-        let observed = seen.columns(system, &words.iter().flatten().copied().collect::<Vec<_>>());
+            columns.iter().map(|term| seen.blaster.word(&transitions.terms, *term)).collect();
+        let observed =
+            seen.columns(transitions, &words.iter().flatten().copied().collect::<Vec<_>>());
         let mut rest = &observed[..];
         let bits: Vec<_> = words.iter().filter_map(|word| rest.split_off(..word.len())).collect();
         let value = |column: usize, sample: usize| {
             let Some((sign, bits)) = bits.get(column).and_then(|bits| bits.split_last()) else {
                 return 1;
             };
-            let bit = |words: &Vec<u64>| (words[sample / 64] >> (sample % 64) & 1) as i64;
+            let bit = |words: &Vec<u64>| (words[sample / LANES] >> (sample % LANES) & 1) as i64;
             bits.iter().rfold(-bit(sign), |high, words| high << 1 | bit(words))
         };
         // Most samples repeat the one before them in their lane.
@@ -50,15 +54,18 @@ pub fn guess(job: &mut Job, samples: &Samples, links: &Links, reach: Reach) -> V
         };
         let fresh = (0..samples.words).map(|word| (word, changes(word)));
         let fresh = fresh.flat_map(|(word, lanes)| {
-            (0..64).filter(move |lane| lanes >> lane & 1 == 1).map(move |lane| 64 * word + lane)
+            (0..LANES)
+                .filter(move |lane| lanes >> lane & 1 == 1)
+                .map(move |lane| LANES * word + lane)
         });
-        let fresh = fresh.take_while(|sample| sample % 16 > 0 || !job.control.is_over());
+        let fresh = fresh.take_while(|sample| sample % 16 > 0 || !task.control.is_over());
         for equation in null_space(columns.len() + 1, fresh, value) {
             let (parts, constant): (Equation, Equation) =
                 equation.into_iter().partition(|it| it.0 < columns.len());
             // What two truth values say of each other, a pair of features says already.
-            let is_wide =
-                |(column, _): &(usize, i128)| system.terms.bounds(columns[*column]).count() > 2;
+            let is_wide = |(column, _): &(usize, i128)| {
+                transitions.terms.bounds(columns[*column]).count() > 2
+            };
             if parts.len() > 2 || parts.len() == 2 && parts.iter().any(is_wide) {
                 let parts: Vec<_> = parts
                     .iter()
@@ -70,9 +77,9 @@ pub fn guess(job: &mut Job, samples: &Samples, links: &Links, reach: Reach) -> V
         }
     }
     let claim = |(parts, total): (Vec<(Term, i64)>, i64)| {
-        let sum = weighted_sum(system, parts.iter().copied());
-        let holds = system.terms.is(sum, total);
-        Feature::claim(system, holds, Origin::Sum(parts))
+        let sum = weighted_sum(transitions, parts.iter().copied());
+        let holds = transitions.terms.is(sum, total);
+        Feature::claim(transitions, holds, Origin::Sum(parts))
     };
     equations.into_iter().map(claim).collect()
 }
@@ -83,8 +90,9 @@ pub fn parts(terms: &Terms, claim: Term) -> Option<Vec<(Term, i64)>> {
     let (mut parts, mut pending) = (Vec::new(), vec![(left, 1_i64), (right, -1)]);
     while let Some((term, factor)) = pending.pop() {
         let is_small = i128::from(factor).abs() <= LARGEST_FACTOR && parts.len() < MOST_COLUMNS;
-        (is_small && Bounds::new(-LARGEST_VALUE, LARGEST_VALUE).covers(terms.bounds(term)))
-            .then_some(())?;
+        if !is_small || !Bounds::new(-LARGEST_VALUE, LARGEST_VALUE).covers(terms.bounds(term)) {
+            return None;
+        }
         let constant = |index: usize| terms.as_constant(*terms.operands(term).get(index)?);
         match (terms.op(term), terms.operands(term), constant(0), constant(1)) {
             (Op::Constant(_), ..) => {}
@@ -99,10 +107,13 @@ pub fn parts(terms: &Terms, claim: Term) -> Option<Vec<(Term, i64)>> {
     (parts.len() > 2).then_some(parts)
 }
 
-pub fn weighted_sum(system: &mut System, parts: impl Iterator<Item = (Term, i64)>) -> Term {
-    let terms = &mut system.terms;
+pub fn weighted_sum(
+    transitions: &mut Transitions,
+    parts: impl Iterator<Item = (Term, i64)>,
+) -> Term {
+    let terms = &mut transitions.terms;
     let products = parts.map(|(term, factor)| {
-        let size = terms.constant(factor.abs());
+        let (term, size) = (terms.as_number(term), terms.constant(factor.abs()));
         let product = terms.make(Op::Multiply, [term, size]);
         if factor < 0 { terms.make(Op::Negate, [product]) } else { product }
     });
@@ -112,46 +123,44 @@ pub fn weighted_sum(system: &mut System, parts: impl Iterator<Item = (Term, i64)
 
 /// For each number whose table reads its own old value: the numbers near it, and the conditions
 /// on which its table turns.
-fn around_counters(job: &mut Job, links: &Links) -> Vec<Vec<Term>> {
-    let (machine, system) = (job.machine(), &mut job.system);
-    let is_quantity =
-        |id: &VariableId| machine[*id].value_type.is_number() && machine[*id].clock.is_none();
-    let is_counter = |id: &&VariableId| {
-        is_quantity(id) && machine[**id].reads.iter().any(|it| it.variable == **id)
-    };
+fn around_counters(task: &mut Task, links: &Links) -> Vec<Vec<Term>> {
+    let (system, transitions) = (&task.system, &mut task.transitions);
+    let is_quantity = |id: &VariableId| system[*id].is_quantity();
+    let roots = |id: VariableId| system[id].roots.iter().copied();
+    let is_counter =
+        |id: &&VariableId| is_quantity(id) && system.terms.variables(roots(**id)).contains(id);
     let mut rewrite = Rewrite::default();
     let group = |id: &VariableId| {
-        let numbers = links.near(*id).into_iter().filter(is_quantity).take(12).chain([*id]);
-        let mut columns: Vec<_> = numbers.map(|id| system.values[&id][0]).collect();
-        for term in machine.terms.cone(machine.roots(*id)) {
-            let op = machine.terms.op(term);
-            let is_switch = op.variable().is_some() && machine.terms.bounds(term) == Bounds::TRUTH;
+        let numbers =
+            links.near(*id).into_iter().filter(is_quantity).take(MOST_NEIGHBOURS).chain([*id]);
+        let mut columns: Vec<_> = numbers.map(|id| transitions.values[&id].now).collect();
+        for term in system.terms.cone(roots(*id)) {
+            let op = system.terms.op(term);
+            let is_switch = op.variable().is_some() && system.terms.sort(term) == Sort::Truth;
+            let is_symbolic = |id: &VariableId| !is_quantity(id) && system[*id].clock().is_none();
             if is_switch
-                || op.is_comparison()
-                    && machine
-                        .terms
-                        .variables([term])
-                        .iter()
-                        .all(|it| !machine[*it].value_type.is_number())
+                || op.is_comparison() && system.terms.variables([term]).iter().all(is_symbolic)
             {
-                columns.push(system.at_rest(&machine.terms, term, &mut rewrite));
+                columns.push(transitions.at_rest(&system.terms, term, &mut rewrite));
             }
         }
         columns
     };
-    job.slice.variables.iter().filter(is_counter).map(group).collect()
+    task.system.variables.iter().filter(is_counter).map(group).collect()
 }
 
-fn all_registers(job: &mut Job) -> Vec<Term> {
-    let (machine, system, mut columns) = (job.machine(), &mut job.system, Vec::new());
-    for (&id, register) in system.registers.iter().filter(|(id, _)| machine[**id].clock.is_none()) {
-        if let Type::Enumeration(_) = machine[id].value_type {
-            let others = machine[id]
-                .bounds()
+fn all_registers(task: &mut Task) -> Vec<Term> {
+    let (system, transitions, mut columns) = (&task.system, &mut task.transitions, Vec::new());
+    for (&id, register) in
+        transitions.registers.iter().filter(|(id, _)| system[**id].clock().is_none())
+    {
+        if system[id].is_enumeration {
+            let others = system
+                .bounds(id)
                 .values()
                 .filter(|value| *value != register.start)
                 .take(MOST_COLUMNS);
-            columns.extend(others.map(|value| system.terms.is(register.now, value)));
+            columns.extend(others.map(|value| transitions.terms.is(register.now, value)));
         } else {
             columns.push(register.now);
         }
@@ -173,7 +182,7 @@ fn null_space(
         row.extend((0..columns).map(|column| value(column, sample)));
         if seen.contains(&row) {
             continue;
-        } else if seen.len() < 4096 {
+        } else if seen.len() < MOST_ROWS_REMEMBERED {
             seen.insert(row.clone());
         }
         let error = |equation: &Equation| {

@@ -1,4 +1,7 @@
 //! Proofs by induction: of the goals alone, with guessed invariants, and over several steps.
+//!
+//! A guess is only ever believed once it holds in every start and no step breaks it, so a bad one
+//! costs time and nothing else. `fixpoint` weakens a guess until that is so, as Houdini does.
 
 mod features;
 mod fixpoint;
@@ -7,131 +10,107 @@ mod linear;
 use std::time::Duration;
 
 use super::bmc::Unrolling;
-use super::job::{GaveUp, Job, Level, Search};
-use super::local::Example;
 use super::random::{self, Samples};
+use super::task::{GaveUp, Level, Search, Task};
 use super::{Engine, Reduction};
-use crate::circuit::{Circuit, decode};
-use crate::model::Op;
-use crate::sim::explain::{Grounds, Reading};
-use crate::system::Frame;
+use crate::circuit::Circuit;
+use crate::spec::counted;
 use features::Guess;
 
 pub(super) use features::Reach;
 
 /// Induction over more steps than this seldom succeeds where less has failed.
 const DEEPEST: usize = 16;
+/// Alone, it must end in reasonable time on a goal that it can never prove.
+const MOST_CONFLICTS: u64 = 200_000;
+/// How much longer than the first, quick simulation the walks go on for this engine's guesses.
+const SAMPLING_EFFORT: usize = 3;
+
+/// The allowance for guessed invariants: a base, and so much for each term and batch of inputs.
+const BASE_ALLOWANCE: Duration = Duration::from_millis(100);
+const ALLOWANCE_PER_TERM: Duration = Duration::from_micros(400);
+const INPUTS_PER_BATCH: usize = 64;
 
 pub(super) struct Induction;
 
 impl Search for Induction {
-    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
-        let is_alone = job.board.options.engine == Engine::Induction;
-        let mut walks = Job::new(
-            job.board,
-            Engine::Random,
-            Level::Relaxed,
-            job.goals.clone(),
-            job.control.clone(),
-        );
-        let samples = random::sample(&mut walks, !is_alone, 3);
+    fn search(&self, task: &mut Task) -> Result<(), GaveUp> {
+        let is_alone = task.options().engine == Engine::Induction;
+        let mut walks = task.sibling(Engine::Random, Level::Relaxed);
+        let samples = random::sample(&mut walks, !is_alone, SAMPLING_EFFORT);
+        drop(walks);
         if is_alone {
-            prove_goals_alone(job);
+            prove_goals_alone(task);
         }
         for reach in [Reach::Near, Reach::Far] {
-            prove_with_guesses(job, &samples, reach);
+            prove_with_guesses(task, &samples, reach);
         }
-        if job.is_done() { Ok(()) } else { over_several_steps(job) }
-    }
-
-    fn likes_jumps(&self) -> bool {
-        false
+        if task.is_done() { Ok(()) } else { k_induction(task) }
     }
 }
 
 /// How long guessed invariants may keep the other engines waiting.
-pub(super) fn allowance(job: &Job) -> Duration {
-    let by_size = Duration::from_micros(400) * job.system.terms.count() as u32;
-    (Duration::from_millis(100) + by_size * (1 + job.system.cases.len() as u32 / 64))
-        .min(job.control.time_left().map_or(Duration::MAX, |left| left / 2))
+pub(super) fn allowance(task: &Task) -> Duration {
+    let batches = 1 + task.transitions.cases.len() / INPUTS_PER_BATCH;
+    let by_size = ALLOWANCE_PER_TERM * (task.transitions.terms.count() * batches) as u32;
+    (BASE_ALLOWANCE + by_size).min(task.control.time_left().map_or(Duration::MAX, |left| left / 2))
 }
 
 /// Proves the goals that are inductive together, with no other help.
-pub(super) fn prove_goals_alone(job: &mut Job) {
-    if job.board.options.uses(Reduction::Splitting) {
-        let guess = Guess::of_goals(job);
-        fixpoint::prove(job, guess, Reach::Near);
+pub(super) fn prove_goals_alone(task: &mut Task) {
+    if task.options().uses(Reduction::Splitting) {
+        let guess = Guess::of_goals(task);
+        fixpoint::prove(task, guess, Reach::Near);
     }
 }
 
-pub(super) fn prove_with_guesses(job: &mut Job, samples: &Samples, reach: Reach) {
-    let options = &job.board.options;
-    if options.uses(Reduction::Splitting) && options.uses(Reduction::Invariants) && !job.is_done() {
-        let guess = Guess::from_samples(job, samples, reach);
-        fixpoint::prove(job, guess, reach);
+pub(super) fn prove_with_guesses(task: &mut Task, samples: &Samples, reach: Reach) {
+    let options = task.options();
+    if options.uses(Reduction::Splitting) && options.uses(Reduction::Invariants) && !task.is_done()
+    {
+        let guess = Guess::from_samples(task, samples, reach);
+        fixpoint::prove(task, guess, reach);
     }
 }
 
 /// A goal is unreachable if no run meets it within `k` steps, and no `k` steps that miss it are
 /// followed by one that meets it.
-fn over_several_steps(job: &mut Job) -> Result<(), GaveUp> {
-    job.board.teach(&mut job.system);
-    let mut circuit = Circuit::new(&job.system);
-    let facts = circuit.facts(&job.system);
-    let system = job.system.clone();
-    let already: Vec<_> =
-        system.goals.iter().map(|goal| goal.state.map(|it| circuit.bit(&system, it))).collect();
-    let registers: Vec<_> =
-        system.registers.values().map(|it| circuit.word(&system, it.now)).collect();
-    let [mut base, mut step] =
-        [true, false].map(|from_start| Unrolling::new(&circuit, &facts, from_start, &job.control));
-    let failure = |depth: usize| GaveUp(format!("not inductive over {} steps", depth.max(1)));
-    if job.board.options.engine == Engine::Induction {
-        [&mut base, &mut step].into_iter().for_each(|run| run.solver.limit_conflicts(200_000));
+fn k_induction(task: &mut Task) -> Result<(), GaveUp> {
+    task.assume_lemmas();
+    let mut circuit = Circuit::new(&task.transitions);
+    let facts = circuit.facts(&task.transitions);
+    let states = task.transitions.targets.iter().map(|target| target.state);
+    let already: Vec<_> = states.map(|it| Some(circuit.bit(&task.transitions, it?))).collect();
+    let mut base = Unrolling::new(&circuit, &facts, true, &task.control);
+    let mut step = Unrolling::new(&circuit, &facts, false, &task.control);
+    if task.options().engine == Engine::Induction {
+        base.solver.limit_conflicts(MOST_CONFLICTS);
+        step.solver.limit_conflicts(MOST_CONFLICTS);
     }
-    while !job.is_done() {
+    while !task.is_done() {
         let last = step.depth();
         if last == DEEPEST || step.is_full() {
-            return Err(failure(last));
+            return Err(GaveUp(format!("not inductive over {}", counted(last, "step"))));
         }
+        let too_hard = || GaveUp(format!("the solver gave up at {}", counted(last + 1, "step")));
         step.extend();
-        for goal in job.open_goals() {
+        for goal in task.open_goals() {
             let mut given: Vec<_> = (0..=last)
                 .map(|it| step.literal(it, circuit.goals[goal].negated_if(it < last)))
                 .collect();
             given.extend(already[goal].map(|bit| step.literal(0, !bit)));
-            if !step.solver.solve(&given).ok_or_else(|| failure(last))? {
-                job.prove(goal);
+            if !step.solver.solve(&given).ok_or_else(too_hard)? {
+                task.prove(&[goal], Some(Vec::new()), last + 1);
                 // Later proofs may lean on this one.
                 for index in 0..=last {
                     let missed = step.literal(index, !circuit.goals[goal]);
                     step.solver.add([missed]);
                 }
             } else if last == 0 {
-                let state: Vec<_> =
-                    registers.iter().map(|word| decode(word, |bit| step.is_set(0, bit))).collect();
-                describe_failure(job, goal, &state, &step.frame(0));
+                task.note_failed_induction(goal, &step.first_state(), &step.frame(0));
             }
         }
-        base.search_next_step(job).ok_or_else(|| failure(last))?;
+        base.search_next_step(task).ok_or_else(too_hard)?;
     }
     Ok(())
-}
-
-fn describe_failure(job: &Job, goal: usize, state: &[i64], frame: &Frame) {
-    let (machine, predicate) = (job.machine(), job.board.question.goals[job.goals[goal]]);
-    let example = Example::of(&job.system, state, frame, &job.slice.variables);
-    let shown = machine.terms.variables([predicate.term]);
-    let changed = job
-        .slice
-        .variables
-        .iter()
-        .filter(|id| example.read(Op::Old(**id)) != example.read(Op::New(**id)));
-    let mut grounds = Grounds::default();
-    for &id in shown.iter().chain(changed.take(12)) {
-        let [old, new] = [Op::Old(id), Op::New(id)].map(|op| Some(example.read(op)));
-        grounds.readings.insert(id, Reading { old, new });
-    }
-    grounds.elapsed = Some(example.read(Op::Elapsed)).filter(|amount| *amount > 0);
-    job.board.give_example(job.goals[goal], grounds.describe(machine));
 }

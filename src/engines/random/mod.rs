@@ -2,19 +2,22 @@
 //!
 //! A state in which some formula takes a value for the first time is kept, and walks restart from
 //! kept states. So the search advances table by table instead of having to be lucky all the way.
-//! It stops at saturation: when nothing new has been seen for a while.
+//! It stops at saturation: when nothing new has been seen for a while. It proves nothing.
 
 mod moves;
 mod novelty;
 
 use std::collections::VecDeque;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use super::job::{GaveUp, Job, Search};
+use super::Engine;
+use super::starts::Starts;
+use super::task::{GaveUp, Search, Task};
 use crate::circuit::{Circuit, LANES, Simulator};
 use crate::model::VariableId;
-use crate::system::Frame;
+use crate::system::{Frame, Path};
 use moves::{Aim, Moves};
 use novelty::Novelty;
 
@@ -25,18 +28,33 @@ const MOST_STEPS: usize = 150_000;
 /// A goal is left to a more faithful system after this many traces to it have failed to replay.
 const MOST_FALSE_ALARMS: u8 = 2;
 
+/// How often the walks start afresh, beside other engines and alone.
+const ROUNDS: u64 = 7;
+const ROUNDS_ALONE: u64 = 4;
+/// The steps without news after which the first round ends. It doubles with each round.
+const FIRST_PATIENCE: usize = 200;
+/// The same for a short search, which also ends after about `SAMPLING_STEPS`.
+const SAMPLING_PATIENCE: usize = 60;
+const PATIENCE_PER_INPUT: usize = 8;
+const SAMPLING_STEPS: usize = 2000;
+/// Every step is a sample until there are this many.
+const DENSE_SAMPLES: usize = 200;
+const MOST_STARTS: usize = 32;
+/// Each seed has this many streams of random numbers.
+const STREAMS: u64 = 256;
+
 pub(super) struct Random;
 
 impl Search for Random {
-    fn search(&self, job: &mut Job) -> Result<(), GaveUp> {
+    fn search(&self, task: &mut Task) -> Result<(), GaveUp> {
         // A state may be kept in a setting from which there is no way on, so it pays to start afresh.
-        let (rounds, mut steps) =
-            (if job.board.options.engine == super::Engine::Auto { 7 } else { 4 }, 0);
+        let rounds = if task.options().engine == Engine::Auto { ROUNDS } else { ROUNDS_ALONE };
+        let mut steps = 0;
         for round in 0..rounds {
-            let mut walks = Walks::new(job, 2 * round + 1);
-            while walks.steps < MOST_STEPS && !walks.is_saturated(200 << round) {
-                walks.step(job, true);
-                if job.is_done() {
+            let mut walks = Walks::new(task, 2 * round + 1);
+            while walks.steps < MOST_STEPS && !walks.is_saturated(FIRST_PATIENCE << round) {
+                walks.step(task, true);
+                if task.is_done() {
                     return Ok(());
                 }
             }
@@ -55,42 +73,52 @@ pub(super) struct Samples {
 
 /// A short search, for what is easy to reach and for states from which to guess invariants.
 /// It goes on about `effort` times as long without news before it stops.
-pub(super) fn sample(job: &mut Job, reports: bool, effort: usize) -> Samples {
-    let mut walks = Walks::new(job, 2 * effort as u64);
+pub(super) fn sample(task: &mut Task, reports: bool, effort: usize) -> Samples {
+    let mut walks = Walks::new(task, 2 * effort as u64);
     let mut columns = vec![Vec::new(); walks.circuit.latches.len()];
-    let patience = effort * (60 + 8 * job.system.cases.len());
+    let patience = effort * (SAMPLING_PATIENCE + PATIENCE_PER_INPUT * task.transitions.cases.len());
     let mut words = 0;
-    while walks.steps < MOST_STEPS.min(2000 + 2 * patience)
+    while walks.steps < MOST_STEPS.min(SAMPLING_STEPS + 2 * patience)
         && !walks.is_saturated(patience)
-        && !job.is_done()
+        && !task.is_done()
     {
         // Neighbouring steps are much alike, so the longer it runs the fewer are worth keeping.
-        if walks.steps.is_multiple_of(1 + words / 200) {
+        if walks.steps.is_multiple_of(1 + words / DENSE_SAMPLES) {
             columns
                 .iter_mut()
                 .zip(&walks.circuit.latches)
                 .for_each(|(it, latch)| it.push(walks.simulator.get(latch.now)));
             words += 1;
         }
-        walks.step(job, reports);
+        walks.step(task, reports);
     }
     let name = |latch: &crate::circuit::Latch| {
-        (*job.system.registers.get_index(latch.register).expect("a register").0, latch.position)
+        (
+            *task.transitions.registers.get_index(latch.register).expect("a register").0,
+            latch.position,
+        )
     };
     Samples { words, bits: walks.circuit.latches.iter().map(name).zip(columns).collect() }
+}
+
+/// Where a walk has come from: the start or the footprint with this number.
+#[derive(Clone, Copy)]
+enum Trail {
+    Start(u32),
+    Step(u32),
 }
 
 /// A step of one walk. Its number is 64 times the step's, plus the lane.
 #[derive(Clone, Copy)]
 struct Footprint {
-    previous: Option<u32>,
+    previous: Trail,
     case: u32,
     value: i64,
 }
 
 struct Kept {
     state: Vec<u64>,
-    footprint: Option<u32>,
+    footprint: Trail,
     restarts: usize,
 }
 
@@ -106,7 +134,8 @@ struct Walks {
     /// For each step and each choice, the lanes that made a pick other than 0, and that pick.
     picks: Vec<(u64, i64)>,
     /// Each lane's last footprint.
-    latest: [Option<u32>; LANES],
+    latest: [Trail; LANES],
+    starts: Vec<Vec<i64>>,
     kept: Vec<Kept>,
     /// Kept states on which not every input has been tried, and how many moves have on the first.
     unexpanded: VecDeque<usize>,
@@ -116,20 +145,25 @@ struct Walks {
 }
 
 impl Walks {
-    fn new(job: &mut Job, stream: u64) -> Walks {
-        let mut circuit = Circuit::new(&job.system);
-        let (moves, novelty) = (Moves::new(job, &mut circuit), Novelty::new(job, &mut circuit));
+    fn new(task: &mut Task, stream: u64) -> Walks {
+        let mut circuit = Circuit::new(&task.transitions);
+        let seed = task.options().seed.wrapping_mul(STREAMS).wrapping_add(stream);
+        let mut random = fastrand::Rng::with_seed(seed);
+        let starts = some_starts(task, &mut circuit, &mut random);
+        let moves = Moves::new(task, &mut circuit);
+        let novelty = Novelty::new(task, &mut circuit);
         let mut simulator = Simulator::new(&circuit);
         moves.reset(&mut simulator, &circuit);
-        let start = Kept {
-            state: simulator.packed(&circuit, 0, false).collect(),
-            footprint: None,
+        let keep = |(number, start): (u32, &Vec<i64>)| Kept {
+            state: circuit.packed(start).collect(),
+            footprint: Trail::Start(number),
             restarts: 0,
         };
         Walks {
-            random: fastrand::Rng::with_seed(
-                job.board.options.seed.wrapping_mul(1 << 8).wrapping_add(stream),
-            ),
+            kept: (0..).zip(&starts).map(keep).collect(),
+            unexpanded: (0..starts.len()).collect(),
+            starts,
+            random,
             circuit,
             simulator,
             moves,
@@ -138,16 +172,14 @@ impl Walks {
             last_novelty: 0,
             footprints: Vec::new(),
             picks: Vec::new(),
-            latest: [None; LANES],
-            kept: vec![start],
-            unexpanded: VecDeque::from([0]),
+            latest: [Trail::Start(0); LANES],
             moves_tried: 0,
-            false_alarms: vec![0; job.goals.len()],
+            false_alarms: vec![0; task.goals.len()],
             next_state: Vec::new(),
         }
     }
 
-    fn step(&mut self, job: &mut Job, reports: bool) {
+    fn step(&mut self, task: &mut Task, reports: bool) {
         if self.steps.is_multiple_of(EPOCH) {
             self.restart();
         }
@@ -162,10 +194,10 @@ impl Walks {
                 value,
             });
         }
-        for (choice, word) in job.system.choices.iter().zip(&self.circuit.picks) {
+        for (choice, word) in task.transitions.choices.iter().zip(&self.circuit.picks) {
             let (lanes, pick) = (
                 self.random.u64(..),
-                self.random.i64(1..=job.system.terms.bounds(choice.pick).high.max(1)),
+                self.random.i64(1..=task.transitions.terms.bounds(choice.pick).high.max(1)),
             );
             self.simulator.set_number(word, !lanes, 0);
             self.simulator.set_number(word, lanes, pick);
@@ -174,10 +206,10 @@ impl Walks {
         self.simulator.evaluate_step();
         let legal = self.simulator.get(self.circuit.legal);
         if reports {
-            self.report(job, legal);
+            self.report(task, legal);
         }
         for (lane, after) in self.novelty.discover(&self.simulator, legal) {
-            let footprint = if after { Some(self.footprint(lane)) } else { self.latest[lane] };
+            let footprint = if after { self.footprint(lane) } else { self.latest[lane] };
             self.kept.push(Kept {
                 state: self.simulator.packed(&self.circuit, lane, after).collect(),
                 footprint,
@@ -188,7 +220,7 @@ impl Walks {
         }
         self.moves.forget_refused(legal);
         for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {
-            self.latest[lane] = Some(self.footprint(lane));
+            self.latest[lane] = self.footprint(lane);
         }
         self.next_state.clear();
         self.next_state
@@ -213,7 +245,8 @@ impl Walks {
             (0..count).for_each(|it| planned[lane + it] = Some(rest[it]));
             self.moves_tried += count;
             if self.moves_tried == self.moves.repertoire.len() {
-                (self.moves_tried, _) = (0, self.unexpanded.pop_front());
+                self.moves_tried = 0;
+                self.unexpanded.pop_front();
             }
             self.resume(index, lane..lane + count);
             lane += count;
@@ -227,8 +260,8 @@ impl Walks {
         self.latest[lanes].fill(self.kept[index].footprint);
     }
 
-    fn footprint(&self, lane: usize) -> u32 {
-        (self.steps * LANES + lane) as u32
+    fn footprint(&self, lane: usize) -> Trail {
+        Trail::Step((self.steps * LANES + lane) as u32)
     }
 
     /// Lanes go in groups of eight. Some groups restart in every epoch and others seldom, since
@@ -251,32 +284,66 @@ impl Walks {
         }
     }
 
-    fn report(&mut self, job: &mut Job, legal: u64) {
-        for goal in 0..job.goals.len() {
+    fn report(&mut self, task: &mut Task, legal: u64) {
+        for goal in 0..task.goals.len() {
             let hits = legal & self.simulator.get(self.circuit.goals[goal]);
-            if hits != 0 && job.is_open(goal) {
-                job.reach(goal, &self.frames(hits.trailing_zeros() as usize));
-                self.false_alarms[goal] += u8::from(job.is_spurious[goal]);
-                job.is_spurious[goal] &= self.false_alarms[goal] >= MOST_FALSE_ALARMS;
+            if hits != 0 && task.is_open(goal) {
+                task.reach(goal, &self.path(hits.trailing_zeros() as usize));
+                self.false_alarms[goal] += u8::from(task.is_spurious[goal]);
+                task.is_spurious[goal] &= self.false_alarms[goal] >= MOST_FALSE_ALARMS;
             }
         }
     }
 
-    fn frames(&self, lane: usize) -> Vec<Frame> {
+    fn path(&self, lane: usize) -> Path {
         let choices = self.circuit.picks.len();
-        let trail = std::iter::successors(Some(self.footprint(lane)), |it| {
-            self.footprints[*it as usize].previous
-        });
-        let frame = |number: u32| {
-            let (Footprint { case, value, .. }, number) =
-                (self.footprints[number as usize], number as usize);
+        let mut frames = Vec::new();
+        let mut trail = self.footprint(lane);
+        loop {
+            let number = match trail {
+                Trail::Step(number) => number as usize,
+                Trail::Start(start) => {
+                    frames.reverse();
+                    return Path { start: self.starts[start as usize].clone(), frames };
+                }
+            };
+            let Footprint { previous, case, value } = self.footprints[number];
             let picks = self.picks[number / LANES * choices..][..choices].iter();
             let picks = picks
                 .map(|(lanes, pick)| if lanes >> (number % LANES) & 1 == 1 { *pick } else { 0 });
-            Frame { case: case as usize, value, picks: picks.collect() }
-        };
-        let mut frames: Vec<_> = trail.map(frame).collect();
-        frames.reverse();
-        frames
+            frames.push(Frame { case: case as usize, value, picks: picks.collect() });
+            trail = previous;
+        }
     }
+}
+
+/// The first start and, if there are others, a few of them.
+fn some_starts(
+    task: &mut Task,
+    circuit: &mut Circuit,
+    random: &mut fastrand::Rng,
+) -> Vec<Vec<i64>> {
+    let transitions = &mut task.transitions;
+    let mut found = IndexSet::from([transitions.first_start()]);
+    if transitions.has_open_start() {
+        let mut starts = Starts::new(circuit, &task.control);
+        let open: Vec<_> = transitions
+            .registers
+            .iter()
+            .filter(|(id, _)| task.system.start.open.contains(id))
+            .map(|(_, it)| it.now)
+            .collect();
+        for _ in 0..MOST_STARTS {
+            let mut wishes = Vec::new();
+            for &input in &open {
+                let bounds = transitions.terms.bounds(input);
+                let value =
+                    [bounds.low, bounds.high, random.i64(bounds.values())][random.usize(..3)];
+                let has_value = transitions.terms.is(input, value);
+                wishes.push(circuit.bit(transitions, has_value));
+            }
+            found.extend(starts.find(circuit, &wishes).ok().flatten());
+        }
+    }
+    found.into_iter().collect()
 }

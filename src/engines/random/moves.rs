@@ -4,9 +4,11 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
 use crate::circuit::{Bit, Circuit, LANES, Simulator, Word};
-use crate::engines::job::Job;
+use crate::engines::task::Task;
 use crate::model::{Bounds, Rewrite, VariableId};
-use crate::system::{Mover, relax};
+use crate::system::Mover;
+
+const LARGEST_FOCUS: usize = 64;
 
 pub(super) struct Moves {
     /// The moves to try on a kept state.
@@ -50,45 +52,51 @@ struct Timer {
 }
 
 impl Moves {
-    pub fn new(job: &mut Job, circuit: &mut Circuit) -> Moves {
-        let (machine, system) = (job.machine(), &mut job.system);
-        let terms = &machine.terms;
+    pub fn new(task: &mut Task, circuit: &mut Circuit) -> Moves {
+        let (system, transitions) = (&task.system, &mut task.transitions);
+        let terms = &*system.terms;
         let mut thresholds = FxHashMap::<Option<VariableId>, Vec<i64>>::default();
         for (leaf, [below, edge]) in
-            job.slice.terms.iter().filter_map(|term| terms.threshold(*term))
+            task.system.cone.iter().filter_map(|term| terms.threshold(*term))
         {
             thresholds.entry(leaf.variable()).or_default().extend(below..=edge + 1);
         }
-        let limits =
-            job.slice.assumptions.iter().map(|index| machine.assumptions[*index].predicate.term);
-        let longest_tick = limits.filter_map(|limit| relax::longest_tick(machine, limit)).min();
+        let longest_tick =
+            system.requirements().filter_map(|it| terms.tick_limit(it.on_step)).min();
         let mut thresholds = |id| thresholds.remove(&id).unwrap_or_default();
         let (mut clocks, mut numbers, mut rewrite) = (Vec::new(), Vec::new(), Rewrite::default());
-        for &id in &job.slice.variables {
+        for &id in &task.system.variables {
             let mut word = |term| {
-                let term = system.at_rest(terms, term, &mut rewrite);
-                circuit.word(system, term)
+                let term = transitions.at_rest(terms, term, &mut rewrite);
+                circuit.word(transitions, term)
             };
-            if let Some(clock) = &machine[id].clock {
-                let (running, deadlines) =
-                    (word(clock.running)[0], clock.deadlines.iter().map(|it| word(*it)).collect());
-                let value = circuit.word(system, system.values[&id][0]);
+            if let Some(clock) = system[id].clock() {
+                let (running, deadlines) = (
+                    word(clock.running)[0],
+                    clock.deadlines.iter().map(|it| word(it.at)).collect(),
+                );
+                let value = circuit.word(transitions, transitions.values[&id].now);
                 clocks.push(Timer { running, value, deadlines, thresholds: thresholds(Some(id)) });
-            } else if machine[id].value_type.is_number() {
-                numbers.push(circuit.word(system, system.values[&id][0]));
+            } else if system[id].is_quantity() {
+                numbers.push(circuit.word(transitions, transitions.values[&id].now));
             }
         }
-        let dials = system.cases.iter().map(|case| {
+        let dials = transitions.cases.iter().map(|case| {
             let id = if let Mover::Variable(id) = case.mover { Some(id) } else { None };
-            let present = id.map(|id| circuit.word(system, system.values[&id][0]));
+            let present = id.map(|id| circuit.word(transitions, transitions.values[&id].now));
             Some(Dial {
-                bounds: system.terms.bounds(case.value?),
+                bounds: transitions.terms.bounds(case.value?),
                 present,
                 thresholds: thresholds(id),
             })
         });
-        let constants =
-            job.slice.terms.iter().filter_map(|term| terms.as_constant(*term)).chain([1]).collect();
+        let constants = task
+            .system
+            .cone
+            .iter()
+            .filter_map(|term| terms.as_constant(*term))
+            .chain([1])
+            .collect();
         let dials: Vec<_> = dials.collect();
         let aims = |dial: &Option<Dial>| match dial {
             None => &[Aim::Anywhere][..],
@@ -130,7 +138,7 @@ impl Moves {
     /// A walk that leaves most inputs alone gets further with the rest, as they do not undo it.
     pub fn refocus(&mut self, lane: usize, random: &mut Rng) {
         let count = self.repertoire.len();
-        let size = [0, 0, 2, 4, count / 2][random.usize(..5)].min(count).min(64);
+        let size = [0, 0, 2, 4, count / 2][random.usize(..5)].min(count).min(LARGEST_FOCUS);
         self.focus[lane].clear();
         self.focus[lane].extend((0..size).map(|_| random.usize(..count)));
     }
@@ -150,7 +158,12 @@ impl Moves {
         planned: Option<(usize, Aim)>,
         random: &mut Rng,
     ) -> (usize, i64) {
-        let again = self.momentum[lane].filter(|_| random.u8(..8) < 5);
+        // Five times in eight, the last move is made again.
+        let again = if self.momentum[lane].is_some() && random.u8(..8) < 5 {
+            self.momentum[lane]
+        } else {
+            None
+        };
         let focused = || {
             pick(&self.focus[lane], random)
                 .map(|index| &self.repertoire[*index])
@@ -158,7 +171,7 @@ impl Moves {
                 .copied()
         };
         let (case, aim) = planned.or(again).or_else(focused).unwrap_or((0, Aim::Anywhere));
-        self.momentum[lane] = (!matches!(aim, Aim::Anywhere)).then_some((case, aim));
+        self.momentum[lane] = if matches!(aim, Aim::Anywhere) { None } else { Some((case, aim)) };
         simulator.set_number(&circuit.selector, 1 << lane, case as i64);
         let Some(Some(dial)) = self.dials.get(case) else { return (case, 0) };
         let value = match &dial.present {
@@ -236,5 +249,5 @@ impl Moves {
 }
 
 fn pick<'a, T>(items: &'a [T], random: &mut Rng) -> Option<&'a T> {
-    (!items.is_empty()).then(|| &items[random.usize(..items.len())])
+    if items.is_empty() { None } else { Some(&items[random.usize(..items.len())]) }
 }

@@ -1,8 +1,8 @@
 //! Notices what the walks have not seen before.
 
-use crate::circuit::{Bit, Circuit, Simulator, Word};
-use crate::engines::job::Job;
-use crate::model::{Bounds, Op, Rewrite, Role, Term, Terms, Type};
+use crate::circuit::{Bit, Circuit, LANES, Simulator, Word};
+use crate::engines::task::Task;
+use crate::model::{Op, Rewrite, Sort, Term, Terms};
 
 /// At most this many states are kept from one step.
 const MOST_PER_STEP: usize = 4;
@@ -22,32 +22,36 @@ struct Record {
 }
 
 impl Novelty {
-    pub fn new(job: &mut Job, circuit: &mut Circuit) -> Novelty {
-        let (machine, system) = (job.machine(), &mut job.system);
+    pub fn new(task: &mut Task, circuit: &mut Circuit) -> Novelty {
+        let (system, transitions) = (&task.system, &mut task.transitions);
         let is_formula = |term: &Term| {
-            system.terms.bounds(*term) == Bounds::TRUTH
-                && !matches!(system.terms.op(*term), Op::Free(_) | Op::Not)
+            transitions.terms.sort(*term) == Sort::Truth
+                && !matches!(transitions.terms.op(*term), Op::Free(_) | Op::Not)
         };
-        let formulas =
-            system.terms.all().filter(is_formula).filter_map(|term| circuit.blaster.known(term));
+        let formulas = transitions
+            .terms
+            .all()
+            .filter(is_formula)
+            .filter_map(|term| circuit.blaster.known(term));
         let mut unseen: Vec<_> = formulas.flat_map(|word| [word[0], !word[0]]).collect();
 
         // Meeting more and more of what a goal or a cell needs of the state is a slope to climb.
-        let tables = job.slice.variables.iter().filter_map(|id| machine[*id].definition());
-        let cells = tables.flat_map(|table| table.rules.iter().map(|rule| rule.holds));
         let mut rewrite = Rewrite::default();
-        for formula in
-            job.goals.iter().map(|goal| job.board.question.goals[*goal].term).chain(cells)
-        {
-            for mut needs in preconditions(&machine.terms, formula) {
+        let mut formulas: Vec<_> = task.predicates.iter().map(|goal| (goal.term, false)).collect();
+        for table in system.variables.iter().filter_map(|id| system[*id].table()) {
+            formulas.extend(table.rules.iter().map(|(holds, _)| (*holds, table.is_condition)));
+        }
+        for (formula, is_condition) in formulas {
+            for mut needs in preconditions(&system.terms, formula, is_condition) {
                 // Switches are easier to set afterwards than modes and positions are.
-                needs.sort_by_key(|(condition, _)| !machine.terms.op(*condition).is_comparison());
+                needs.sort_by_key(|(condition, _)| !system.terms.op(*condition).is_comparison());
                 let mut so_far = Bit::TRUE;
                 for (condition, wanted) in needs {
-                    let condition = system.at_rest(&machine.terms, condition, &mut rewrite);
-                    let condition = if wanted { condition } else { system.terms.not(condition) };
-                    for part in system.terms.conjuncts(condition) {
-                        let part = circuit.bit(system, part);
+                    let condition = transitions.at_rest(&system.terms, condition, &mut rewrite);
+                    let condition =
+                        if wanted { condition } else { transitions.terms.not(condition) };
+                    for part in transitions.terms.conjuncts(condition) {
+                        let part = circuit.bit(transitions, part);
                         so_far = circuit.blaster.aig.and(so_far, part);
                         unseen.push(so_far);
                     }
@@ -56,17 +60,15 @@ impl Novelty {
         }
         let mut records = Vec::new();
         for (&id, register) in
-            system.registers.clone().iter().filter(|(id, _)| machine[**id].clock.is_none())
+            transitions.registers.clone().iter().filter(|(id, _)| system[**id].clock().is_none())
         {
-            let (variable, word) = (&machine[id], circuit.word(system, register.now));
-            if matches!(variable.value_type, Type::Enumeration(_))
-                && variable.bounds().count() <= MOST_VALUES_WATCHED
-            {
-                for value in variable.bounds().values() {
-                    let has_value = system.terms.is(register.now, value);
-                    unseen.push(circuit.bit(system, has_value));
+            let word = circuit.word(transitions, register.now);
+            if system[id].is_enumeration && system.bounds(id).count() <= MOST_VALUES_WATCHED {
+                for value in system.bounds(id).values() {
+                    let has_value = transitions.terms.is(register.now, value);
+                    unseen.push(circuit.bit(transitions, has_value));
                 }
-            } else if variable.value_type.is_number() && variable.role != Role::Monitored {
+            } else if system[id].is_quantity() && !system[id].is_input() {
                 records.push(Record {
                     word: word.iter().map(|bit| !*bit).collect(),
                     best: !register.start,
@@ -107,7 +109,7 @@ impl Novelty {
             }
         }
         let lanes = |after: bool| {
-            (0..64)
+            (0..LANES)
                 .filter(move |lane| kept[usize::from(after)] >> lane & 1 == 1)
                 .map(move |it| (it, after))
         };
@@ -125,10 +127,9 @@ impl Record {
     }
 }
 
-/// For each of a few ways to make `formula` true, the conditions that the old state must meet.
-fn preconditions(terms: &Terms, formula: Term) -> Vec<Vec<(Term, bool)>> {
-    let reads_step =
-        |term: &Term| matches!(terms.op(*term), Op::New(_) | Op::Elapsed | Op::Reached(_));
+/// For each of a few ways to make `formula` true, the conditions that the old state must meet. The
+/// cell of a condition table reads one state, so all of it counts.
+fn preconditions(terms: &Terms, formula: Term, is_condition: bool) -> Vec<Vec<(Term, bool)>> {
     let (mut ways, mut unfinished) = (Vec::new(), vec![(Vec::new(), vec![(formula, true)])]);
     while let Some((mut needs, mut pending)) = unfinished.pop() {
         while let Some((term, wanted)) = pending.pop() {
@@ -138,7 +139,7 @@ fn preconditions(terms: &Terms, formula: Term) -> Vec<Vec<(Term, bool)>> {
                 Op::And | Op::Or if wanted == (op == Op::And) => {
                     pending.extend(operands.map(|it| (*it, wanted)))
                 }
-                _ if !terms.cone([term]).iter().any(reads_step) => needs.push((term, wanted)),
+                _ if is_condition || !terms.reads_step(term) => needs.push((term, wanted)),
                 Op::And | Op::Or if ways.len() + unfinished.len() + operands.len() <= MOST_WAYS => {
                     let mut options = operands.map(|option| (*option, wanted));
                     let first = options.next();

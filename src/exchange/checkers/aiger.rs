@@ -5,43 +5,45 @@ use std::sync::Arc;
 
 use super::comment;
 use crate::analysis::Analyst;
+use crate::analysis::verify::goals_of;
 use crate::circuit::{Bit, Circuit, Node};
 use crate::exchange::Export;
-use crate::model::{Predicate, Term};
 use crate::sim::Machine;
-use crate::spec::StatementKind;
-use crate::system::{Setting, Slice, Slicing, System};
+use crate::system::{Slicing, System, Transitions};
 
 pub fn aiger(original: &Arc<Machine>, analyst: &Analyst) -> Export {
     let mut left_out = Vec::new();
-    let (machine, goals) = original.extended(|model| {
-        let goals = original.assertions.iter().map(|assertion| match assertion.kind {
-            StatementKind::Invariant => {
-                assertion.predicate.with(model.terms.not(assertion.predicate.term))
+    // For each goal, the position of the assertion whose output it sets.
+    let mut owners = Vec::new();
+    let mut goals = Vec::new();
+    let (machine, ()) = original.extended(|model| {
+        for (position, assertion) in original.assertions.iter().enumerate() {
+            for goal in goals_of(model, assertion) {
+                let Some(predicate) = goal.predicate() else {
+                    left_out.push(assertion.name.clone());
+                    continue;
+                };
+                owners.push(position);
+                goals.push(predicate);
             }
-            StatementKind::Reachable => assertion.predicate,
-            _ => {
-                left_out.push(assertion.name.clone());
-                Predicate::state(Term::FALSE)
-            }
-        });
-        goals.collect::<Vec<_>>()
+        }
     });
-    let slice = Slice::new(&machine, goals.iter().map(|goal| goal.term), Slicing::Exact);
-    let caps = machine.caps(slice.terms.iter().copied());
-    let setting =
-        Setting { start: machine.initial().to_vec(), caps, shapes: analyst.shapes(original) };
-    let system = System::new(&machine, &setting, &slice, &goals);
-    let mut circuit = Circuit::new(&system);
+    let whole = System::new(&machine).with_shapes(&analyst.shapes(original));
+    let mut system = whole.sliced(goals.iter().map(|goal| goal.term), Slicing::Exact);
+    system.caps = Arc::new(system.program.caps(&system.terms, system.cone.iter().copied()));
+    let transitions = Transitions::new(&system, &goals);
+    let mut circuit = Circuit::new(&transitions);
 
     // AIGER has no steps that do not exist, so one latch remembers that every step so far did.
     let is_real = circuit.blaster.aig.input();
     let stays_real = circuit.blaster.aig.and(is_real, circuit.legal);
-    let outputs = system.goals.iter().map(|goal| {
-        let met = circuit.bit(&system, goal.state.unwrap_or(goal.step));
-        circuit.blaster.aig.and(if goal.state.is_some() { is_real } else { stays_real }, met)
-    });
-    let outputs: Vec<_> = outputs.collect();
+    let mut outputs = vec![Bit::FALSE; original.assertions.len()];
+    for (owner, target) in owners.into_iter().zip(&transitions.targets) {
+        let is_met = circuit.bit(&transitions, target.state.unwrap_or(target.step));
+        let aig = &mut circuit.blaster.aig;
+        let counts = aig.and(if target.state.is_some() { is_real } else { stays_real }, is_met);
+        outputs[owner] = aig.or(outputs[owner], counts);
+    }
     let latches: Vec<_> = circuit
         .latches
         .iter()

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Bounds, Caps, Op, Predicate, Role, Term, Type, VariableId};
+use crate::model::{Alternative, Bounds, Caps, Op, Predicate, Role, Term, Type, VariableId};
 use crate::sim::Machine;
 
 /// Both targets compute in 32 bits.
@@ -11,6 +11,7 @@ pub const RANGE: Bounds = Bounds { low: -(i32::MAX as i64), high: i32::MAX as i6
 /// Shared parts are written out at each use, which a contrived expression can make endless.
 const LONGEST_EXPRESSION: u64 = 1 << 22;
 
+/// How one checker spells things.
 pub struct Dialect {
     pub name: &'static str,
     /// Separated by spaces.
@@ -23,17 +24,9 @@ pub struct Dialect {
     pub branch: fn(&str, &str, &str) -> String,
     pub old: fn(&str) -> String,
     pub new: fn(&str) -> String,
-    pub truth_as_number: fn(&str) -> String,
 }
 
-/// What the place of an expression asks for.
-#[derive(Clone, Copy)]
-enum Wanted {
-    Truth,
-    /// A number, which is spelt as a value of this variable's type where it is a constant.
-    Number(Option<VariableId>),
-}
-
+/// Prints the step program of one machine.
 pub struct Printer<'a> {
     pub machine: &'a Machine,
     pub caps: Caps,
@@ -47,7 +40,7 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(machine: &'a Machine, dialect: &'a Dialect) -> Result<Printer<'a>, String> {
         let taken = dialect.reserved.split_whitespace().map(String::from).collect();
-        let caps = machine.caps(machine.terms.all());
+        let caps = machine.caps();
         let mut printer = Printer {
             machine,
             caps,
@@ -126,178 +119,92 @@ impl<'a> Printer<'a> {
 
     /// Whether the step meets a predicate, or ends in a state that does.
     pub fn on_step(&self, predicate: Predicate) -> String {
-        self.print(predicate.term, Wanted::Truth, !predicate.two_state)
+        self.print(predicate.term, None, !predicate.two_state)
     }
 
-    /// A term on the state before the step.
+    /// A term on the step, or on the state before it.
     pub fn before(&self, term: Term) -> String {
-        self.print(term, Wanted::Truth, false)
+        self.print(term, None, false)
     }
 
-    /// For each outcome of a variable's table: when it holds, and what the variable then becomes.
+    /// For each alternative of a variable's table: when it holds, and what the variable then becomes.
     pub fn outcomes(&self, id: VariableId) -> Vec<(String, String)> {
-        let Some(table) = self.machine[id].definition() else { return Vec::new() };
-        let wanted = if self.machine[id].value_type == Type::Boolean {
-            Wanted::Truth
-        } else {
-            Wanted::Number(Some(id))
-        };
-        let outcomes = table.outcomes.iter().map(|outcome| {
-            let value =
-                self.print(outcome.value, wanted, !table.predicate(outcome.value).two_state);
-            let result = match outcome.fits {
-                Term::TRUE => value,
-                fits => (self.dialect.branch)(
-                    &self.on_step(table.predicate(fits)),
-                    &value,
-                    &(self.dialect.old)(self.name(id)),
-                ),
-            };
-            (self.on_step(table.predicate(outcome.holds)), result)
-        });
-        outcomes.collect()
+        let alternatives = self.machine.program[id].table().map_or(&[][..], |it| &it.alternatives);
+        let print =
+            |it: &Alternative| (self.before(it.holds), self.print(it.result, Some(id), false));
+        alternatives.iter().map(print).collect()
     }
 
     /// A clock's new value.
     pub fn clock(&self, id: VariableId) -> Option<String> {
-        let reset = self.machine[id].clock.as_ref()?.reset;
-        Some(if reset == Term::FALSE {
-            self.reached(id)
-        } else {
-            (self.dialect.branch)(&self.before(reset), "0", &self.reached(id))
-        })
+        Some(self.before(self.machine.program[id].clock()?.value))
     }
 
     /// What a step must meet to exist, each with a name for a comment.
     pub fn limits(&self) -> Vec<(String, String)> {
-        let mut limits: Vec<_> = self
-            .machine
-            .constraints()
-            .map(|it| (it.name.clone(), self.on_step(it.predicate)))
-            .collect();
-        for id in self.machine.ids() {
-            for deadline in self.machine[id].clock.iter().flat_map(|clock| &clock.deadlines) {
-                let (at, now) = (
-                    self.print(*deadline, Wanted::Number(None), false),
-                    (self.dialect.old)(self.name(id)),
-                );
-                let limit = format!(
-                    "({now} >= {at} {} {} <= {at})",
-                    self.dialect.operators[1],
-                    self.reached(id)
-                );
-                limits.push((format!("a deadline of {}", self.machine[id].name), limit));
+        let (machine, mut limits) = (self.machine, Vec::new());
+        for requirement in &machine.program.requirements {
+            let name = machine.assumptions[requirement.assumption].name.clone();
+            limits.push((name, self.before(requirement.on_step)));
+        }
+        for id in machine.ids() {
+            for deadline in machine.program[id].deadlines() {
+                limits.push((
+                    format!("a deadline of {}", machine[id].name),
+                    self.before(deadline.is_kept),
+                ));
             }
         }
         limits
     }
 
-    fn reached(&self, id: VariableId) -> String {
-        let (now, cap) = ((self.dialect.old)(self.name(id)), self.caps.of(id).to_string());
-        let advanced = (self.dialect.branch)(
-            &format!("{now} + elapsed < {cap}"),
-            &format!("{now} + elapsed"),
-            &cap,
-        );
-        match self.machine[id].clock.as_ref().map_or(Term::TRUE, |clock| clock.running) {
-            Term::TRUE => advanced,
-            running => (self.dialect.branch)(&self.before(running), &advanced, "0"),
-        }
-    }
-
-    fn is_truth(&self, term: Term) -> bool {
-        match self.machine.terms.op(term) {
-            Op::Not | Op::And | Op::Or | Op::Equal | Op::AtMost => true,
-            op => op.variable().is_some_and(|id| self.machine[id].value_type == Type::Boolean),
-        }
-    }
-
-    /// With `is_new`, a term on one state is read in the state after the step.
-    fn print(&self, term: Term, wanted: Wanted, is_new: bool) -> String {
+    /// A constant is spelt as a value of the type of `like`. With `is_new`, a term on one state is
+    /// read in the state after the step.
+    fn print(&self, term: Term, like: Option<VariableId>, is_new: bool) -> String {
         let (terms, dialect) = (&self.machine.terms, self.dialect);
         let (op, operands) = (terms.op(term), terms.operands(term));
         let [and, or, equals, remainder] = dialect.operators;
-        let truth = |index: usize| self.print(operands[index], Wanted::Truth, is_new);
-        let plain = |index: usize| self.print(operands[index], Wanted::Number(None), is_new);
-        let joined = |each: &dyn Fn(usize) -> String, operator: &str| {
-            format!(
-                "({})",
-                (0..operands.len()).map(each).collect::<Vec<_>>().join(&format!(" {operator} "))
-            )
+        let plain = |index: usize| self.print(operands[index], None, is_new);
+        let joined = |like: Option<VariableId>, operator: &str| {
+            let parts: Vec<_> = operands.iter().map(|it| self.print(*it, like, is_new)).collect();
+            format!("({})", parts.join(&format!(" {operator} ")))
         };
-        let text = match (op, wanted) {
-            (Op::Constant(value), Wanted::Truth) => {
-                return dialect.truths[usize::from(value != 0)].into();
+        match op {
+            Op::Truth(truth) => dialect.truths[usize::from(truth)].into(),
+            Op::Constant(value) => {
+                like.map_or_else(|| number(value), |id| self.constant(id, value))
             }
-            (Op::Constant(value), Wanted::Number(Some(id)))
-                if self.machine[id].value_type != Type::Boolean =>
-            {
-                return self.constant(id, value);
+            Op::If => {
+                let [then, otherwise] = [1, 2].map(|it| self.print(operands[it], like, is_new));
+                (dialect.branch)(&plain(0), &then, &otherwise)
             }
-            (Op::Constant(value), _) => return number(value),
-            (Op::If, _) => {
-                return (dialect.branch)(
-                    &truth(0),
-                    &self.print(operands[1], wanted, is_new),
-                    &self.print(operands[2], wanted, is_new),
-                );
+            Op::Narrow(_) => self.print(operands[0], like, is_new),
+            Op::Old(id) if !is_new => (dialect.old)(self.name(id)),
+            Op::Old(id) | Op::New(id) => (dialect.new)(self.name(id)),
+            Op::Reached(id) => self.before(terms.definition(id)),
+            Op::Cap(id) => number(self.caps.of(id)),
+            Op::Elapsed | Op::Free(_) => "elapsed".into(),
+            Op::Not => format!("(!{})", plain(0)),
+            Op::And => joined(None, and),
+            Op::Or => joined(None, or),
+            Op::Equal => joined(terms.op(operands[0]).variable(), equals),
+            Op::AtMost => joined(None, "<="),
+            Op::Add => joined(None, "+"),
+            Op::Multiply => joined(None, "*"),
+            Op::Divide => joined(None, "/"),
+            Op::Modulo => joined(None, remainder),
+            Op::Negate => format!("(- {})", plain(0)),
+            Op::Abs => {
+                let value = plain(0);
+                (dialect.branch)(&format!("{value} < 0"), &format!("(- {value})"), &value)
             }
-            (Op::Narrow(_), _) => return self.print(operands[0], wanted, is_new),
-            (Op::Old(id), _) if !is_new => (dialect.old)(self.name(id)),
-            (Op::Old(id) | Op::New(id), _) => (dialect.new)(self.name(id)),
-            (Op::Reached(id), _) => self.reached(id),
-            (Op::Elapsed | Op::Free(_), _) => "elapsed".into(),
-            (Op::Not, _) => format!("(!{})", truth(0)),
-            (Op::And, _) => joined(&truth, and),
-            (Op::Or, _) => joined(&truth, or),
-            (Op::Equal, _) if operands.iter().all(|operand| self.is_truth(*operand)) => {
-                joined(&truth, equals)
-            }
-            (Op::Equal, _) => joined(
-                &|it| {
-                    self.print(
-                        operands[it],
-                        Wanted::Number(terms.op(operands[0]).variable()),
-                        is_new,
-                    )
-                },
-                equals,
-            ),
-            (Op::AtMost, _) => joined(&plain, "<="),
-            (Op::Add, _) => joined(&plain, "+"),
-            (Op::Multiply, _) => joined(&plain, "*"),
-            (Op::Divide, _) => joined(&plain, "/"),
-            (Op::Modulo, _) => joined(&plain, remainder),
-            (Op::Negate, _) => format!("(- {})", plain(0)),
-            (Op::Abs, _) => (dialect.branch)(
-                &format!("{} < 0", plain(0)),
-                &format!("(- {})", plain(0)),
-                &plain(0),
-            ),
-            (Op::Min | Op::Max, _) => (dialect.branch)(
-                &joined(&plain, if op == Op::Min { "<" } else { ">" }),
-                &plain(0),
-                &plain(1),
-            ),
-            (Op::Round, _) => {
+            Op::Min => (dialect.branch)(&joined(None, "<"), &plain(0), &plain(1)),
+            Op::Max => (dialect.branch)(&joined(None, ">"), &plain(0), &plain(1)),
+            Op::Round => {
                 let [value, unit] = [plain(0), plain(1)];
-                format!(
-                    "({} / {unit})",
-                    (dialect.branch)(
-                        &format!("{value} < 0"),
-                        &format!("{value} - {unit} / 2"),
-                        &format!("{value} + {unit} / 2")
-                    )
-                )
+                let (down, up) = (format!("{value} - {unit} / 2"), format!("{value} + {unit} / 2"));
+                format!("({} / {unit})", (dialect.branch)(&format!("{value} < 0"), &down, &up))
             }
-        };
-        match (self.is_truth(term), wanted) {
-            (true, Wanted::Number(_)) => (dialect.truth_as_number)(&text),
-            (false, Wanted::Truth) => format!(
-                "({text} {equals} {})",
-                op.variable().map_or("1".into(), |id| self.constant(id, 1))
-            ),
-            _ => text,
         }
     }
 
@@ -328,18 +235,13 @@ impl<'a> Printer<'a> {
             lengths.push(parts.saturating_mul(repeats).saturating_add(1));
         }
         let statements = machine.assumptions.iter().chain(&machine.assertions);
-        let statements = statements.map(|it| {
-            (
-                &it.name,
-                [Some(it.predicate), it.premise].iter().flatten().map(|side| side.term).collect(),
-                Bounds::TRUTH,
-            )
-        });
+        let statements = statements
+            .map(|it| (&it.name, it.predicates().map(|side| side.term).collect(), Bounds::BIT));
         let variables = machine.ids().map(|id| {
             let advance = if machine[id].clock.is_some() { self.caps.elapsed } else { 0 };
             (
                 &machine[id].name,
-                machine.roots(id),
+                machine.program[id].roots.clone(),
                 Bounds::new(self.bounds(id).low, self.bounds(id).high.saturating_add(advance)),
             )
         });
@@ -348,11 +250,13 @@ impl<'a> Printer<'a> {
             if roots.iter().any(|root| lengths[root.index()] > LONGEST_EXPRESSION) {
                 return Err(format!("`{name}` is too deeply nested to write out in {target}"));
             }
-            let bounded = machine
-                .terms
-                .cone(roots)
-                .into_iter()
-                .filter(|term| machine.time_source(*term).is_none());
+            // A clock's new value is 0 or what it has reached, and is within its cap.
+            let is_time = |term: Term| {
+                machine.program.time_source(machine.terms.op(term)).is_some()
+                    || machine.terms.op(term) == Op::If
+                        && matches!(machine.terms.operands(term), [_, a, b] if [a, b].iter().any(|it| matches!(machine.terms.op(**it), Op::Reached(_))))
+            };
+            let bounded = machine.terms.cone(roots).into_iter().filter(|term| !is_time(*term));
             // Rounding adds half a unit first, and a sum may pass its own bounds on the way.
             let size = |term: &Term| {
                 machine.terms.bounds(*term).high.max(-machine.terms.bounds(*term).low)

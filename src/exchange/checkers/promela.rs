@@ -6,10 +6,9 @@ use std::fmt::Write;
 use super::comment;
 use super::printer::{Dialect, Printer, RANGE};
 use crate::exchange::Export;
-use crate::model::{Bounds, Evaluator, Op, Predicate, Role, Type, VariableId};
+use crate::model::{Bounds, Evaluator, Model, Op, Predicate, Role, Term, Type, VariableId};
 use crate::sim::Machine;
 use crate::spec::StatementKind;
-use crate::system::relax;
 
 const PROMELA: Dialect = Dialect {
     name: "Promela",
@@ -29,7 +28,6 @@ const PROMELA: Dialect = Dialect {
     branch: |condition, then, otherwise| format!("({condition} -> {then} : {otherwise})"),
     old: |name| format!("s.{name}"),
     new: |name| format!("n.{name}"),
-    truth_as_number: |truth| truth.into(),
 };
 
 /// A bit that says what the last step met, for a formula of temporal logic to read.
@@ -58,7 +56,7 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         format!("seen.{}", marks[marks.len() - 1].name)
     };
     for (assertion, trigger) in
-        of_kind(StatementKind::Response).filter_map(|it| Some((it, it.premise?)))
+        of_kind(StatementKind::Response).filter_map(|it| Some((it, it.trigger?)))
     {
         let asked = mark(&mut printer, format!("{}_asked", assertion.name), trigger);
         let answered =
@@ -111,11 +109,9 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         let wanted = checks.iter().filter(|(_, it)| !one_state_only || !it.predicate.two_state);
         let lines = wanted.map(|(name, assertion)| {
             let is_reachable = assertion.kind == StatementKind::Reachable;
-            let formula = format!(
-                "{}{}",
-                if is_reachable { "!" } else { "" },
-                printer.on_step(assertion.predicate)
-            );
+            let claims = assertion.claims().filter(|claim| !one_state_only || !claim.two_state);
+            let claims: Vec<_> = claims.map(|claim| printer.on_step(claim)).collect();
+            let formula = format!("{}{}", if is_reachable { "!" } else { "" }, claims.join(" && "));
             let line = format!(
                 "{indent}holds.{name} = {formula}; assert(holds.{name}); holds.{name} = false;\n"
             );
@@ -259,7 +255,7 @@ fn inputs(printer: &Printer, text: &mut String) -> Vec<(String, String)> {
                 && RANGE.contains(bounds.low + stride.low)
                 && RANGE.contains(bounds.high + stride.high.max(stride.high - stride.low))
         };
-        let (first, count) = match relax::stride(machine, id).filter(is_usable) {
+        let (first, count) = match stride(machine, id).filter(is_usable) {
             Some(stride) => (format!("s.{name} + ({})", stride.low), stride.count()),
             None => (format!("({})", bounds.low), bounds.count()),
         };
@@ -271,9 +267,7 @@ fn inputs(printer: &Printer, text: &mut String) -> Vec<(String, String)> {
         );
     }
     if machine.is_timed() {
-        let ticks = machine
-            .constraints()
-            .filter_map(|limit| relax::longest_tick(machine, limit.predicate.term));
+        let ticks = machine.program.longest_tick(&machine.terms).into_iter();
         let _ = writeln!(
             text,
             "    :: skip;\n{}       elapsed = pick + 1; pick = 0",
@@ -286,4 +280,34 @@ fn inputs(printer: &Printer, text: &mut String) -> Vec<(String, String)> {
         "one input moves".into(),
         format!("({})", if moved.is_empty() { "false".into() } else { moved.join(" || ") }),
     )]
+}
+
+/// The least and the most by which an assumption such as `abs(x' - x) <= 10` lets an input change.
+fn stride(model: &Model, id: VariableId) -> Option<Bounds> {
+    let terms = &model.terms;
+    let is_change = |term: Term| match (terms.op(term), terms.operands(term)) {
+        (Op::Add, &[new, old]) => {
+            terms.op(new) == Op::New(id)
+                && terms.op(old) == Op::Negate
+                && terms.op(terms.operands(old)[0]) == Op::Old(id)
+        }
+        _ => false,
+    };
+    let ceiling = |term: Term| match (terms.op(term), terms.operands(term)) {
+        (Op::AtMost, &[change, most]) if is_change(change) => terms.as_constant(most),
+        _ => None,
+    };
+    model
+        .constraints()
+        .map(|it| it.predicate.term)
+        .filter(|term| terms.op(*term) == Op::And)
+        .find_map(|term| {
+            let parts = terms.operands(term).iter().copied();
+            let below = parts
+                .clone()
+                .filter(|part| terms.op(*part) == Op::Not)
+                .find_map(|part| ceiling(terms.operands(part)[0]))?;
+            Some(Bounds::new(below + 1, parts.clone().find_map(ceiling)?))
+                .filter(|stride| stride.low <= stride.high)
+        })
 }

@@ -20,8 +20,6 @@ const SMV: Dialect = Dialect {
     branch: |condition, then, otherwise| format!("(({condition}) ? ({then}) : ({otherwise}))"),
     old: |name| name.into(),
     new: |name| format!("next({name})"),
-    // Not `toint`, which NuSMV 2.5 does not see through when it cuts a model to a cone.
-    truth_as_number: |truth| format!("(({truth}) ? 1 : 0)"),
 };
 
 pub fn smv(machine: &Machine) -> Result<Export, String> {
@@ -118,7 +116,7 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
         let mut met = |suffix: &str, predicate, negation| {
             met(&mut printer, format!("{name}_{suffix}"), predicate, negation)
         };
-        let (keyword, formula) = match (assertion.kind, assertion.premise) {
+        let (keyword, formula) = match (assertion.kind, assertion.trigger) {
             (StatementKind::Reachable, _) => {
                 ("CTLSPEC", format!("EF {}", met("met", predicate, "")))
             }
@@ -132,7 +130,13 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
             _ if predicate.two_state => {
                 ("INVARSPEC", format!("!{}", met("broken", predicate, "!")))
             }
-            _ => ("INVARSPEC", met("", predicate, "")),
+            _ => {
+                let mut formula = met("", predicate, "");
+                if let Some(term) = assertion.while_waiting {
+                    formula += &format!(" & !{}", met("overdue", Predicate::step(term), "!"));
+                }
+                ("INVARSPEC", formula)
+            }
         };
         let _ = writeln!(properties, "{keyword} NAME {name} := {formula};");
     }

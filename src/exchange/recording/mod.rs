@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::delimited::{self, Record};
 use super::runs::{NothingShown, Replay};
 use crate::model::{Role, VariableId};
-use crate::sim::scenario::{LineError, Run};
+use crate::sim::scenario::{LineError, Played};
 use crate::sim::{Expectation, Input, Machine, Trace};
 use crate::spec::Conflict;
 use headings::{Column, Headings};
@@ -46,7 +46,7 @@ pub fn replay(machine: &Arc<Machine>, text: &str) -> Replay {
         0 if follower.trace.last() == 0 => Some(NothingShown::NoStep),
         _ => None,
     };
-    Replay { run: Run { trace: follower.trace, error }, nothing_shown }
+    Replay { run: Played { trace: follower.trace, error }, nothing_shown }
 }
 
 struct Follower {

@@ -1,190 +1,142 @@
-//! Clocks, timeouts and deadlines.
+//! Clocks, timeouts and deadlines, and how an assertion sees time pass before anything reacts.
 
-use super::{Context, Lowering, Number, Result, Value, relate, type_error};
-use crate::model::{Bounds, Clock, Fix, Op, Role, Term, Type, Variable, VariableId};
-use crate::spec::{Field, Place, Span};
-use crate::syntax::{Edge, Expr, Form, Function, Operator, Relation};
+use rustc_hash::FxHashSet;
 
-impl Lowering<'_> {
-    pub(super) fn is_time(&self, expr: &Expr) -> bool {
-        let name = expr.without_brackets();
-        name.form == Form::Name
-            && self.model.is_timed()
-            && name.span.of(self.text).eq_ignore_ascii_case("time")
-    }
+use super::{Lowering, relate};
+use crate::model::tree::{Form, Tree};
+use crate::model::{ClockKind, Domain, Model, Op, Term, VariableId};
+use crate::syntax::{Function, Operator, Relation};
 
-    pub(super) fn time(&mut self, span: Span) -> Result<Value> {
-        self.need_time(span)?;
-        Ok(self.clock_value("time", false, Term::TRUE))
-    }
-
-    /// `DURATION(c)` or `SINCE(e)`.
-    pub(super) fn clock(&mut self, expr: &Expr, function: Function) -> Result<Value> {
-        self.need_time(expr.span)?;
-        let (argument, first_mention) = (&expr.operands[0], self.mentions.len());
-        let is_since = function == Function::Since;
-        let outer = (self.step_mark, self.inside_event, self.event_guard);
-        self.event_guard = Term::TRUE;
-        self.inside_event &= is_since;
-        let term = if is_since {
-            self.checked_event(argument, "the argument of `SINCE`")?
-        } else {
-            self.one_state(argument, "the argument of `DURATION`", Self::truth)?
-        };
-        (self.step_mark, self.inside_event, self.event_guard) = outer;
-        for mention in self.mentions[first_mention..].iter_mut().filter(|_| is_since) {
-            // The event belongs to earlier steps, unless the clock's own new value is read.
-            (mention.follows_prime, mention.old, mention.new) = (mention.new, true, false);
-        }
-        Ok(self.clock_value(expr.span.of(self.text), is_since, term))
-    }
-
-    /// `time' - time`, if that is what `expr` is.
-    pub(super) fn time_passed(&mut self, expr: &Expr) -> Result<Option<Value>> {
-        let (Some(Operator::Minus), [new, old]) = (expr.operator(), &expr.operands[..]) else {
-            return Ok(None);
-        };
-        let new = new.without_brackets();
-        if new.form != Form::Prime || !self.is_time(&new.operands[0]) || !self.is_time(old) {
-            return Ok(None);
-        }
-        self.step_mark.get_or_insert(new.span);
-        Ok(Some(Value::Time(self.elapsed(expr.span)?, None)))
-    }
-
-    /// `@C(time)` or a timeout, if that is what the event is.
-    pub(super) fn timed_event(&mut self, edge: Edge, argument: &Expr) -> Result<Option<Term>> {
-        match (edge, argument.operator(), &argument.operands[..]) {
-            (Edge::Changes, ..) if self.is_time(argument) => {
-                let elapsed = self.elapsed(argument.span)?;
-                Ok(Some(self.terms().less(Term::ZERO, elapsed)))
+impl<'a> Lowering<'a> {
+    /// For the parts of `formula`, which is an assertion or one side of one.
+    pub fn of_assertion(model: &'a mut Model, formula: &Tree) -> Self {
+        let mut lowering = Lowering::new(model);
+        if formula.step_mark.is_some() {
+            let mut exceptions = FxHashSet::default();
+            // `time' - time` reads the new value of `time`.
+            if formula.nodes().any(|node| node.form == Form::Elapsed)
+                && let Some(time) = formula.nodes().find(|node| node.form == Form::Time)
+            {
+                exceptions.insert(lowering.clock(time));
             }
-            (Edge::Rises, Some(Operator::Compare(relation)), [left, right]) => {
-                let (clock, relation, bound) = if self.is_clock(left) {
-                    (left, relation, right)
-                } else {
-                    (right, relation.mirrored(), left)
-                };
-                match relation {
-                    _ if !self.is_clock(clock) => Ok(None),
-                    Relation::AtLeast | Relation::Equal => {
-                        self.timeout(clock, Relation::AtLeast, bound).map(Some)
-                    }
-                    Relation::Greater => self.timeout(clock, relation, bound).map(Some),
-                    _ => Ok(None),
+            lowering.add_clocks_read_new(formula, false, &mut exceptions);
+            lowering.reaching_except = Some(exceptions);
+        }
+        lowering
+    }
+
+    /// For an assertion on one state: its conclusions `K <= k`, each under its premises, said of
+    /// what the clock reaches in a step.
+    pub fn limits_on_waiting(&mut self, conclusion: &Tree) -> Term {
+        let conclusion = conclusion.without_brackets();
+        let operands = &conclusion.operands;
+        let mut limits = Vec::new();
+        match conclusion.operator() {
+            Some(Operator::Implies) => match self.limits_on_waiting(&operands[1]) {
+                Term::TRUE => {}
+                limit => {
+                    let premise = self.term(&operands[0]);
+                    limits.push(self.terms().implies(premise, limit));
                 }
+            },
+            Some(Operator::And) => {
+                limits.extend(operands.iter().map(|it| self.limits_on_waiting(it)))
             }
-            _ => Ok(None),
+            _ => {}
+        }
+        for link in conclusion.comparisons() {
+            if let (clock, Relation::AtMost, most) | (most, Relation::AtLeast, clock) = link
+                && clock.is_clock()
+            {
+                let id = self.clock(clock);
+                let (reached, most) = (self.reached(id), self.term(most));
+                limits.push(self.terms().at_most(reached, most));
+            }
+        }
+        self.terms().and(limits)
+    }
+
+    /// Lowers the argument of an event, a prime or a clock, where a clock is its plain value.
+    pub(super) fn plainly<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.reaching_except.take();
+        let result = lower(self);
+        self.reaching_except = outer;
+        result
+    }
+
+    pub(super) fn clock_value(&mut self, clock: &Tree) -> Term {
+        let id = self.clock(clock);
+        match &self.reaching_except {
+            Some(exceptions) if !exceptions.contains(&id) => self.reached(id),
+            _ => self.model.old(id),
         }
     }
 
-    /// Checks what a time is compared with and, in a table, notes the deadlines that it sets.
-    pub(super) fn time_bound(
+    pub(super) fn timeout(&mut self, tree: &Tree) -> Term {
+        let timeout = tree.as_timeout().expect("only a timeout has that form");
+        let id = self.clock(timeout.clock);
+        let (before, reached) = (self.model.old(id), self.reached(id));
+        let (old_bound, new_bound) = self.old_and_new(timeout.bound);
+        self.note_deadlines(before, timeout.relation, old_bound);
+        let was_due = relate(self.terms(), timeout.relation, before, old_bound);
+        let is_due = relate(self.terms(), timeout.relation, reached, new_bound);
+        self.terms().and_not(is_due, was_due)
+    }
+
+    /// Notes the values at which a comparison of `time`, if that is a clock, changes.
+    pub(super) fn note_deadlines(&mut self, time: Term, relation: Relation, bound: Term) {
+        let Some(clock) = self.model.terms.op(time).variable() else { return };
+        if !self.sets_deadlines {
+            return;
+        }
+        let offsets: &[i64] = match relation {
+            Relation::AtLeast | Relation::Less => &[0],
+            Relation::Greater | Relation::AtMost => &[1],
+            Relation::Equal | Relation::Unequal => &[0, 1],
+        };
+        let old_bound = self.terms().at_rest(bound);
+        for offset in offsets {
+            let deadline = self.terms().plus(old_bound, *offset);
+            self.model.add_deadline(clock, deadline);
+        }
+    }
+
+    fn reached(&mut self, clock: VariableId) -> Term {
+        self.terms().leaf(Op::Reached(clock), Domain::TIME)
+    }
+
+    fn clock(&mut self, tree: &Tree) -> VariableId {
+        let tree = tree.without_brackets();
+        let is_since = tree.form == Form::Call(Function::Since);
+        let kind = if is_since { ClockKind::Since } else { ClockKind::Duration };
+        let argument = match tree.operands.first() {
+            Some(argument) => self.plainly(|lowering| lowering.term(argument)),
+            None => Term::TRUE,
+        };
+        self.model.clock(kind, argument, |model| tree.spell(&model.variables))
+    }
+
+    /// The clocks whose new values are read outside the arguments of events and other clocks.
+    fn add_clocks_read_new(
         &mut self,
-        clock: Option<VariableId>,
-        relation: Relation,
-        (expr, value): (&Expr, &Value),
-    ) -> Result<Number> {
-        let bound = self.whole(expr, value)?;
-        if let (Some(clock), Context::Table { .. }) = (clock, self.context) {
-            let offsets: &[i64] = match relation {
-                Relation::AtLeast | Relation::Less => &[0],
-                Relation::Greater | Relation::AtMost => &[1],
-                Relation::Equal | Relation::Unequal => &[0, 1],
-            };
-            let old_bound = self.model.at_rest(bound.term);
-            for offset in offsets {
-                let deadline = self.terms().plus(old_bound, *offset);
-                let deadlines = &mut self.clock_mut(clock).deadlines;
-                if !deadlines.contains(&deadline) {
-                    deadlines.push(deadline);
+        tree: &Tree,
+        is_new: bool,
+        found: &mut FxHashSet<VariableId>,
+    ) {
+        match tree.form {
+            Form::Event(_) | Form::Timeout => {}
+            _ if tree.is_clock() => {
+                if is_new {
+                    found.insert(self.clock(tree));
+                }
+            }
+            _ => {
+                for (index, operand) in tree.operands.iter().enumerate() {
+                    let is_throughout = index == 1 && tree.operator() == Some(Operator::While);
+                    let is_new = is_new || tree.form == Form::Prime || is_throughout;
+                    self.add_clocks_read_new(operand, is_new, found);
                 }
             }
         }
-        Ok(bound)
-    }
-
-    fn timeout(&mut self, clock: &Expr, relation: Relation, bound: &Expr) -> Result<Term> {
-        let Value::Time(before, Some(id)) = self.value(clock)? else { return Err(None) };
-        let (old, new) = self.old_and_new(bound, "the argument of an event", true)?;
-        let old = self.time_bound(Some(id), relation, (bound, &old))?;
-        let new = self.whole(bound, &new)?;
-        let least = i64::from(relation == Relation::AtLeast);
-        if old.bounds.low < least {
-            let text = bound.span.of(self.text);
-            let message =
-                format!("`{text}` can be {}, and this timeout would then never fire", least - 1);
-            let safe = format!("max({text}, {least})");
-            return Err(type_error(bound.span, message)
-                .hint(format!("write `{safe}`"))
-                .fix(Fix::Replace(safe))
-                .into());
-        }
-        let running = self.clock_mut(id).running;
-        let terms = self.terms();
-        let reached = terms.make(Op::Reached(id), [running]);
-        let was_due = relate(terms, relation, before, old.term);
-        let is_due = relate(terms, relation, reached, new.term);
-        Ok(terms.and_not(is_due, was_due))
-    }
-
-    fn is_clock(&self, expr: &Expr) -> bool {
-        self.is_time(expr)
-            || matches!(
-                expr.without_brackets().form,
-                Form::Call(Function::Duration | Function::Since)
-            )
-    }
-
-    fn elapsed(&mut self, span: Span) -> Result<Term> {
-        self.need_time(span)?;
-        Ok(self.terms().leaf(Op::Elapsed, Bounds::CLOCK))
-    }
-
-    fn need_time(&mut self, span: Span) -> Result<()> {
-        self.reads_time = true;
-        let text = span.of(self.text);
-        if let Context::Constant = self.context {
-            return Err(type_error(
-                span,
-                format!("`{text}` changes, but a constant is needed here"),
-            )
-            .into());
-        }
-        if !self.model.is_timed() {
-            let problem =
-                type_error(span, format!("`{text}` needs time, and this specification has none"));
-            return Err(problem
-                .hint("give it a time unit, such as `ms`")
-                .fix(Fix::SetTimeUnit)
-                .into());
-        }
-        Ok(())
-    }
-
-    fn clock_value(&mut self, name: &str, is_since: bool, argument: Term) -> Value {
-        let model = &mut *self.model;
-        let next_id = VariableId(model.variables.len() as u32);
-        let id = *model.clocks.entry((is_since, argument)).or_insert(next_id);
-        if id == next_id {
-            let (running, reset) = if is_since {
-                (Term::TRUE, argument)
-            } else {
-                let afterwards = model.primed(argument);
-                (argument, model.terms.and_not(argument, afterwards))
-            };
-            model.variables.push(Variable {
-                value_type: Type::Number { bounds: Bounds::CLOCK, places: 0 },
-                unit: model.spec.text(Place::Header(Field::TimeUnit)),
-                initial: Some(0),
-                clock: Some(Clock { running, reset, deadlines: Vec::new() }),
-                ..Variable::new(name, Role::Clock, None)
-            });
-        }
-        Value::Time(model.old(id), Some(id))
-    }
-
-    fn clock_mut(&mut self, id: VariableId) -> &mut Clock {
-        self.model.variables[id.index()].clock.as_mut().expect("only clocks have no upper bound")
     }
 }

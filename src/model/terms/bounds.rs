@@ -13,8 +13,12 @@ pub struct Bounds {
 impl Bounds {
     /// No number in a specification, and no time, reaches this.
     pub const LIMIT: i64 = 1 << 62;
-    pub const TRUTH: Bounds = Bounds { low: 0, high: 1 };
-    pub const CLOCK: Bounds = Bounds { low: 0, high: Self::LIMIT + 1 };
+    /// Those of a truth value, and of any other type with two values.
+    pub const BIT: Bounds = Bounds { low: 0, high: 1 };
+    pub const CLOCK: Bounds = Bounds { low: 0, high: Self::LIMIT - 1 };
+
+    /// Arithmetic on a number with more values than this is hard work for a solver.
+    pub const WIDE: u64 = 64;
 
     pub fn new(low: i64, high: i64) -> Bounds {
         Bounds { low, high }
@@ -35,6 +39,13 @@ impl Bounds {
     /// How many values lie within.
     pub fn count(self) -> u64 {
         self.high.abs_diff(self.low).saturating_add(1)
+    }
+
+    /// The fewest bits that hold every value in two's complement, with the sign.
+    pub fn width(self) -> usize {
+        let magnitude =
+            |value: i64| i64::BITS - if value < 0 { !value } else { value }.leading_zeros();
+        1 + magnitude(self.low).max(magnitude(self.high)) as usize
     }
 
     pub fn clamp(self, value: i64) -> i64 {
@@ -74,8 +85,7 @@ impl Bounds {
             (Op::Divide | Op::Round | Op::Min | Op::Max, &[a, b]) => {
                 corners(a, b, |a, b| apply(op, a, b))
             }
-            (Op::Reached(_), _) => Bounds::CLOCK,
-            _ => Bounds::TRUTH,
+            _ => Bounds::BIT,
         }
     }
 }

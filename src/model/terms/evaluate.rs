@@ -1,6 +1,6 @@
 //! The value of a term.
 
-use super::{Node, Op, Term, Terms};
+use super::{Bounds, Node, Op, Term, Terms};
 
 /// Evaluates terms, remembering each value until [`Evaluator::forget`].
 #[derive(Clone, Debug, Default)]
@@ -23,9 +23,11 @@ impl Evaluator {
     /// `leaves` gives the value of each `Old`, `New`, `Elapsed` and `Free`.
     #[inline(always)]
     pub fn value(&mut self, terms: &Terms, term: Term, leaves: &impl Fn(Op) -> i64) -> i64 {
-        let node = &terms.nodes[term.index()];
+        let node = terms.node(term);
         match node.op {
+            Op::Truth(truth) => truth.into(),
             Op::Constant(value) => value,
+            Op::Cap(_) => Bounds::CLOCK.high,
             Op::Old(_) | Op::New(_) | Op::Elapsed | Op::Free(_) => leaves(node.op),
             _ => match self.known.get(term.index()) {
                 Some(&(round, value)) if round == self.round => value,
@@ -55,10 +57,7 @@ impl Evaluator {
             }
             // Partial sums may wrap; the whole is within bounds.
             Op::Add => operands.iter().map(value_of).fold(0, i64::wrapping_add),
-            Op::Reached(clock) if value_of(&operands[0]) != 0 => {
-                leaves(Op::Old(clock)) + leaves(Op::Elapsed)
-            }
-            Op::Reached(_) => 0,
+            Op::Reached(clock) => value_of(&terms.definition(clock)),
             _ => apply(op, value_of(&operands[0]), operands.get(1).map_or(0, value_of)),
         };
         self.known[term.index()] = (self.round, value);

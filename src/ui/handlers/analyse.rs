@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::compare::{behaviour, changes};
 use crate::analysis::testing::{self, Coverage};
 use crate::analysis::{Analyst, invariants, mutation, verify};
-use crate::engines::{Control, Engine, Options};
+use crate::engines::{Engine, Options};
 use crate::exchange::conform;
 use crate::exchange::runs;
 use crate::samples::SAMPLES;
@@ -16,6 +16,7 @@ use crate::ui::jobs::{Job, Outbox, Task};
 use crate::ui::results::{Comparison, Painted, ScenarioResult, ScenarioSource, VerifierNews};
 use crate::ui::state::TIME_LIMITS;
 use crate::ui::workbench::Workbench;
+use crate::work::Control;
 
 impl Workbench {
     /// Makes an analyst that shares what this document's earlier analyses have learnt.

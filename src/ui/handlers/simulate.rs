@@ -169,7 +169,7 @@ impl Workbench {
             let moves = simulation.trace.as_ref().map(|trace| trace.moves()).unwrap_or_default();
             let so_far = scenario::write_moves(&machine, &moves[..from]);
             match search::route(&machine, &so_far, &destination, &analyst(&outbox.control))? {
-                Route::Found(lines) => simulation.continue_with(&machine, from, &lines),
+                Route::Found(run) => simulation.continue_with(&machine, from, &run.to_string()),
                 Route::None => return Err("Proved: no scenario gets there from this state.".into()),
                 Route::Unknown(reason) => return Err(format!("No way there was found: {reason}.")),
             }

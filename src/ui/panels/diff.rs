@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         if let Behaviour::Different { scenario, .. } = behaviour {
             view.send_if(
                 button(ui, icons::PLAY, "Show the difference").clicked(),
-                Command::replay(scenario),
+                Command::replay(&scenario.to_string()),
             );
         }
     }

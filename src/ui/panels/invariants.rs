@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     ui.label(format!(
         "{} proved, {} undecided. Click + to keep one as an assertion.",
         counted(found.proved.len(), "invariant"),
-        found.undecided
+        found.undecided.len()
     ));
     flowing_rows(ui, found.proved.len(), |ui, row| {
         let mode = &found.proved[row].mode;

@@ -71,7 +71,7 @@ impl Tests {
                     view.send(Command::replay(&scenario::write(&suite.trace(*test))));
                 }
             });
-            ui.label(formula(ui, &obligation.formula, &suite.machine));
+            ui.label(formula(ui, &obligation.formula(&suite.machine), &suite.machine));
         });
     }
 }

@@ -76,7 +76,7 @@ impl Verify {
                         .truncate(),
                     );
                 }
-                for fault in last.faults.iter().take(MOST_FAULTS) {
+                for fault in last.findings.iter().chain(&last.faults).take(MOST_FAULTS) {
                     finding(ui, view, fault, true);
                 }
             }
@@ -141,7 +141,7 @@ fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) 
             verify,
         );
         if let Some((verdict, _)) = verdict
-            && let Some(scenario) = &verdict.scenario
+            && let Some(run) = &verdict.run
         {
             if named(ui.button(format!("{} Replay", icons::PLAY)), &format!("Replay {name}"))
                 .clicked()
@@ -149,7 +149,7 @@ fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) 
                 view.send(Command::replay_verdict(verdict));
             }
             if icon_button(ui, icons::FLOPPY_DISK, "Save as scenario").clicked() {
-                view.send(Command::save_as("scenario", scenario.clone()));
+                view.send(Command::save_as("scenario", run.to_string()));
             }
         }
     });
@@ -158,7 +158,7 @@ fn assertion(ui: &mut Ui, view: &mut View, id: EntryId, verify: AnalyseCommand) 
         if verdict.status != Status::Proved {
             advice(ui, &verdict.detail().replace('`', ""));
         }
-        for remark in verdict.remarks() {
+        for remark in verdict.remarks().into_iter().chain(verdict.notes()) {
             advice(ui, &remark.replace('`', ""));
         }
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Free, System};
+use super::{Free, Transitions};
 use crate::model::{Op, Operands, Term, Terms};
 
 /// Some terms, each as it is under each case.
@@ -16,8 +16,8 @@ pub struct Split {
 
 impl Split {
     /// Takes time in proportion to what each input can affect, not to the size of the system.
-    pub fn new(system: &mut System, roots: &[Term]) -> Split {
-        let terms = &mut system.terms;
+    pub fn new(transitions: &mut Transitions, roots: &[Term]) -> Split {
+        let terms = &mut transitions.terms;
         let count = terms.count();
         let mut is_needed = vec![false; count];
         roots.iter().for_each(|root| is_needed[root.index()] = true);
@@ -54,7 +54,7 @@ impl Split {
 
         let (mut pending, mut undo) = (BinaryHeap::new(), Vec::new());
         let mut queued_for = vec![usize::MAX; count];
-        let moved = system.cases.iter().enumerate().map(|(index, case)| {
+        let moved = transitions.cases.iter().enumerate().map(|(index, case)| {
             pending.push(Reverse(case.selected));
             while let Some(Reverse(term)) = pending.pop() {
                 let operands: Operands =
@@ -95,6 +95,8 @@ impl Split {
 
 /// Longer chains of transitions are left whole, or each mode would cost as much as all.
 const MOST_BRANCHES: usize = 8;
+/// A row names its modes near the top of its condition.
+const DEEPEST_LOOK: usize = 3;
 
 /// As [`Terms::make`], but asks "is the new mode `k`?" of each transition in turn. Most inputs can
 /// neither enter nor leave `k`, and the answer is then the old one, which ends the cone there.
@@ -119,7 +121,10 @@ fn remake(terms: &mut Terms, op: Op, operands: Operands) -> Term {
     let as_before = terms.equal(rest, wanted);
     branches.into_iter().rfold(as_before, |otherwise, (condition, value)| match value == wanted {
         true => terms.or([condition, otherwise]),
-        false if excludes(terms, condition, [rest, wanted], 3) && otherwise == as_before => {
+        false
+            if excludes(terms, condition, [rest, wanted], DEEPEST_LOOK)
+                && otherwise == as_before =>
+        {
             otherwise
         }
         false => terms.and_not(otherwise, condition),
@@ -132,6 +137,10 @@ fn excludes(terms: &Terms, condition: Term, [subject, value]: [Term; 2], depth: 
     match (terms.op(condition), terms.operands(condition)) {
         (Op::Equal, &[left, right]) => {
             left == subject && right != value && terms.as_constant(right).is_some()
+        }
+        // A number with two values is only ever asked whether it is 1.
+        (Op::Not, &[inner]) => {
+            terms.op(inner) == Op::Equal && terms.operands(inner) == [subject, value]
         }
         (Op::And, parts) => depth > 0 && parts.iter().any(within),
         (Op::Or, parts) => depth > 0 && parts.iter().all(within),

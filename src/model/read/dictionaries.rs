@@ -5,11 +5,13 @@ use std::sync::Arc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
-use super::lower::{Context, Lowering, Value};
-use super::scope::similar;
-use super::types::MOST_VALUES;
-use super::{
-    Enumeration, Fix, Kind, Model, Problem, Role, Scope, Symbol, Type, Variable, VariableId,
+use crate::model::lower::Lowering;
+use crate::model::scope::similar;
+use crate::model::tree::{Form, NodeType, Tree};
+use crate::model::types::MOST_VALUES;
+use crate::model::typing::Context;
+use crate::model::{
+    Bounds, Enumeration, Fix, Kind, Model, Problem, Role, Scope, Symbol, Type, Variable, VariableId,
 };
 use crate::spec::{Body, EntryId, Field, Place, Section, Span, VariableKind};
 use crate::syntax::{self, TokenKind, TypeForm};
@@ -211,9 +213,29 @@ impl Model {
         }
         for id in self.in_order_of_use(&uses, Field::Value) {
             let place = id.field(Field::Value);
-            if let Some(value) = self.lower_at(place, Context::Constant, Lowering::constant) {
+            if let Some(tree) = self.check_at(place, Context::Constant, |it| it.constant()) {
+                let value = self.literal(&tree);
                 self.scope_mut().constants.insert(id, value);
             }
+        }
+    }
+
+    /// The value of a tree that reads no variable, as a tree of one node.
+    fn literal(&mut self, constant: &Tree) -> Tree {
+        match (&constant.node_type, &constant.form) {
+            (NodeType::Choice(_), Form::Value(_)) => {
+                Tree::new(constant.form.clone(), [], NodeType::Choice(None), Span::default())
+            }
+            (NodeType::Choice(_), Form::If) => {
+                let holds = self.evaluate(&constant.operands[0], &Type::Boolean) != 0;
+                self.literal(&constant.operands[if holds { 1 } else { 2 }])
+            }
+            (NodeType::Choice(_), _) => self.literal(&constant.operands[0]),
+            (NodeType::Number(number), _) => {
+                let own_type = Type::Number { bounds: number.bounds, places: number.places };
+                Tree::number(self.evaluate(constant, &own_type), number.places)
+            }
+            _ => Tree::truth(self.evaluate(constant, &Type::Boolean) != 0),
         }
     }
 
@@ -271,10 +293,7 @@ impl Model {
         let place = type_place(id);
         match draft {
             Draft::Done(done) => done,
-            Draft::Range(low, high) => {
-                let range = self.lower_at(place, Context::Constant, |it| it.range(&low, &high));
-                range.unwrap_or(Type::Unknown)
-            }
+            Draft::Range(low, high) => self.range(place, &low, &high).unwrap_or(Type::Unknown),
             Draft::Named(name) => match self.scope.named_type(&name) {
                 Some((_, named)) => named.clone(),
                 None if name.eq_ignore_ascii_case("Boolean") => Type::Boolean,
@@ -295,20 +314,34 @@ impl Model {
         }
     }
 
+    fn range(&mut self, place: Place, low: &syntax::Expr, high: &syntax::Expr) -> Option<Type> {
+        let (ends, places) = self.check_at(place, Context::Constant, |it| it.range(low, high))?;
+        let ends = ends.map(|end| Lowering::new(self).scaled(&end, places));
+        let bounds =
+            Bounds::new(self.terms.as_constant(ends[0])?, self.terms.as_constant(ends[1])?);
+        if bounds.low > bounds.high {
+            let problem = Problem::new(Kind::Type, "this range is empty: it starts above its end");
+            self.report(place, problem.at(low.span.to(high.span)));
+            return None;
+        }
+        Some(Type::Number { bounds, places })
+    }
+
     fn initial_value(&mut self, variable: VariableId, entry: EntryId) -> Option<i64> {
         let place = entry.field(Field::Initial);
         if self.spec.text(place).trim().is_empty() {
             return None;
         }
         let value_type = self[variable].value_type.clone();
-        let value = self.lower_at(place, Context::Constant, |lowering| {
-            lowering.constant_of(&value_type).map_err(|mut error| {
+        let tree = self.check_at(place, Context::Constant, |checker| {
+            checker.constant_of(&value_type).map_err(|mut error| {
                 for problem in error.iter_mut().filter(|problem| problem.kind == Kind::Type) {
                     problem.kind = Kind::Initial;
                 }
                 error
             })
         })?;
+        let value = self.evaluate(&tree, &value_type);
         if !value_type.bounds().contains(value) {
             let message =
                 format!("the initial value {} is outside {value_type}", value_type.spell(value));
@@ -320,7 +353,7 @@ impl Model {
 
     /// A constant's value as it is spelt, unless it has an error.
     pub fn spell_constant(&self, id: EntryId) -> Option<String> {
-        self.scope.constants.get(&id).and_then(|value: &Value| value.spell(&self.terms))
+        self.scope.constants.get(&id).map(|value| value.spell(&self.variables))
     }
 }
 

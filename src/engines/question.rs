@@ -1,0 +1,114 @@
+//! What the engines are asked, and what they answer.
+
+use std::sync::Arc;
+
+use super::{Engine, Proof};
+use crate::model::{Predicate, Term};
+use crate::sim::{Machine, Run};
+use crate::system::{Start, TableShape};
+
+/// A run that is to be found, or proved not to exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    /// One whose last step, or last state, meets the predicate.
+    Reach(Predicate),
+    /// An endless, fair one on which `trigger` holds, and `answer` holds neither then nor later.
+    Lasso { trigger: Predicate, answer: Predicate },
+    /// One to a state from which no run meets the predicate.
+    Trap(Predicate),
+    /// One to a state that allows no step or, if there is time, from which time can never pass.
+    Deadlock,
+    /// One to a state in which the assumptions let time pass, but only beyond a deadline.
+    TimeLock,
+}
+
+/// Some goals on one machine.
+#[derive(Clone)]
+pub struct Question {
+    pub machine: Arc<Machine>,
+    pub goals: Vec<Goal>,
+    pub start: Arc<Start>,
+    /// What is known of each variable's table; empty if nothing has been worked out yet.
+    pub shapes: Vec<TableShape>,
+}
+
+/// What became of a goal.
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// The interpreter has taken this run.
+    Reached {
+        run: Run,
+        engine: Engine,
+    },
+    Unreachable(Proof),
+    /// `example` is a step that breaks the goal's induction, from a state that may be unreachable.
+    Unknown {
+        reason: String,
+        example: Option<String>,
+    },
+}
+
+impl Goal {
+    /// The predicate, if one step or one state can meet the goal.
+    pub fn predicate(self) -> Option<Predicate> {
+        if let Goal::Reach(predicate) = self { Some(predicate) } else { None }
+    }
+
+    /// The terms that it is about, given what a fair run must meet.
+    pub(super) fn roots(self, fairness: &[Predicate]) -> Vec<Term> {
+        match self {
+            Goal::Reach(predicate) | Goal::Trap(predicate) => vec![predicate.term],
+            Goal::Lasso { trigger, answer } => {
+                [trigger, answer].iter().chain(fairness).map(|it| it.term).collect()
+            }
+            Goal::Deadlock | Goal::TimeLock => Vec::new(),
+        }
+    }
+}
+
+impl From<Predicate> for Goal {
+    fn from(predicate: Predicate) -> Goal {
+        Goal::Reach(predicate)
+    }
+}
+
+impl Question {
+    /// Runs start in the machine's initial state.
+    pub fn new(machine: &Arc<Machine>, goals: impl IntoIterator<Item: Into<Goal>>) -> Question {
+        Question {
+            machine: machine.clone(),
+            goals: goals.into_iter().map(Into::into).collect(),
+            start: Arc::new(Start::at(machine.initial())),
+            shapes: Vec::new(),
+        }
+    }
+
+    /// Other goals on the same machine.
+    pub fn with_goals(&self, goals: impl IntoIterator<Item = Goal>) -> Question {
+        Question {
+            machine: self.machine.clone(),
+            goals: goals.into_iter().collect(),
+            start: self.start.clone(),
+            shapes: self.shapes.clone(),
+        }
+    }
+}
+
+impl Outcome {
+    pub fn is_reachable(&self) -> Option<bool> {
+        match self {
+            Outcome::Reached { .. } => Some(true),
+            Outcome::Unreachable(_) => Some(false),
+            Outcome::Unknown { .. } => None,
+        }
+    }
+
+    /// Why it is unknown, if it is.
+    pub fn reason(&self) -> Option<&str> {
+        if let Outcome::Unknown { reason, .. } = self { Some(reason) } else { None }
+    }
+
+    pub fn run(&self) -> Option<&Run> {
+        if let Outcome::Reached { run, .. } = self { Some(run) } else { None }
+    }
+}
