@@ -31,7 +31,7 @@ pub struct Use {
 /// The names in `text`, were it to stand at `place`.
 pub fn names_at(place: Place, text: &str) -> Vec<(Name, Span)> {
     let Place::Entry(id, part) = place else { return Vec::new() };
-    if !part.is_code() {
+    if !place.is_code() {
         return Vec::new();
     }
     let space = match (id.section, part) {

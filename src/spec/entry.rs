@@ -1,11 +1,13 @@
 //! The entries of the dictionaries, and their fields as text.
 
-use super::{Comments, Field, Part, Section, Table, TableKind};
+use std::borrow::Cow;
 
-/// A line of a dictionary, or a table.
+use super::{Comments, Field, Part, Section, Table, TableKind, Widget, WidgetKind, typed};
+
+/// A line of a dictionary, a table, or a widget.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
-    /// For a table, the name of what it defines.
+    /// For a table, the name of what it defines. Empty for an accepted finding or a widget.
     pub name: String,
     pub body: Body,
     pub notes: Notes,
@@ -14,13 +16,55 @@ pub struct Entry {
 /// The fields that only the entries of one section have.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
-    Constant { value: String },
-    Type { definition: String, unit: String },
-    ModeClass { modes: Vec<String>, initial: String },
-    Variable { kind: VariableKind, type_text: String, initial: String },
+    Constant {
+        value: String,
+    },
+    Type {
+        definition: String,
+        unit: String,
+    },
+    ModeClass {
+        modes: Vec<String>,
+        initial: String,
+    },
+    Variable {
+        kind: VariableKind,
+        type_text: String,
+        initial: String,
+        /// Its definition, in place of a table.
+        value: String,
+        /// Whether verification lets it start with any value.
+        any_start: bool,
+    },
     Assumption(Statement),
     Assertion(Statement),
     Table(Table),
+    /// The entry's name is its id.
+    Requirement {
+        text: String,
+        parent: String,
+    },
+    /// A warning or a vacuous proof that has been set aside.
+    Accepted {
+        kind: String,
+        subject: String,
+        reason: String,
+    },
+    Widget(Widget),
+}
+
+impl Body {
+    /// A variable with nothing but its kind.
+    pub fn variable(kind: VariableKind) -> Body {
+        let empty = String::new;
+        Body::Variable {
+            kind,
+            type_text: empty(),
+            initial: empty(),
+            value: empty(),
+            any_start: false,
+        }
+    }
 }
 
 /// The body of an assumption or an assertion.
@@ -37,16 +81,23 @@ pub enum VariableKind {
     Monitored,
     Term,
     Controlled,
+    /// A term that only assertions and assumptions read.
+    Observer,
+    /// It never changes, and verification covers each of its values.
+    Parameter,
 }
 
 impl VariableKind {
-    pub const ALL: [Self; 3] = [Self::Monitored, Self::Term, Self::Controlled];
+    pub const ALL: [Self; 5] =
+        [Self::Monitored, Self::Term, Self::Controlled, Self::Observer, Self::Parameter];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Monitored => "Monitored",
             Self::Term => "Term",
             Self::Controlled => "Controlled",
+            Self::Observer => "Observer",
+            Self::Parameter => "Parameter",
         }
     }
 }
@@ -63,6 +114,8 @@ pub enum StatementKind {
     Recoverable,
     /// `p LEADS TO q`, on every endless run.
     Response,
+    /// A formula of linear temporal logic, on every endless run.
+    Temporal,
     /// It holds again and again. Only for assumptions.
     Fairness,
 }
@@ -71,7 +124,13 @@ impl StatementKind {
     pub fn allowed_in(section: Section) -> &'static [Self] {
         match section {
             Section::Assumptions => &[Self::Invariant, Self::Fairness],
-            _ => &[Self::Invariant, Self::Reachable, Self::Recoverable, Self::Response],
+            _ => &[
+                Self::Invariant,
+                Self::Reachable,
+                Self::Recoverable,
+                Self::Response,
+                Self::Temporal,
+            ],
         }
     }
 
@@ -81,18 +140,33 @@ impl StatementKind {
             Self::Reachable => "Reachable",
             Self::Recoverable => "Recoverable",
             Self::Response => "Response",
+            Self::Temporal => "Temporal",
             Self::Fairness => "Fairness",
         }
     }
 }
 
 impl Section {
-    /// The names that the `kind` of its entries may take.
+    /// The names that the `kind` of its entries may take. That of an accepted finding is any text.
     pub fn kinds(self) -> Vec<&'static str> {
         match self {
             Section::Variables => VariableKind::ALL.map(VariableKind::name).into(),
-            _ => StatementKind::allowed_in(self).iter().map(|kind| kind.name()).collect(),
+            Section::Panel => WidgetKind::ALL.map(WidgetKind::name).into(),
+            Section::Assumptions | Section::Assertions => {
+                StatementKind::allowed_in(self).iter().map(|kind| kind.name()).collect()
+            }
+            _ => Vec::new(),
         }
+    }
+
+    /// The kinds as a phrase, if no kind goes without saying, so that each entry must give one.
+    pub fn kinds_to_choose_from(self) -> Option<String> {
+        if !matches!(self, Section::Variables | Section::Panel) {
+            return None;
+        }
+        let kinds = self.kinds();
+        let (last, others) = kinds.split_last()?;
+        Some(format!("{} or {last}", others.join(", ")))
     }
 
     /// Finds a kind by its name or an unambiguous start of it, in any letter case.
@@ -113,6 +187,8 @@ impl Section {
 pub struct Notes {
     pub description: String,
     pub requirements: Vec<String>,
+    /// Where a dictionary entry is filed, such as `Pumps/Cooling`. Empty in a table or a row.
+    pub section: String,
     pub comments: Comments,
 }
 
@@ -126,14 +202,26 @@ pub(super) enum Stored<Text, List> {
 macro_rules! stored_field {
     ($entry:expr, $part:expr, $get:ident, $($borrow:tt)+) => {{
         use Stored::{List, Text};
+        let section = $entry.section();
         let Entry { name, body, notes } = $entry;
         match ($part, body) {
+            // The file has no place for these, so text stored there would be lost on saving.
+            (Part::Field(field), _) if !section.fields().contains(&field) => None,
+            (Part::Field(Field::ModeClass), Body::Table(Table { kind: TableKind::Mode, .. })) => None,
             (Part::Field(Field::Name), _) => Some(Text(name)),
             (Part::Field(Field::Description), _) => Some(Text($($borrow)+ notes.description)),
             (Part::Field(Field::Requirements), _) => Some(List($($borrow)+ notes.requirements)),
-            // The file has no place for it, so text stored there would be lost on saving.
-            (Part::Field(Field::ModeClass), Body::Table(Table { kind: TableKind::Mode, .. })) => None,
+            (Part::Field(Field::Section), _) => Some(Text($($borrow)+ notes.section)),
             (Part::Field(Field::Value), Body::Constant { value: text })
+            | (Part::Field(Field::Value), Body::Variable { value: text, .. })
+            | (Part::Field(Field::Text), Body::Requirement { text, .. })
+            | (Part::Field(Field::Parent), Body::Requirement { parent: text, .. })
+            | (Part::Field(Field::Kind), Body::Accepted { kind: text, .. })
+            | (Part::Field(Field::Subject), Body::Accepted { subject: text, .. })
+            | (Part::Field(Field::Reason), Body::Accepted { reason: text, .. })
+            | (Part::Field(Field::Variable), Body::Widget(Widget { variable: text, .. }))
+            | (Part::Field(Field::Label), Body::Widget(Widget { label: text, .. }))
+            | (Part::Field(Field::Colour), Body::Widget(Widget { colour: text, .. }))
             | (Part::Field(Field::Definition), Body::Type { definition: text, .. })
             | (Part::Field(Field::Unit), Body::Type { unit: text, .. })
             | (Part::Field(Field::Type), Body::Variable { type_text: text, .. })
@@ -156,6 +244,7 @@ macro_rules! stored_field {
                 let row = table.rows.$get(row)?;
                 match field {
                     Field::Modes => Some(List($($borrow)+ row.modes)),
+                    Field::Each => Some(Text($($borrow)+ row.each)),
                     Field::To => Some(Text($($borrow)+ row.to)),
                     Field::Description => Some(Text($($borrow)+ row.notes.description)),
                     Field::Requirements => Some(List($($borrow)+ row.notes.requirements)),
@@ -181,14 +270,15 @@ impl Entry {
             Section::Constants => Body::Constant { value: empty() },
             Section::Types => Body::Type { definition: empty(), unit: empty() },
             Section::ModeClasses => Body::ModeClass { modes: Vec::new(), initial: empty() },
-            Section::Variables => Body::Variable {
-                kind: VariableKind::Monitored,
-                type_text: empty(),
-                initial: empty(),
-            },
+            Section::Variables => Body::variable(VariableKind::Monitored),
             Section::Assumptions => Body::Assumption(statement()),
             Section::Assertions => Body::Assertion(statement()),
             Section::Tables => Body::Table(Table::new(TableKind::Condition)),
+            Section::Requirements => Body::Requirement { text: empty(), parent: empty() },
+            Section::Accepted => {
+                Body::Accepted { kind: empty(), subject: empty(), reason: empty() }
+            }
+            Section::Panel => Body::Widget(Widget::default()),
         };
         Entry::new("", body)
     }
@@ -202,6 +292,28 @@ impl Entry {
             Body::Assumption(_) => Section::Assumptions,
             Body::Assertion(_) => Section::Assertions,
             Body::Table(_) => Section::Tables,
+            Body::Requirement { .. } => Section::Requirements,
+            Body::Accepted { .. } => Section::Accepted,
+            Body::Widget(_) => Section::Panel,
+        }
+    }
+
+    /// What it is known by within its section: its name or, if it can have none, what it is about.
+    pub fn identity(&self) -> Cow<'_, str> {
+        let about = |kind: &str, subject: &str| {
+            Cow::from(format!("{} {}", kind.trim(), subject.trim()).trim().to_string())
+        };
+        match &self.body {
+            Body::Accepted { kind, subject, .. } => about(kind, subject),
+            Body::Widget(widget) => about(widget.kind.name(), &widget.variable),
+            _ => self.name.trim().into(),
+        }
+    }
+
+    pub fn widget(&self) -> Option<&Widget> {
+        match &self.body {
+            Body::Widget(widget) => Some(widget),
+            _ => None,
         }
     }
 
@@ -239,6 +351,13 @@ impl Entry {
             (Part::Field(Field::Kind), Body::Variable { kind, .. }, _) => kind.name().into(),
             (Part::Field(Field::Kind), _, Some(statement)) => statement.kind.name().into(),
             (Part::Field(Field::Enabled), _, Some(statement)) => statement.enabled.to_string(),
+            (Part::Field(Field::AnyStart), Body::Variable { any_start, .. }, _) => {
+                any_start.to_string()
+            }
+            (Part::Field(Field::Ordered), Body::Table(table), _) => table.ordered.to_string(),
+            (Part::Field(Field::Kind), Body::Widget(widget), _) => widget.kind.name().into(),
+            (Part::Field(Field::At), Body::Widget(widget), _) => typed::pair_text(widget.at),
+            (Part::Field(Field::Size), Body::Widget(widget), _) => typed::pair_text(widget.size),
             _ => match self.stored(part) {
                 Some(Stored::Text(text)) => text.clone(),
                 Some(Stored::List(items)) => items.join(", "),
@@ -247,28 +366,59 @@ impl Entry {
         }
     }
 
+    /// Whether `part` says anything that leaving it out of the file would not.
+    pub fn is_given(&self, part: Part) -> bool {
+        match (self.stored(part), part, &self.body) {
+            (Some(Stored::Text(text)), ..) => !text.is_empty(),
+            (Some(Stored::List(items)), ..) => !items.is_empty(),
+            (_, Part::Field(Field::Kind), Body::Variable { .. } | Body::Widget(_)) => true,
+            (_, Part::Field(Field::Kind), Body::Assumption(it) | Body::Assertion(it)) => {
+                it.kind != StatementKind::Invariant
+            }
+            (_, Part::Field(Field::Enabled), Body::Assumption(it) | Body::Assertion(it)) => {
+                !it.enabled
+            }
+            (_, Part::Field(Field::AnyStart), Body::Variable { any_start, .. }) => *any_start,
+            (_, Part::Field(Field::Ordered), Body::Table(table)) => table.ordered,
+            (_, Part::Field(Field::At), Body::Widget(widget)) => widget.at != (0, 0),
+            (_, Part::Field(Field::Size), Body::Widget(widget)) => widget.size != (0, 0),
+            _ => false,
+        }
+    }
+
     /// As [`Entry::text`], but a list whose items have commas in them goes one item to a line, so
     /// that it always reads back the same.
     pub fn lines(&self, part: Part) -> String {
         match self.stored(part) {
-            Some(Stored::List(items)) if split_list(&items.join(", ")) != *items => {
+            Some(Stored::List(items)) if typed::list(&items.join(", ")) != *items => {
                 items.join("\n") + "\n"
             }
             _ => self.text(part),
         }
     }
 
-    /// Why `text` cannot be stored at `part`, which happens only for a kind or a switch.
+    /// Why `text` cannot be stored at `part`, which happens only for a kind, a switch or a pair
+    /// of numbers.
     pub fn refusal(section: Section, part: Part, text: &str) -> Option<String> {
-        let choices = match part {
-            Part::Field(Field::Kind) if section.kind_index(text).is_none() => section.kinds(),
-            Part::Field(Field::Enabled) if switch_from_text(text).is_none() => {
-                vec!["true", "false"]
+        let text = text.trim();
+        let expected = match part {
+            _ if text.is_empty() => return None,
+            Part::Field(Field::Kind) if section == Section::Accepted => return None,
+            Part::Field(Field::Kind) if section.kind_index(text).is_none() => {
+                format!("one of {}", section.kinds().join(", "))
+            }
+            Part::Field(field) if field.is_switch() && typed::switch(text).is_none() => {
+                "one of true, false".into()
+            }
+            Part::Field(Field::At) if typed::pair::<i32>(text).is_none() => {
+                "a position in whole numbers, such as `(10, 20)`".into()
+            }
+            Part::Field(Field::Size) if typed::pair::<u32>(text).is_none() => {
+                "a width and a height in whole numbers, such as `(80, 40)`".into()
             }
             _ => return None,
         };
-        let text = text.trim();
-        (!text.is_empty()).then(|| format!("`{text}` is not one of {}", choices.join(", ")))
+        Some(format!("`{text}` is not {expected}"))
     }
 
     /// Stores `text`. Text with a [`Entry::refusal`] changes nothing.
@@ -283,7 +433,20 @@ impl Entry {
                 it.kind = section.kind_index(text).map_or(it.kind, |index| kinds[index]);
             }
             (Part::Field(Field::Enabled), Body::Assumption(it) | Body::Assertion(it)) => {
-                it.enabled = switch_from_text(text).unwrap_or(it.enabled);
+                it.enabled = typed::switch(text).unwrap_or(it.enabled);
+            }
+            (Part::Field(Field::AnyStart), Body::Variable { any_start: switch, .. })
+            | (Part::Field(Field::Ordered), Body::Table(Table { ordered: switch, .. })) => {
+                *switch = !text.trim().is_empty() && typed::switch(text).unwrap_or(*switch);
+            }
+            (Part::Field(Field::Kind), Body::Widget(it)) => {
+                it.kind = section.kind_index(text).map_or(it.kind, |index| WidgetKind::ALL[index]);
+            }
+            (Part::Field(Field::At), Body::Widget(it)) => {
+                it.at = typed::pair(text).unwrap_or(it.at)
+            }
+            (Part::Field(Field::Size), Body::Widget(it)) => {
+                it.size = typed::pair(text).unwrap_or(it.size);
             }
             (Part::Cell { row, column }, Body::Table(table)) => {
                 if let Some(row) = table.rows.get_mut(row) {
@@ -297,7 +460,7 @@ impl Entry {
             }
             _ => match self.stored_mut(part) {
                 Some(Stored::Text(stored)) => *stored = text.into(),
-                Some(Stored::List(items)) => *items = split_list(text),
+                Some(Stored::List(items)) => *items = typed::list(text),
                 None => {}
             },
         }
@@ -313,23 +476,4 @@ impl Entry {
     ) -> Option<Stored<&mut String, &mut Vec<String>>> {
         stored_field!(self, part, get_mut, &mut)
     }
-}
-
-fn switch_from_text(text: &str) -> Option<bool> {
-    match text.trim().to_lowercase().as_str() {
-        "true" | "yes" | "on" | "1" | "e" | "enabled" => Some(true),
-        "false" | "no" | "off" | "0" | "d" | "disabled" => Some(false),
-        _ => None,
-    }
-}
-
-/// People type lists with commas, semicolons or line ends, and sometimes in braces.
-fn split_list(text: &str) -> Vec<String> {
-    let items = if text.ends_with('\n') {
-        text.split(&['\n'][..])
-    } else {
-        let bare = text.trim().strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
-        bare.unwrap_or(text).split(&[',', ';', '\n'][..])
-    };
-    items.map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect()
 }

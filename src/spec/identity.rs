@@ -1,5 +1,6 @@
 //! Keeps the ids of entries when a document is read again.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -30,14 +31,15 @@ impl Spec {
         });
     }
 
-    /// For each entry of a section of `newer`, the id of the entry here that has its name.
+    /// For each entry of a section of `newer`, the id of the entry here that has its name or,
+    /// where entries have none, its [`super::Entry::identity`].
     fn ids_by_name(&self, newer: &Spec, section: Section) -> Vec<Option<EntryId>> {
-        let mut known = FxHashMap::<&str, VecDeque<EntryId>>::default();
+        let mut known = FxHashMap::<Cow<str>, VecDeque<EntryId>>::default();
         for (id, entry) in self.entries(section) {
-            known.entry(entry.name.trim()).or_default().push_back(id);
+            known.entry(entry.identity()).or_default().push_back(id);
         }
         let entries = newer.entries(section);
-        entries.map(|(_, entry)| known.get_mut(entry.name.trim())?.pop_front()).collect()
+        entries.map(|(_, entry)| known.get_mut(&entry.identity())?.pop_front()).collect()
     }
 
     fn replace_with_ids(

@@ -4,8 +4,10 @@ mod comments;
 mod conflict;
 mod entry;
 pub mod file;
+mod format;
 mod history;
 mod identity;
+mod panel;
 mod place;
 mod read;
 mod replace;
@@ -13,6 +15,7 @@ mod ron_tree;
 mod schema;
 mod source_map;
 mod table;
+mod typed;
 mod write;
 
 use std::sync::Arc;
@@ -23,16 +26,15 @@ use rustc_hash::FxBuildHasher;
 pub use comments::Comments;
 pub use conflict::Conflict;
 pub use entry::{Body, Entry, Notes, Statement, StatementKind, VariableKind};
+pub use format::FORMAT;
 pub use history::History;
+pub use panel::{Panel, Widget, WidgetKind};
 pub use place::{EntryId, Part, Place, Span};
 pub use read::{ReadError, read};
 pub use schema::{Field, Section};
 pub use source_map::SourceMap;
 pub use table::{Row, Table, TableKind};
 pub use write::write;
-
-/// The newest file format that this program reads, and the one that it writes.
-pub const FORMAT: u32 = 1;
 
 /// The most variables and mode classes that a specification may have.
 pub const MOST_VARIABLES: usize = 100_000;
@@ -59,6 +61,7 @@ pub struct Header {
     pub description: String,
     /// Empty in an untimed specification.
     pub time_unit: String,
+    pub panel: Panel,
     pub comments: Comments,
 }
 
@@ -102,6 +105,18 @@ impl Spec {
 
     pub fn table_mut(&mut self, id: EntryId) -> Option<&mut Table> {
         self.entry_mut(id)?.table_mut()
+    }
+
+    /// The widgets of the front panel, in the file's order.
+    pub fn widgets(&self) -> impl Iterator<Item = (EntryId, &Widget)> {
+        self.entries(Section::Panel).filter_map(|(id, entry)| Some((id, entry.widget()?)))
+    }
+
+    pub fn widget_mut(&mut self, id: EntryId) -> Option<&mut Widget> {
+        match &mut self.entry_mut(id)?.body {
+            Body::Widget(widget) => Some(widget),
+            _ => None,
+        }
     }
 
     pub fn id_at(&self, section: Section, index: usize) -> Option<EntryId> {
@@ -164,6 +179,8 @@ impl Spec {
         match place {
             Place::Header(Field::Name) => self.header.name.clone(),
             Place::Header(Field::TimeUnit) => self.header.time_unit.clone(),
+            Place::Header(Field::Picture) => self.header.panel.picture.clone(),
+            Place::Header(Field::Size) => typed::pair_text(self.header.panel.size),
             Place::Header(_) => self.header.description.clone(),
             Place::Entry(id, part) => self.entry(id).map_or_else(String::new, |it| it.text(part)),
         }
@@ -176,6 +193,12 @@ impl Spec {
         match place {
             Place::Header(Field::Name) => self.header_mut().name = text.into(),
             Place::Header(Field::TimeUnit) => self.header_mut().time_unit = text.into(),
+            Place::Header(Field::Picture) => self.header_mut().panel.picture = text.into(),
+            Place::Header(Field::Size) => {
+                if let Some(size) = typed::pair(text) {
+                    self.header_mut().panel.size = size;
+                }
+            }
             Place::Header(_) => self.header_mut().description = text.into(),
             Place::Entry(id, part) => {
                 if let Some(entry) = self.entry_mut(id) {

@@ -27,6 +27,11 @@ impl Place {
             Place::Entry(_, part) => part,
         }
     }
+
+    /// Whether the text here is written in the language, and so may mention names.
+    pub fn is_code(self) -> bool {
+        self.entry().is_some_and(|id| self.part().is_code_in(id.section))
+    }
 }
 
 /// Identifies an entry for as long as the document is open, wherever the entry moves.
@@ -70,6 +75,11 @@ impl Part {
             Part::Row(row, _) | Part::Cell { row, .. } => Some(row),
             Part::Field(_) | Part::Value(_) => None,
         }
+    }
+
+    /// As [`Part::is_code`], but knows that the name of a requirement is any text.
+    pub fn is_code_in(self, section: Section) -> bool {
+        self.is_code() && section != Section::Requirements
     }
 
     /// Whether the text here is written in the language, and so may mention names.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::comments::{Comment, Line};
 use super::entry::Stored;
 use super::ron_tree::{self, Malformed, Member, Node, Record, Value};
-use super::schema::{self, FORMAT_KEY, Layout, RowSlot, SpecSlot, TableSlot};
+use super::schema::{self, FORMAT_KEY, Layout, PanelSlot, RowSlot, SpecSlot, TableSlot};
 use super::source_map::{line_and_column, line_starts};
 use super::{
     Body, Comments, Conflict, Entry, EntryId, FORMAT, Field, MOST_VARIABLES, Part, Place, Row,
@@ -66,7 +66,12 @@ impl Reader<'_> {
         };
         match format_of(&record.members) {
             Some(format) => check_format(self.text, format)?,
-            None => return Err(self.error(root, format!("`format: {FORMAT}` is missing"))),
+            None => {
+                return Err(self.error(
+                    root,
+                    format!("`format: 1` is missing; add it, or `format: {FORMAT}`"),
+                ));
+            }
         }
         let mut comments = Comments::default();
         self.claim(&mut comments, Line::First, record.inside);
@@ -81,12 +86,41 @@ impl Reader<'_> {
                     self.lines(&mut comments, key, value, |it, item| it.entry(section, item))?;
                     continue;
                 }
+                SpecSlot::Panel => {
+                    self.panel(&mut comments, key, value)?;
+                    continue;
+                }
             }
             self.claim(&mut comments, Line::Field(key), value.span.end);
         }
         self.claim(&mut comments, Line::Last, root.span.end);
         self.claim(&mut comments, Line::BelowLast, self.text.len());
         self.spec.header_mut().comments = comments;
+        Ok(())
+    }
+
+    /// Its comments are kept with those of the header, whose keys are all different.
+    fn panel(&mut self, comments: &mut Comments, key: &'static str, item: &Node) -> Result<()> {
+        let record = match &item.value {
+            Value::Record(record) if matches!(record.name, "" | "Panel") => record,
+            _ => return Err(self.error(item, "the panel is written `(widgets: […], …)`")),
+        };
+        self.claim(comments, Line::Field(key), record.inside);
+        for (key, slot, value) in self.members(record, &schema::panel_layout())? {
+            let PanelSlot::Field(field) = slot else {
+                self.lines(comments, key, value, |it, item| it.entry(Section::Panel, item))?;
+                continue;
+            };
+            let place = Place::Header(field);
+            let text = if field.is_pair() {
+                self.pair(value, place)?
+            } else {
+                self.string(value, Some(place))?
+            };
+            self.spec.set_text(place, &text);
+            self.claim(comments, Line::Field(key), value.span.end);
+        }
+        self.claim(comments, Line::EndOfList(key), item.span.end);
         Ok(())
     }
 
@@ -109,8 +143,8 @@ impl Reader<'_> {
         let record = self.unnamed_record(item, id.section.noun())?;
         let members = self.members(record, &schema::entry_layout(id.section))?;
         let has_kind = members.iter().any(|(_, field, _)| *field == Field::Kind);
-        if id.section == Section::Variables && !has_kind {
-            let message = "this variable has no `kind`: add Monitored, Term or Controlled";
+        if !has_kind && let Some(kinds) = id.section.kinds_to_choose_from() {
+            let message = format!("this {} has no `kind`: add {kinds}", id.section.noun());
             return Err(self.error(item, message));
         }
         let mut entry = Entry::blank(id.section);
@@ -176,7 +210,11 @@ impl Reader<'_> {
                 self.mark_start(id.at(part), value);
                 *items = self.strings(value, |_| None)?;
             }
+            None if matches!(part, Part::Field(field) if field.is_pair()) => {
+                entry.set_text(part, &self.pair(value, id.at(part))?);
+            }
             None => {
+                self.mark_start(id.at(part), value);
                 let word = &self.text[value.span.clone()];
                 let is_kind = part == Part::Field(Field::Kind);
                 let words = if is_kind { id.section.kinds() } else { vec!["true", "false"] };
@@ -188,6 +226,20 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Reads a position or a size, and gives it as text.
+    fn pair(&mut self, node: &Node, place: Place) -> Result<String> {
+        let Value::Tuple(numbers) = &node.value else {
+            return Err(self.error(node, "expected two whole numbers, such as `(10, 20)`"));
+        };
+        let numbers: Vec<_> = numbers.iter().map(|it| &self.text[it.span.clone()]).collect();
+        let text = format!("({})", numbers.join(", "));
+        if let Some(why) = Entry::refusal(Section::Panel, place.part(), &text) {
+            return Err(self.error(node, why.chars().take(LONGEST_CAUSE).collect::<String>()));
+        }
+        self.mark_start(place, node);
+        Ok(text)
     }
 
     /// Reads a list whose items are written one to a line.
@@ -297,12 +349,12 @@ fn format_of<'n>(members: &'n [Member]) -> Option<&'n Node<'n>> {
 fn check_format(text: &str, value: &Node) -> Result<()> {
     let written = &text[value.span.clone()];
     let message = match written.parse::<u128>() {
-        Ok(format) if format == FORMAT.into() => return Ok(()),
-        Ok(2..) => format!(
-            "this file has format {written}, and this program reads only format {FORMAT}; \
+        Ok(format) if (1..=FORMAT.into()).contains(&format) => return Ok(()),
+        Ok(1..) => format!(
+            "this file has format {written}, and this program reads only up to format {FORMAT}; \
              open it with a newer SCR Workbench"
         ),
-        _ => format!("expected `format: {FORMAT}`"),
+        _ => format!("expected `format: 1` or `format: {FORMAT}`"),
     };
     Err(error(text, value.span.start, message))
 }

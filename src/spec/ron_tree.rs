@@ -30,6 +30,8 @@ pub enum Value<'a> {
     Text(Cow<'a, str>),
     List(Vec<Node<'a>>),
     Record(Box<Record<'a>>),
+    /// `(a, b)`.
+    Tuple(Vec<Node<'a>>),
     /// A number, a bare word or anything else.
     Other,
 }
@@ -212,6 +214,7 @@ impl<'a> Visitor<'a> for Contents<'_, 'a> {
         Ok(match self.name {
             None => Value::List(items),
             Some(_) if items.is_empty() => self.record(inside, Vec::new()),
+            Some("") => Value::Tuple(items),
             Some(_) => Value::Other,
         })
     }

@@ -48,12 +48,26 @@ fields! {
     TimeUnit: "time_unit", "Time unit", code: false;
     Description: "description", "Description", code: false;
     Requirements: "requirements", "Requirements", code: false;
+    Section: "section", "Section", code: false;
+    AnyStart: "any_start", "Any start", code: false;
+    Ordered: "ordered", "Ordered", code: false;
+    Each: "each", "Each", code: true;
+    Text: "text", "Text", code: false;
+    Parent: "parent", "Parent", code: false;
+    Subject: "subject", "Subject", code: true;
+    Reason: "reason", "Reason", code: false;
+    Variable: "variable", "Variable", code: true;
+    Label: "label", "Label", code: false;
+    At: "at", "At", code: false;
+    Size: "size", "Size", code: false;
+    Colour: "colour", "Colour", code: false;
+    Picture: "picture", "Picture", code: false;
 }
 
-/// Declares [`Section`]: each one's name in the file, its title, its noun and its own fields.
+/// Declares [`Section`]: each one's name in the file, its title, its noun and its fields.
 macro_rules! sections {
     ($($section:ident: $key:literal, $title:literal, $noun:literal, [$($field:ident),*];)*) => {
-        /// One of the dictionaries, or the list of tables.
+        /// One of the dictionaries, the list of tables, or the widgets of the front panel.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Section { $($section),* }
 
@@ -76,33 +90,64 @@ macro_rules! sections {
 
             /// The fields of its entries, in the file's order.
             pub fn fields(self) -> &'static [Field] {
-                use Field::*;
-                match self { $(Section::$section => &[Name, $($field,)* Description, Requirements]),* }
+                match self { $(Section::$section => &[$(Field::$field),*]),* }
             }
         }
     };
 }
 
 sections! {
-    Constants: "constants", "Constants", "constant", [Value];
-    Types: "types", "Types", "type", [Definition, Unit];
-    ModeClasses: "mode_classes", "Mode classes", "mode class", [Modes, Initial];
-    Variables: "variables", "Variables", "variable", [Kind, Type, Initial];
-    Assumptions: "assumptions", "Assumptions", "assumption", [Kind, Formula, Enabled];
-    Assertions: "assertions", "Assertions", "assertion", [Kind, Formula, Enabled];
-    Tables: "tables", "Tables", "table", [ModeClass];
+    Constants: "constants", "Constants", "constant",
+        [Name, Value, Description, Requirements, Section];
+    Types: "types", "Types", "type",
+        [Name, Definition, Unit, Description, Requirements, Section];
+    ModeClasses: "mode_classes", "Mode classes", "mode class",
+        [Name, Modes, Initial, Description, Requirements, Section];
+    Variables: "variables", "Variables", "variable",
+        [Name, Kind, Type, Initial, Value, AnyStart, Description, Requirements, Section];
+    Assumptions: "assumptions", "Assumptions", "assumption",
+        [Name, Kind, Formula, Enabled, Description, Requirements, Section];
+    Assertions: "assertions", "Assertions", "assertion",
+        [Name, Kind, Formula, Enabled, Description, Requirements, Section];
+    Tables: "tables", "Tables", "table",
+        [Name, ModeClass, Ordered, Description, Requirements];
+    Requirements: "requirements", "Requirements", "requirement",
+        [Name, Text, Parent, Description, Section];
+    Accepted: "accepted", "Accepted findings", "accepted finding",
+        [Kind, Subject, Reason];
+    Panel: "widgets", "Front panel", "widget",
+        [Kind, Variable, Label, At, Size, Colour];
 }
 
 impl Field {
     /// What a specification says about itself.
     pub const HEADER: [Field; 3] = [Field::Name, Field::Description, Field::TimeUnit];
-    /// What every entry and row may have, after its own fields.
+    /// What the header says about the front panel.
+    pub const PANEL: [Field; 2] = [Field::Picture, Field::Size];
+    /// What a table and each of its rows may have, after its own fields.
     pub const NOTES: [Field; 2] = [Field::Description, Field::Requirements];
+
+    /// Whether it is `true` or `false`.
+    pub fn is_switch(self) -> bool {
+        matches!(self, Field::Enabled | Field::AnyStart | Field::Ordered)
+    }
+
+    /// Whether it is two whole numbers.
+    pub fn is_pair(self) -> bool {
+        matches!(self, Field::At | Field::Size)
+    }
 }
 
 impl Section {
     pub fn dictionaries() -> impl Iterator<Item = Section> {
-        Section::ALL.into_iter().filter(|section| *section != Section::Tables)
+        Section::ALL
+            .into_iter()
+            .filter(|section| !matches!(section, Section::Tables | Section::Panel))
+    }
+
+    /// Whether its entries have a `name`. Accepted findings and widgets have none.
+    pub fn has_names(self) -> bool {
+        self.fields()[0] == Field::Name
     }
 }
 
@@ -123,6 +168,14 @@ pub(super) enum SpecSlot {
     Format,
     Field(Field),
     Section(Section),
+    Panel,
+}
+
+/// What stands under a key of the front panel.
+#[derive(Clone, Copy)]
+pub(super) enum PanelSlot {
+    Field(Field),
+    Widgets,
 }
 
 /// What stands under a key of a table.
@@ -141,11 +194,24 @@ pub(super) enum RowSlot {
 }
 
 pub(super) const FORMAT_KEY: &str = "format";
+pub(super) const PANEL_KEY: &str = "panel";
 
 pub(super) fn spec_layout() -> Layout<SpecSlot> {
     let mut layout = vec![(FORMAT_KEY, SpecSlot::Format)];
     layout.extend(Field::HEADER.map(|field| (field.key(), SpecSlot::Field(field))));
-    layout.extend(Section::ALL.map(|section| (section.key(), SpecSlot::Section(section))));
+    // The requirements open the file, as what everything else is written to meet.
+    let mut sections = Section::ALL;
+    sections.sort_by_key(|section| *section != Section::Requirements);
+    layout.extend(sections.map(|section| match section {
+        Section::Panel => (PANEL_KEY, SpecSlot::Panel),
+        _ => (section.key(), SpecSlot::Section(section)),
+    }));
+    layout
+}
+
+pub(super) fn panel_layout() -> Layout<PanelSlot> {
+    let mut layout = Vec::from(Field::PANEL.map(|field| (field.key(), PanelSlot::Field(field))));
+    layout.push((Section::Panel.key(), PanelSlot::Widgets));
     layout
 }
 
@@ -172,12 +238,13 @@ pub(super) fn row_layout(kind: TableKind, row: usize) -> Layout<RowSlot> {
     let slot = |field: Field| (field.key(), RowSlot::Part(Part::Row(row, field)));
     let mut layout = match kind {
         TableKind::Mode => vec![
+            slot(Field::Each),
             ("from", RowSlot::Part(Part::Row(row, Field::Modes))),
             ("event", RowSlot::Part(Part::Cell { row, column: 0 })),
             slot(Field::To),
         ],
         TableKind::Event | TableKind::Condition => {
-            vec![slot(Field::Modes), ("cells", RowSlot::Cells)]
+            vec![slot(Field::Each), slot(Field::Modes), ("cells", RowSlot::Cells)]
         }
     };
     layout.extend(Field::NOTES.map(slot));

@@ -8,6 +8,8 @@ pub struct Table {
     pub kind: TableKind,
     /// Empty in a mode table, whose rows name the modes of the class that it defines.
     pub mode_class: String,
+    /// Whether the first cell that holds, by row and then column, gives the value.
+    pub ordered: bool,
     /// One for each column. Empty in a mode table.
     pub values: Vec<String>,
     pub rows: Vec<Row>,
@@ -45,6 +47,8 @@ impl TableKind {
 /// One row of a table.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
+    /// `u: T`, if the row stands for one row for each value of a type.
+    pub each: String,
     /// Where the row applies; everywhere if empty.
     pub modes: Vec<String>,
     /// In a mode table, exactly one: the event.
@@ -56,7 +60,13 @@ pub struct Row {
 
 impl Table {
     pub fn new(kind: TableKind) -> Table {
-        Table { kind, mode_class: String::new(), values: Vec::new(), rows: Vec::new() }
+        Table {
+            kind,
+            mode_class: String::new(),
+            ordered: false,
+            values: Vec::new(),
+            rows: Vec::new(),
+        }
     }
 
     /// How many columns of cells there are, counting cells that have no value under them.
@@ -74,6 +84,7 @@ impl Table {
     pub fn is_plain_definition(&self) -> bool {
         let always = |row: &Row| {
             row.modes.is_empty()
+                && row.each.is_empty()
                 && matches!(&row.cells[..], [cell] if cell.trim().eq_ignore_ascii_case("true"))
         };
         self.kind == TableKind::Condition
@@ -96,6 +107,7 @@ impl Table {
     pub(super) fn parts(&self) -> Vec<Part> {
         let mut parts: Vec<_> = (0..self.values.len()).map(Part::Value).collect();
         for (row, Row { cells, .. }) in self.rows.iter().enumerate() {
+            parts.push(Part::Row(row, Field::Each));
             parts.push(Part::Row(row, Field::Modes));
             parts.extend((0..cells.len()).map(|column| Part::Cell { row, column }));
             if self.kind == TableKind::Mode {

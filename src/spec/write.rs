@@ -2,8 +2,8 @@
 
 use super::comments::Line;
 use super::entry::Stored;
-use super::schema::{self, RowSlot, SpecSlot, TableSlot};
-use super::{Comments, Entry, FORMAT, Part, Place, Row, Spec, Table, TableKind};
+use super::schema::{self, PanelSlot, RowSlot, SpecSlot, TableSlot};
+use super::{Comments, Entry, Field, Part, Place, Row, Section, Spec, Table, TableKind};
 
 pub fn write(spec: &Spec) -> String {
     let comments = &spec.header().comments;
@@ -11,19 +11,25 @@ pub fn write(spec: &Spec) -> String {
     writer.open(comments, Line::First, "Spec(");
     for (key, slot) in schema::spec_layout() {
         match slot {
-            SpecSlot::Format => writer.field(comments, key, FORMAT.to_string()),
-            SpecSlot::Field(field) => {
-                writer.field(comments, key, quoted(&spec.text(Place::Header(field))));
+            SpecSlot::Format => {
+                let format = Value { text: spec.format().to_string(), is_given: true };
+                writer.field(comments, key, format);
             }
-            SpecSlot::Section(section) => {
-                let entries = spec.entries(section);
-                writer.list(comments, key, entries, |writer, (_, entry)| writer.entry(entry));
-            }
+            SpecSlot::Field(field) => writer.field(comments, key, header_value(spec, field)),
+            SpecSlot::Section(section) => writer.section(spec, section),
+            SpecSlot::Panel => writer.panel(spec, key),
         }
     }
     writer.close(comments, Line::Last, ")");
     writer.comments_above(comments, Line::BelowLast);
     writer.text
+}
+
+/// What stands after a key.
+struct Value {
+    text: String,
+    /// If not, leaving the field out means the same.
+    is_given: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +39,27 @@ struct Writer {
 }
 
 impl Writer {
+    fn section(&mut self, spec: &Spec, section: Section) {
+        let comments = &spec.header().comments;
+        let entries = spec.entries(section);
+        self.list(comments, section.key(), entries, |writer, (_, entry)| writer.entry(entry));
+    }
+
+    fn panel(&mut self, spec: &Spec, key: &'static str) {
+        if !spec.writes_panel() {
+            return;
+        }
+        let comments = &spec.header().comments;
+        self.open(comments, Line::Field(key), &format!("{key}: ("));
+        for (key, slot) in schema::panel_layout() {
+            match slot {
+                PanelSlot::Field(field) => self.field(comments, key, header_value(spec, field)),
+                PanelSlot::Widgets => self.section(spec, Section::Panel),
+            }
+        }
+        self.close(comments, Line::EndOfList(key), "),");
+    }
+
     fn entry(&mut self, entry: &Entry) {
         if let Some(table) = entry.table() {
             return self.table(entry, table);
@@ -74,21 +101,19 @@ impl Writer {
         self.record(&row.notes.comments, fields);
     }
 
-    /// A dictionary entry or a row. Its first field stays even if nothing is filled in.
-    fn record<'a>(&mut self, comments: &Comments, fields: impl Iterator<Item = (&'a str, String)>) {
-        let mut fields: Vec<_> = fields.collect();
-        let first = fields[0].clone();
-        fields.retain(|(_, value)| !is_default(value));
+    /// A dictionary entry or a row. If nothing is filled in, its first field of format 1 stays.
+    fn record<'a>(&mut self, comments: &Comments, fields: impl Iterator<Item = (&'a str, Value)>) {
+        let (mut fields, left_out): (Vec<_>, Vec<_>) = fields.partition(|(_, it)| it.is_given);
         if fields.is_empty() {
-            fields.push(first);
+            fields.extend(left_out.into_iter().find(|(key, _)| *key != Field::Each.key()));
         }
-        let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{key}: {value}")).collect();
+        let fields: Vec<_> = fields.iter().map(|(key, it)| format!("{key}: {}", it.text)).collect();
         self.line(comments, Line::First, &format!("({}),", fields.join(", ")));
     }
 
-    fn field(&mut self, comments: &Comments, key: &'static str, value: String) {
-        if !is_default(&value) || comments.mention(key) {
-            self.line(comments, Line::Field(key), &format!("{key}: {value},"));
+    fn field(&mut self, comments: &Comments, key: &'static str, value: Value) {
+        if value.is_given || comments.mention(key) {
+            self.line(comments, Line::Field(key), &format!("{key}: {},", value.text));
         }
     }
 
@@ -138,22 +163,27 @@ impl Writer {
     }
 }
 
-/// Whether a field with this value means the same as one that is left out.
-fn is_default(value: &str) -> bool {
-    matches!(value, "\"\"" | "[]" | "true" | "Invariant")
-}
-
-fn value(entry: &Entry, part: Part) -> String {
-    match entry.stored(part) {
-        Some(Stored::Text(text)) => quoted(text),
-        Some(Stored::List(items)) => list(items),
-        None if matches!(part, Part::Cell { .. }) => quoted(""),
-        None => entry.text(part),
+fn header_value(spec: &Spec, field: Field) -> Value {
+    let text = spec.text(Place::Header(field));
+    match field {
+        Field::Size => Value { text, is_given: spec.header().panel.size != (0, 0) },
+        _ => Value { text: quoted(&text), is_given: !text.is_empty() },
     }
 }
 
-fn list(items: &[String]) -> String {
-    format!("[{}]", items.iter().map(|item| quoted(item)).collect::<Vec<_>>().join(", "))
+fn value(entry: &Entry, part: Part) -> Value {
+    let text = match entry.stored(part) {
+        Some(Stored::Text(text)) => quoted(text),
+        Some(Stored::List(items)) => return list(items),
+        None if matches!(part, Part::Cell { .. }) => quoted(""),
+        None => entry.text(part),
+    };
+    Value { text, is_given: entry.is_given(part) }
+}
+
+fn list(items: &[String]) -> Value {
+    let items: Vec<_> = items.iter().map(|item| quoted(item)).collect();
+    Value { text: format!("[{}]", items.join(", ")), is_given: !items.is_empty() }
 }
 
 /// RON's own writers escape `'`, which would make every prime in a file hard to read.

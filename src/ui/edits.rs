@@ -56,7 +56,12 @@ pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
             );
             offers.push(offer(
                 label,
-                Table { kind, mode_class, rows: rows(modes, values.len()), values: values.clone() },
+                Table {
+                    mode_class,
+                    rows: rows(modes, values.len()),
+                    values: values.clone(),
+                    ..Table::new(kind)
+                },
             ));
         }
     }
@@ -152,7 +157,7 @@ fn declarations(name: &str) -> Vec<Choice> {
         let command = Command::edit(move |spec| Some(spec.push(entry.clone()).field(next)));
         Choice::new(format!("Declare as a {noun}"), command)
     };
-    let variable = |kind| Body::Variable { kind, type_text: String::new(), initial: String::new() };
+    let variable = Body::variable;
     vec![
         declare("monitored variable", variable(VariableKind::Monitored), Field::Type),
         declare("term", variable(VariableKind::Term), Field::Type),

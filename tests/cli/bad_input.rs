@@ -23,8 +23,8 @@ fn a_malformed_file_is_refused_with_its_place() {
         ("", &["bad.ron:1:1", "not a specification"]),
         ("Spec(name: \"x\")", &["bad.ron:1:", "format"]),
         ("Spec(\n format: 1\n name: \"x\")", &["bad.ron:3:2", "not valid RON"]),
-        ("Spec(format: 2, novelty: 1)", &["bad.ron:1:14", "format 2", "newer"]),
-        ("Spec(format: 2, novelty: <<>>)", &["format 2", "newer"]),
+        ("Spec(format: 3, novelty: 1)", &["bad.ron:1:14", "format 3", "newer"]),
+        ("Spec(format: 3, novelty: <<>>)", &["format 3", "newer"]),
         (
             "Spec(format: 1,\n types: [(name: \"T\", colour: \"red\")])",
             &["bad.ron:2:22", "`colour`"],

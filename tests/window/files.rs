@@ -21,7 +21,7 @@ fn bad_files_name_the_cause_and_leave_the_document_alone() {
     for (name, text, cause) in [
         ("prose.ron", Some("Dear reader,"), "prose.ron:1:"),
         ("short.ron", Some(&good[..good.len() / 2]), "cut short"),
-        ("newer.ron", Some(&good.replace("format: 1", "format: 2")), "newer"),
+        ("newer.ron", Some(&good.replace("format: 1", "format: 3")), "newer"),
         ("field.ron", Some(&good.replace("unit:", "colour:")), "colour"),
         ("deep.ron", Some(&deep), "nested too deeply"),
         ("folder.ron", None, "folder"),

@@ -36,7 +36,7 @@ impl Line {
 pub fn write(spec: &Spec) -> Result<Vec<u8>, String> {
     let labelled = |it: Field| Line::plain(vec![it.title().into(), spec.text(Place::Header(it))]);
     let mut sheets = vec![(HEADER_SHEET.to_string(), Vec::from(Field::HEADER.map(labelled)))];
-    for section in Section::dictionaries() {
+    for section in Section::dictionaries().filter(|it| it.since_format() <= spec.format()) {
         sheets.push((section.title().into(), dictionary_lines(spec, section)));
     }
     let mut taken: FxHashSet<_> = sheets.iter().map(|(name, _)| name.to_lowercase()).collect();

@@ -36,8 +36,12 @@ impl Model {
             spec.entries(Section::ModeClasses).chain(spec.entries(Section::Variables))
         {
             let role = match entry.body {
-                Body::Variable { kind: VariableKind::Monitored, .. } => Role::Monitored,
-                Body::Variable { kind: VariableKind::Term, .. } => Role::Term,
+                Body::Variable {
+                    kind: VariableKind::Monitored | VariableKind::Parameter, ..
+                } => Role::Monitored,
+                Body::Variable { kind: VariableKind::Term | VariableKind::Observer, .. } => {
+                    Role::Term
+                }
                 Body::Variable { kind: VariableKind::Controlled, .. } => Role::Controlled,
                 _ => Role::ModeClass,
             };
