@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 use super::pictures::{self, View, role_css};
@@ -13,7 +14,9 @@ use crate::model::references::names_at;
 use crate::model::{Model, Role};
 use crate::sim::Machine;
 use crate::sim::scenario::abridged;
-use crate::spec::{Entry, EntryId, Field, Part, Place, Section, StatementKind, Table, TableKind};
+use crate::spec::{
+    Body, Entry, EntryId, Field, Part, Place, Section, StatementKind, Table, TableKind,
+};
 
 const STYLE: &str = include_str!("../../assets/report.css");
 /// The middle of a longer scenario is left out.
@@ -29,14 +32,17 @@ pub fn html(machine: &Arc<Machine>, source: &[u8], analyst: &Analyst) -> String 
     let header = machine.spec.header();
     let title = if header.name.trim().is_empty() { "Specification" } else { &header.name };
     let digest: String = Sha256::digest(source).iter().map(|byte| format!("{byte:02x}")).collect();
-    let dictionaries = Section::dictionaries().filter(|section| machine.spec.count(*section) > 0);
     let mut chapters = vec![
         ("verdicts", "Verdicts", page.verdicts(verification.as_ref())),
         ("findings", "Findings", page.findings(&report)),
     ];
-    chapters.extend(
-        dictionaries.map(|section| (section.key(), section.title(), page.dictionary(section))),
-    );
+    // What was accepted follows the findings, and the requirements come last, with their traces.
+    let mut dictionaries: Vec<_> = Section::dictionaries().collect();
+    dictionaries.retain(|it| *it != Section::Requirements && machine.spec.count(*it) > 0);
+    dictionaries.sort_by_key(|section| *section != Section::Accepted);
+    for section in dictionaries {
+        chapters.push((section.key(), section.title(), page.dictionary(section)));
+    }
     chapters.extend([
         ("tables", "Tables", page.tables()),
         ("graph", "Dependency graph", page.graph()),
@@ -79,14 +85,23 @@ impl Page<'_> {
     fn link(&self, place: Place) -> Markup {
         let Some(id) = place.entry() else { return html! { "the specification" } };
         let is_whole = matches!(place.part(), Part::Field(_));
-        html! { a href={ "#" (self.anchor(id)) } { (id.section.noun()) " " (self.0.spec.text(id.name())) @if !is_whole { ", " (place.part()) } } }
+        let name = match self.0.spec.entry(id) {
+            Some(entry) if !id.section.has_names() => entry.identity().into(),
+            _ => self.0.spec.text(id.name()),
+        };
+        let text = html! { (id.section.noun()) " " (name) @if !is_whole { ", " (place.part()) } };
+        // The document does not show the front panel, so there is nothing to lead to.
+        if id.section == Section::Panel {
+            return text;
+        }
+        html! { a href={ "#" (self.anchor(id)) } { (text) } }
     }
 
     /// The text at a place, with each name linked to its definition.
     fn code(&self, place: Place) -> Markup {
         let text = self.0.spec.text(place);
         let mut end = 0;
-        if !place.part().is_code() {
+        if !place.is_code() {
             return html! { span.prose { (text) } };
         }
         html! { code {
@@ -103,30 +118,45 @@ impl Page<'_> {
     }
 
     fn dictionary(&self, section: Section) -> Markup {
-        // A column of nothing but `Invariant` or `true` takes room from the formulas.
-        let blank = Entry::blank(section);
-        let is_used = |field: &&Field| {
-            let part = Part::Field(**field);
-            matches!((section, field), (Section::Variables, Field::Kind) | (_, Field::Name))
-                || self.0.spec.entries(section).any(|(_, it)| it.text(part) != blank.text(part))
-        };
-        let fields: Vec<_> = section.fields().iter().filter(is_used).collect();
+        let fields = self.used_fields(section);
         html! { table {
             thead { tr { @for field in &fields { th { (field.title()) } } } }
-            @for (id, _) in self.0.spec.entries(section) { tr id=(self.anchor(id)) { @for field in &fields { td { (self.code(id.field(**field))) } } } }
+            @for (id, _) in self.0.spec.entries(section) { tr id=(self.anchor(id)) { @for field in &fields { td { (self.code(id.field(*field))) } } } }
         } }
     }
 
+    /// A column of nothing but `Invariant` or `true` takes room from the formulas.
+    fn used_fields(&self, section: Section) -> Vec<Field> {
+        let is_used = |field: &Field| {
+            *field == Field::Name
+                || self.0.spec.entries(section).any(|(_, it)| it.is_given(Part::Field(*field)))
+        };
+        section.fields().iter().copied().filter(is_used).collect()
+    }
+
     fn tables(&self) -> Markup {
+        let mut declarations = FxHashMap::default();
+        for section in [Section::ModeClasses, Section::Variables] {
+            for (id, entry) in self.0.spec.entries(section) {
+                declarations.entry(entry.bare_name()).or_insert(id);
+            }
+        }
         let tables = self
             .0
             .spec
             .entries(Section::Tables)
             .filter_map(|(id, entry)| Some((id, entry, entry.table()?)));
-        html! { @for (id, entry, table) in tables { (self.table(id, entry, table)) } }
+        html! { @for (id, entry, table) in tables { (self.table(id, entry, table, declarations.get(entry.bare_name()).copied())) } }
     }
 
-    fn table(&self, id: EntryId, entry: &Entry, table: &Table) -> Markup {
+    /// `declaration` is the entry of the variable or mode class that it defines.
+    fn table(
+        &self,
+        id: EntryId,
+        entry: &Entry,
+        table: &Table,
+        declaration: Option<EntryId>,
+    ) -> Markup {
         let is_mode = table.kind == TableKind::Mode;
         let variable = self.0.variable(&entry.name);
         let has_modes = is_mode || table.rows.iter().any(|row| !row.modes.is_empty());
@@ -134,13 +164,18 @@ impl Page<'_> {
             (0..table.rows.len()).any(|row| !entry.text(Part::Row(row, *field)).is_empty())
         };
         let notes: Vec<_> = Field::NOTES.into_iter().filter(is_used).collect();
+        let has_each = is_used(&Field::Each);
+        let section = declaration.map(|it| self.0.spec.text(it.field(Field::Section)));
         html! { article id=(self.anchor(id)) {
-            h3 { (table.kind.title()) " for " a href=[variable.and_then(|it| self.0[it].entry).map(|it| format!("#{}", self.anchor(it)))] { (entry.name) } }
+            h3 { (table.kind.title()) " for " a href=[declaration.map(|it| format!("#{}", self.anchor(it)))] { (entry.name) } }
             @if !entry.notes.description.is_empty() { p.prose { (entry.notes.description) } }
             @if !entry.notes.requirements.is_empty() { p.quiet { "Requirements: " (self.code(id.field(Field::Requirements))) } }
+            @if let Some(section) = section.filter(|it| !it.is_empty()) { p.quiet { "Section: " (section) } }
+            @if table.ordered { p { b { "Ordered: " } "the first cell that holds, by row and then column, gives the value." } }
             table.scr {
                 thead { tr {
                     th { "#" }
+                    @if has_each { th { "For each" } }
                     th { @if is_mode { "Old mode" } @else if has_modes { (self.code(id.field(Field::ModeClass))) } @else { "Mode" } }
                     th colspan=(table.width().max(1)) { (match table.kind { TableKind::Condition => "Conditions", _ => "Events" }) }
                     @if is_mode { th { "New mode" } }
@@ -148,13 +183,14 @@ impl Page<'_> {
                 } }
                 @for row in 0..table.rows.len() { tr {
                     td.quiet { (row + 1) }
+                    @if has_each { td { (self.code(id.at(Part::Row(row, Field::Each)))) } }
                     td.modes { @if table.rows[row].modes.is_empty() { span.quiet { "any" } } (self.code(id.at(Part::Row(row, Field::Modes)))) }
                     @for column in 0..table.width() { td { (self.code(id.at(Part::Cell { row, column }))) } }
                     @if is_mode { td.modes { (self.code(id.at(Part::Row(row, Field::To)))) } }
                     @for field in &notes { td { (self.code(id.at(Part::Row(row, *field)))) } }
                 } }
                 @if !is_mode { tr.values {
-                    th colspan="2" { code { (entry.name) @if table.kind == TableKind::Event { "′" } " =" } }
+                    th colspan=(2 + usize::from(has_each)) { code { (entry.name) @if table.kind == TableKind::Event { "′" } " =" } }
                     @for column in 0..table.width() { td { (self.code(id.at(Part::Value(column)))) } }
                 } }
             }
@@ -239,10 +275,31 @@ impl Page<'_> {
                 (self.link(place.entry().map_or(*place, EntryId::name))) @if let Some(row) = place.part().row() { ", row " (row + 1) }
             } }
         };
+        let has_dictionary = self.0.spec.count(Section::Requirements) > 0;
+        let fields = self.used_fields(Section::Requirements);
+        let mut unlisted = traced.clone();
+        let mut parents = FxHashSet::default();
+        for (_, entry) in self.0.spec.entries(Section::Requirements) {
+            unlisted.remove(entry.name.trim());
+            if let Body::Requirement { parent, .. } = &entry.body {
+                parents.insert(parent.trim());
+            }
+        }
         html! {
-            @if traced.is_empty() { p { "No entry names a requirement." } } @else { table {
+            @if has_dictionary { table {
+                thead { tr { @for field in &fields { th { (field.title()) } } th { "Stated or checked by" } } }
+                @for (id, entry) in self.0.spec.entries(Section::Requirements) { tr id=(self.anchor(id)) {
+                    @for field in &fields { td { (self.code(id.field(*field))) } }
+                    td { @match traced.get(entry.name.trim()) {
+                        Some(places) => (links(places)),
+                        None if parents.contains(entry.name.trim()) => span.quiet { "only the requirements under it" },
+                        None => span.warning { "nothing" },
+                    } }
+                } }
+            } } @else if traced.is_empty() { p { "No entry names a requirement." } }
+            @if !unlisted.is_empty() { @if has_dictionary { h3 { "Ids that are not among the requirements" } } table {
                 thead { tr { th { "Requirement" } th { "Stated or checked by" } } }
-                @for (requirement, places) in &traced { tr { td { (requirement) } td { (links(places)) } } }
+                @for (requirement, places) in &unlisted { tr { td { (requirement) } td { (links(places)) } } }
             } }
             @if !untraced.is_empty() { h3 { "Tables that name no requirement" } p { (links(&untraced)) } }
         }

@@ -298,7 +298,8 @@ impl Entry {
         }
     }
 
-    /// What it is known by within its section: its name or, if it can have none, what it is about.
+    /// What it is known by within its section: its name without indices or parameters or, if it
+    /// can have no name, what it is about.
     pub fn identity(&self) -> Cow<'_, str> {
         let about = |kind: &str, subject: &str| {
             Cow::from(format!("{} {}", kind.trim(), subject.trim()).trim().to_string())
@@ -306,8 +307,22 @@ impl Entry {
         match &self.body {
             Body::Accepted { kind, subject, .. } => about(kind, subject),
             Body::Widget(widget) => about(widget.kind.name(), &widget.variable),
-            _ => self.name.trim().into(),
+            Body::Table(_) => self.name.trim().into(),
+            _ => self.bare_name().into(),
         }
+    }
+
+    /// The `x` of a family `x[p: T]`, of its table `x[p]`, or of a function `x(a, b)`. Any other
+    /// name is given whole.
+    pub fn bare_name(&self) -> &str {
+        let name = self.name.trim();
+        let opening = match (self.section(), name.chars().last()) {
+            (Section::Requirements, _) => None,
+            (_, Some(']')) => name.find('['),
+            (Section::Constants, Some(')')) => name.find('('),
+            _ => None,
+        };
+        opening.map_or(name, |opening| name[..opening].trim_end())
     }
 
     pub fn widget(&self) -> Option<&Widget> {
@@ -400,25 +415,15 @@ impl Entry {
     /// Why `text` cannot be stored at `part`, which happens only for a kind, a switch or a pair
     /// of numbers.
     pub fn refusal(section: Section, part: Part, text: &str) -> Option<String> {
+        let Part::Field(field) = part else { return None };
+        if field != Field::Kind || section == Section::Accepted {
+            return field.refusal(text);
+        }
         let text = text.trim();
-        let expected = match part {
-            _ if text.is_empty() => return None,
-            Part::Field(Field::Kind) if section == Section::Accepted => return None,
-            Part::Field(Field::Kind) if section.kind_index(text).is_none() => {
-                format!("one of {}", section.kinds().join(", "))
-            }
-            Part::Field(field) if field.is_switch() && typed::switch(text).is_none() => {
-                "one of true, false".into()
-            }
-            Part::Field(Field::At) if typed::pair::<i32>(text).is_none() => {
-                "a position in whole numbers, such as `(10, 20)`".into()
-            }
-            Part::Field(Field::Size) if typed::pair::<u32>(text).is_none() => {
-                "a width and a height in whole numbers, such as `(80, 40)`".into()
-            }
-            _ => return None,
-        };
-        Some(format!("`{text}` is not {expected}"))
+        if text.is_empty() || section.kind_index(text).is_some() {
+            return None;
+        }
+        Some(format!("`{text}` is not one of {}", section.kinds().join(", ")))
     }
 
     /// Stores `text`. Text with a [`Entry::refusal`] changes nothing.

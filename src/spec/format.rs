@@ -80,12 +80,6 @@ fn has_new_structure(entry: &Entry) -> bool {
         Body::Table(table) => table.rows.iter().any(|row| !row.each.is_empty()),
         _ => false,
     };
-    has_new_field || has_new_body || is_family_or_function(entry)
-}
-
-/// `x[p: T]`, `x[p]` or, among the constants, `f(x)`.
-fn is_family_or_function(entry: &Entry) -> bool {
-    let name = entry.name.trim();
-    name.contains('[') && name.ends_with(']')
-        || entry.section() == Section::Constants && name.contains('(') && name.ends_with(')')
+    let is_family_or_function = entry.bare_name() != entry.name.trim();
+    has_new_field || has_new_body || is_family_or_function
 }

@@ -31,8 +31,8 @@ impl Spec {
         });
     }
 
-    /// For each entry of a section of `newer`, the id of the entry here that has its name or,
-    /// where entries have none, its [`super::Entry::identity`].
+    /// For each entry of a section of `newer`, the id of the entry here that has its
+    /// [`super::Entry::identity`].
     fn ids_by_name(&self, newer: &Spec, section: Section) -> Vec<Option<EntryId>> {
         let mut known = FxHashMap::<Cow<str>, VecDeque<EntryId>>::default();
         for (id, entry) in self.entries(section) {

@@ -186,6 +186,14 @@ impl Spec {
         }
     }
 
+    /// Whether a field of the header says anything that leaving it out of the file would not.
+    pub fn is_given(&self, field: Field) -> bool {
+        match field {
+            Field::Size => self.header.panel.size != (0, 0),
+            _ => !self.text(Place::Header(field)).is_empty(),
+        }
+    }
+
     pub fn set_text(&mut self, place: Place, text: &str) {
         if self.text(place) == text {
             return;

@@ -127,6 +127,11 @@ impl Field {
     /// What a table and each of its rows may have, after its own fields.
     pub const NOTES: [Field; 2] = [Field::Description, Field::Requirements];
 
+    /// Every field that has a place in the header.
+    pub fn of_header() -> impl Iterator<Item = Field> {
+        Field::HEADER.into_iter().chain(Field::PANEL)
+    }
+
     /// Whether it is `true` or `false`.
     pub fn is_switch(self) -> bool {
         matches!(self, Field::Enabled | Field::AnyStart | Field::Ordered)

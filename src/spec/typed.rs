@@ -3,6 +3,27 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use super::Field;
+
+impl Field {
+    /// Why `text` will not do for this field, if that is a switch or a pair of numbers.
+    pub fn refusal(self, text: &str) -> Option<String> {
+        let text = text.trim();
+        let expected = match self {
+            _ if text.is_empty() => return None,
+            _ if self.is_switch() && switch(text).is_none() => "one of true, false",
+            Field::At if pair::<i32>(text).is_none() => {
+                "a position in whole numbers, such as `(10, 20)`"
+            }
+            Field::Size if pair::<u32>(text).is_none() => {
+                "a width and a height in whole numbers, such as `(80, 40)`"
+            }
+            _ => return None,
+        };
+        Some(format!("`{text}` is not {expected}"))
+    }
+}
+
 pub fn switch(text: &str) -> Option<bool> {
     match text.trim().to_lowercase().as_str() {
         "true" | "yes" | "on" | "1" | "e" | "enabled" => Some(true),

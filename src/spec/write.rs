@@ -165,10 +165,8 @@ impl Writer {
 
 fn header_value(spec: &Spec, field: Field) -> Value {
     let text = spec.text(Place::Header(field));
-    match field {
-        Field::Size => Value { text, is_given: spec.header().panel.size != (0, 0) },
-        _ => Value { text: quoted(&text), is_given: !text.is_empty() },
-    }
+    let text = if field.is_pair() { text } else { quoted(&text) };
+    Value { text, is_given: spec.is_given(field) }
 }
 
 fn value(entry: &Entry, part: Part) -> Value {

@@ -5,7 +5,7 @@ use scr::exchange::{runs, workbook};
 use scr::sim::Machine;
 use scr::spec::{self, Body, Entry, Field, History, Place, Section, Spec, Table, TableKind};
 
-use crate::support::{Folder, case, cases, parse, sample};
+use crate::support::{Folder, case, cases, cases_of_format_2, everything, parse, sample};
 
 const PIECES: [&str; 30] = [
     "\"",
@@ -55,7 +55,7 @@ fn edit(spec: &mut Spec, random: &mut Rng) {
             spec.push(Entry::new(text, Body::Table(table)));
         }
         (2, _) => {
-            let field = random.choice([Field::Name, Field::Description, Field::TimeUnit]).unwrap();
+            let field = random.choice(Field::of_header().collect::<Vec<_>>()).unwrap();
             spec.set_text(Place::Header(field), &text);
         }
         (3, Some(id)) => spec.remove(&[id]),
@@ -74,7 +74,8 @@ fn edit(spec: &mut Spec, random: &mut Rng) {
 #[test]
 fn any_edits_save_and_reopen_unchanged_and_undo_to_the_start() {
     for seed in 0..100 {
-        let (mut random, start) = (Rng::with_seed(seed), parse(&case("awkward_names")));
+        let mut random = Rng::with_seed(seed);
+        let start = parse(&if seed % 2 == 0 { case("awkward_names") } else { everything() });
         let (mut history, mut versions) = (History::new(start.clone()), vec![start]);
         for _ in 0..40 {
             if random.u8(..6) == 0 && history.undo().is_some() {
@@ -122,7 +123,8 @@ fn fuzz(texts: &[String], accepts: impl Fn(&str) -> bool) {
 
 #[test]
 fn a_damaged_file_is_refused_or_survives_saving() {
-    let texts: Vec<_> = cases().into_iter().map(|it| it.1).filter(|it| it.len() < 3000).collect();
+    let cases = cases().into_iter().chain(cases_of_format_2());
+    let texts: Vec<_> = cases.map(|it| it.1).filter(|it| it.len() < 3000).collect();
     fuzz(&texts, |text| {
         let Ok((spec, source_map)) = spec::read(text) else { return false };
         assert_eq!(spec::write(&parse(&spec::write(&spec))), spec::write(&spec));

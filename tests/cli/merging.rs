@@ -2,7 +2,7 @@
 
 use scr::spec::{Field, Part, Section};
 
-use crate::support::{Folder, Ran, project_file};
+use crate::support::{Folder, Ran, everything, project_file};
 
 const MODES: &str = "\
 Mode table,mcRun
@@ -161,4 +161,66 @@ fn a_stray_cell_among_the_labels_is_not_dropped_in_silence() {
 fn a_merge_conflict_is_not_read_as_entries() {
     let rows = "Name,Value\n<<<<<<< HEAD\nLimit,80\n=======\nMax,90\n>>>>>>> theirs\n";
     merge("constants.csv", rows).1.refuses(&["line 2", "merge conflict"]);
+}
+
+fn merge_into_everything(content: &str) -> (Folder, Ran) {
+    merge_into(|_| everything(), "sheet.csv", content)
+}
+
+#[test]
+fn the_dictionaries_of_format_2_are_known_by_their_headings() {
+    for (content, section, count, wanted) in [
+        (
+            "ID;Text\n1.200;Stop.\nPS-2;Heard.",
+            Section::Requirements,
+            4,
+            r#"(name: "1.200", text: "Stop.")"#,
+        ),
+        (
+            "Kind,Subject,Reason\nvacuous,Cools,Later",
+            Section::Accepted,
+            2,
+            r#""Cools", reason: "Later""#,
+        ),
+        (
+            "Kind;Variable;At\nslider;mTemp[2];5, 6",
+            Section::Panel,
+            3,
+            "at: (5, 6), size: (120, 24)",
+        ),
+        ("Name,Value\nLimit,3", Section::Constants, 2, r#"(name: "Limit", value: "3")"#),
+        (
+            "Name,Kind,Any start\nmTemp[q: Pump],M,no",
+            Section::Variables,
+            5,
+            r#""0..3", initial: "0"),"#,
+        ),
+    ] {
+        let (folder, ran) = merge_into_everything(content);
+        ran.exits(0);
+        assert_eq!(folder.spec("new.ron").count(section), count, "{content}");
+        assert!(folder.read("new.ron").contains(wanted), "{content}");
+    }
+}
+
+#[test]
+fn a_table_keeps_its_order_and_each_unless_the_file_gives_them() {
+    let parts = [Part::Field(Field::Ordered), Part::Row(0, Field::Each)];
+    let merged = |rest: &str| {
+        let merged = merge_into_everything(&format!("Mode table,mcPump[p]\n{rest}"));
+        parts.map(|part| text(&merged, Section::Tables, "mcPump[p]", part))
+    };
+    assert_eq!(merged("Old mode,Event,New mode\nOff,mStart[u],On"), ["true", "u: Pump"]);
+    assert_eq!(
+        merged("Ordered,no\nEach,Old mode,Event,New mode\n,Off,mStart[p],On"),
+        ["false", ""]
+    );
+}
+
+#[test]
+fn a_bad_switch_or_position_is_refused_at_its_cell() {
+    let table = "Mode table,mcPump[p]\nOrdered,maybe\nOld mode,Event,New mode\nOff,x,On";
+    merge_into_everything(table).1.refuses(&["cell B2", "`maybe` is not one of true, false"]);
+    merge_into_everything("Kind,Variable,At\nLamp,oHot,left").1.refuses(&["cell C2", "position"]);
+    merge_into_everything("Kind,Variable,Label\n,oHot,Hot").1.refuses(&["widget has no kind"]);
 }

@@ -1,6 +1,6 @@
 //! The review document and the graphs.
 
-use crate::support::{Folder, case, cases, parse, sample};
+use crate::support::{Folder, case, cases, everything, parse, sample};
 
 fn export(text: &str, format: &str) -> String {
     let folder = Folder::new();
@@ -95,4 +95,32 @@ fn the_digest_is_of_the_bytes_that_came_through_a_pipe() {
     let folder = Folder::new();
     folder.write("spec.ron", &text).run("sh", ["-c", script, env!("CARGO_BIN_EXE_scr")]).exits(0);
     assert!(folder.read("page.html").contains(&format!("{:x}", Sha256::digest(text))));
+}
+
+#[test]
+fn the_report_shows_what_format_2_adds() {
+    let page = export(&everything(), "html");
+    for wanted in [
+        "<th>Value</th><th>Any start</th>",
+        "<b>Ordered: </b>",
+        "<th>For each</th>",
+        "Section: Pumps/Motors",
+        "Mode table for <a href=\"#mode_classes-1\">mcPump[p]</a>",
+        "A hot pump stops.",
+        "table mcPump[p]</a>, row 1",
+        "only the requirements under it",
+        "<span class=\"warning\">nothing</span>",
+        "not among the requirements</h3>",
+        "Kept for the display.",
+    ] {
+        assert!(page.contains(wanted), "no {wanted}");
+    }
+    let mut anchors = attributes(&page, "<section id=\"");
+    assert_eq!(anchors[1..3], ["findings", "accepted"]);
+    anchors.retain(|anchor| *anchor == "requirements");
+    assert_eq!(anchors.len(), 1);
+    let anchors = attributes(&page, " id=\"");
+    for link in attributes(&page, " href=\"#") {
+        assert!(anchors.contains(&link), "{link}");
+    }
 }

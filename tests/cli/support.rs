@@ -103,15 +103,36 @@ pub fn sample(name: &str) -> String {
     project_file(&format!("sample_specs/{name}/{name}.ron"))
 }
 
-/// The name and text of every case.
+/// A specification with every field and dictionary of format 2.
+pub fn everything() -> String {
+    project_file("tests/inputs/everything.ron")
+}
+
+/// The name and text of every case of format 1.
 pub fn cases() -> Vec<(String, String)> {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
-    let names = folder.flatten().map(|entry| entry.file_name().into_string().unwrap());
-    let mut names: Vec<_> =
-        names.filter_map(|name| name.strip_suffix(".ron").map(String::from)).collect();
-    names.sort();
-    assert!(names.len() > 50, "the cases are missing");
-    names.into_iter().map(|name| (name.clone(), case(&name))).collect()
+    let cases = specifications_in("tests/cases");
+    assert!(cases.len() > 50, "the cases are missing");
+    cases
+}
+
+/// The name and text of every case of format 2, and of [`everything`].
+pub fn cases_of_format_2() -> Vec<(String, String)> {
+    let mut cases = specifications_in("tests/cases2");
+    assert!(cases.len() > 10, "the cases are missing");
+    cases.push(("everything".into(), everything()));
+    cases
+}
+
+fn specifications_in(folder: &str) -> Vec<(String, String)> {
+    let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+    let mut found = Vec::new();
+    for file in files.flatten().map(|entry| entry.file_name().into_string().unwrap()) {
+        if let Some(name) = file.strip_suffix(".ron") {
+            found.push((name.to_string(), project_file(&format!("{folder}/{file}"))));
+        }
+    }
+    found.sort();
+    found
 }
 
 pub fn parse(text: &str) -> Spec {

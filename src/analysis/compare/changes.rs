@@ -1,10 +1,14 @@
 //! What differs between two documents, entry by entry and cell by cell.
 
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
-use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec};
+use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Section, Spec};
 
 /// One difference between two documents, in words.
+/// One difference, in words.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub text: String,
@@ -14,41 +18,42 @@ pub struct Change {
 
 pub fn changes(old: &Spec, new: &Spec) -> Vec<Change> {
     let mut changes = Vec::new();
-    for field in [Field::Name, Field::Description, Field::TimeUnit] {
+    for field in Field::of_header() {
         let place = Place::Header(field);
-        changes.extend(edit("specification", place, &old.text(place), &new.text(place)));
+        let title = if Field::PANEL.contains(&field) { "front panel" } else { "specification" };
+        changes.extend(edit(title, place, &old.text(place), &new.text(place)));
     }
     for section in Section::ALL {
-        let mut unmatched = FxHashMap::<&str, Vec<&Entry>>::default();
-        old.entries(section).for_each(|(_, entry)| {
-            unmatched.entry(entry.name.trim()).or_default().insert(0, entry)
-        });
+        let mut unmatched = FxHashMap::<Cow<str>, VecDeque<(EntryId, &Entry)>>::default();
+        for (id, entry) in old.entries(section) {
+            unmatched.entry(entry.identity()).or_default().push_back((id, entry));
+        }
         for (id, entry) in new.entries(section) {
-            match unmatched.get_mut(entry.name.trim()).and_then(Vec::pop) {
-                Some(before) => changes.extend(within(id, before, entry)),
+            match unmatched.get_mut(&entry.identity()).and_then(VecDeque::pop_front) {
+                Some((_, before)) => changes.extend(within(id, before, entry)),
                 None => changes.push(Change {
                     text: format!("{} added", title(entry)),
-                    place: Some(id.name()),
+                    place: Some(id.field(section.fields()[0])),
                 }),
             }
         }
-        let is_gone = |entry: &&Entry| {
-            unmatched[entry.name.trim()].iter().any(|other| std::ptr::eq(*other, *entry))
-        };
-        let gone = old.entries(section).map(|(_, entry)| entry).filter(is_gone);
-        changes.extend(
-            gone.map(|entry| Change { text: format!("{} removed", title(entry)), place: None }),
-        );
+        let mut gone: Vec<_> = unmatched.into_values().flatten().collect();
+        gone.sort_by_key(|(id, _)| old.index_of(*id));
+        for (_, entry) in gone {
+            changes.push(Change { text: format!("{} removed", title(entry)), place: None });
+        }
     }
     changes
 }
 
 fn title(entry: &Entry) -> String {
-    let title = format!("{} {}", entry.section().noun(), entry.name.trim());
-    if entry.section() != Section::Variables {
-        return title;
+    let noun = entry.section().noun();
+    let name = entry.name.trim();
+    match entry.body {
+        Body::Variable { kind, .. } => format!("{} {noun} {name}", kind.name().to_lowercase()),
+        Body::Accepted { .. } | Body::Widget(_) => format!("{noun} {}", entry.identity()),
+        _ => format!("{noun} {name}"),
     }
-    format!("{} {title}", entry.text(Part::Field(Field::Kind)).to_lowercase())
 }
 
 fn edit(title: &str, place: Place, before: &str, after: &str) -> Option<Change> {
@@ -81,7 +86,7 @@ fn within(id: EntryId, old: &Entry, new: &Entry) -> Vec<Change> {
         .extend((0..width).filter_map(|column| compare(Part::Value(column), Part::Value(column))));
     let parts = |row: usize| {
         let cells = (0..width).map(move |column| Part::Cell { row, column });
-        [Part::Row(row, Field::Modes)].into_iter().chain(cells).chain(
+        [Field::Each, Field::Modes].map(|it| Part::Row(row, it)).into_iter().chain(cells).chain(
             [Field::To, Field::Description, Field::Requirements].map(|it| Part::Row(row, it)),
         )
     };

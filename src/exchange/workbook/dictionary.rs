@@ -1,8 +1,8 @@
-//! A sheet that holds a dictionary.
+//! A sheet that holds a dictionary, or the widgets of the front panel.
 
 use std::cmp::Reverse;
 
-use super::grid::Grid;
+use super::grid::{Cells, Grid};
 use super::headings::{field_among, plain};
 use super::sheet::{Given, OPENING_ROWS, Sheet, first};
 use crate::spec::{Entry, Field, Part, Section};
@@ -13,24 +13,45 @@ struct Fit {
     known_headings: usize,
     /// Whether the sheet's name says that it is this dictionary.
     is_named: bool,
+    /// `Name` and `Value` alone are constants, although a variable may have a value too.
+    headings_of_format_1: usize,
     row: Reverse<u32>,
+}
+
+impl Fit {
+    /// `None` if these cells cannot be the headings of `section`.
+    fn of(grid: &Grid, section: Section, row: u32, cells: &Cells) -> Option<Fit> {
+        let known: Vec<_> =
+            cells.values().filter_map(|text| field_among(section.fields(), text)).collect();
+        // `Variable` and `Kind` alone are more likely a list of variables than of widgets.
+        let (essential, fewest_headings) = match section {
+            Section::Accepted => (Field::Subject, 2),
+            Section::Panel => (Field::Variable, 3),
+            _ => (Field::Name, 2),
+        };
+        if !known.contains(&essential) {
+            return None;
+        }
+        let names = [section.noun(), section.title(), section.key()];
+        let is_named = names.iter().any(|name| plain(&grid.name).contains(&plain(name)));
+        if known.len() < fewest_headings && !is_named {
+            return None;
+        }
+        Some(Fit {
+            known_headings: known.len(),
+            is_named,
+            headings_of_format_1: known.iter().filter(|it| it.since_format(section) == 1).count(),
+            row: Reverse(row),
+        })
+    }
 }
 
 /// The dictionary that a grid holds, by its sheet's name or else by its headings, and their row.
 pub fn find_headings(grid: &Grid) -> Option<(Section, u32)> {
     let mut fits = Vec::new();
     for (&row, cells) in grid.rows.iter().take(OPENING_ROWS) {
-        if !cells.values().any(|text| field_among(&[Field::Name], text).is_some()) {
-            continue;
-        }
-        for section in Section::dictionaries() {
-            let known = cells.values().filter(|text| field_among(section.fields(), text).is_some());
-            let fit = Fit {
-                known_headings: known.count(),
-                is_named: plain(&grid.name).contains(&plain(section.noun())),
-                row: Reverse(row),
-            };
-            if fit.known_headings > 1 || fit.is_named {
+        for section in Section::dictionaries().chain([Section::Panel]) {
+            if let Some(fit) = Fit::of(grid, section, row, cells) {
                 fits.push((fit, section));
             }
         }
@@ -63,9 +84,9 @@ pub fn read(sheet: &mut Sheet, section: Section, heading: u32) {
                 }
             }
         }
-        if section == Section::Variables && !has_kind {
-            let message = "this variable has no kind: give Monitored, Term or Controlled";
-            sheet.complain(row, first(cells).0, message);
+        if !has_kind && let Some(kinds) = section.kinds_to_choose_from() {
+            let message = format!("this {} has no kind: give {kinds}", section.noun());
+            sheet.complain(row, first(cells).0, &message);
         }
         let reached = columns.iter().filter(|(column, _)| sheet.grid.reaches(row, **column));
         let fields = reached.filter_map(|(_, field)| *field).collect();

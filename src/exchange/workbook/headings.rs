@@ -3,8 +3,8 @@
 use super::LENGTH_HEADING;
 use crate::spec::{Field, Section, TableKind};
 
-/// What the SCR papers and their toolset call our fields, as [`plain`] gives it.
-const OTHER_NAMES: [(&str, Field); 12] = [
+/// What the SCR papers and their toolset call our fields, and other usual names, as [`plain`] gives it.
+const OTHER_NAMES: [(&str, Field); 16] = [
     ("class", Field::Kind),
     ("initialvalue", Field::Initial),
     ("initialmode", Field::Initial),
@@ -17,6 +17,10 @@ const OTHER_NAMES: [(&str, Field); 12] = [
     ("targetmode", Field::To),
     ("nextmode", Field::To),
     ("tomode", Field::To),
+    ("id", Field::Name),
+    ("color", Field::Colour),
+    ("panelpicture", Field::Picture),
+    ("panelsize", Field::Size),
 ];
 
 /// What a column of a table holds.
@@ -56,7 +60,7 @@ pub fn table_column(heading: &str) -> Option<Column> {
             Some(Column::Field(Field::Modes))
         }
         _ if word == plain(LENGTH_HEADING) => Some(Column::Length),
-        _ => field_among(&[Field::To], heading)
+        _ => field_among(&[Field::To, Field::Each], heading)
             .or_else(|| field_among(&Field::NOTES, heading))
             .map(Column::Field),
     }

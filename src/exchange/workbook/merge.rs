@@ -9,11 +9,8 @@ use crate::spec::{Entry, EntryId, Field, Part, Place, Row, Section, Spec};
 
 /// Puts each entry of `imported` into `spec`, in place of any that has its name.
 pub fn merge(spec: &mut Spec, imported: &Spec, given: &FxHashMap<EntryId, Given>) {
-    for place in Field::HEADER.map(Place::Header) {
-        let text = imported.text(place);
-        if !text.is_empty() {
-            spec.set_text(place, &text);
-        }
+    for place in Field::of_header().filter(|it| imported.is_given(*it)).map(Place::Header) {
+        spec.set_text(place, &imported.text(place));
     }
     let mut existing = Namesakes::of(spec);
     for (id, entry) in imported.all_entries() {
@@ -42,21 +39,21 @@ pub fn inherit_comments(spec: &mut Spec, earlier: &Spec) {
     }
 }
 
-/// The named entries of a specification, by section and name, in order.
+/// The entries of a specification, by section and identity, in order.
 struct Namesakes(FxHashMap<(Section, String), VecDeque<EntryId>>);
 
 impl Namesakes {
     fn of(spec: &Spec) -> Namesakes {
         let mut ids = FxHashMap::<_, VecDeque<_>>::default();
-        for (id, entry) in spec.all_entries().filter(|(_, entry)| !entry.name.trim().is_empty()) {
-            ids.entry((id.section, entry.name.trim().into())).or_default().push_back(id);
+        for (id, entry) in spec.all_entries().filter(|(_, entry)| !entry.identity().is_empty()) {
+            ids.entry((id.section, entry.identity().into())).or_default().push_back(id);
         }
         Namesakes(ids)
     }
 
     /// The first one with the name of `entry` that has not been taken yet.
     fn take(&mut self, entry: &Entry) -> Option<EntryId> {
-        self.0.get_mut(&(entry.section(), entry.name.trim().into()))?.pop_front()
+        self.0.get_mut(&(entry.section(), entry.identity().into()))?.pop_front()
     }
 }
 
@@ -65,7 +62,8 @@ fn inherit_fields(entry: &mut Entry, old: &Entry, given: &Given) {
         entry.set_text(Part::Field(*field), &old.lines(Part::Field(*field)));
     }
     for (row, old_row) in matching_rows(entry, old) {
-        for field in Field::NOTES.into_iter().filter(|it| !given.row_fields.contains(it)) {
+        let fields = Field::NOTES.into_iter().chain([Field::Each]);
+        for field in fields.filter(|it| !given.row_fields.contains(it)) {
             entry.set_text(Part::Row(row, field), &old.lines(Part::Row(old_row, field)));
         }
     }

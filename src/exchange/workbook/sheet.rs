@@ -63,7 +63,8 @@ pub fn read(grid: &Grid, reading: &mut Reading) {
     } else if let Some(&(row, kind)) = table_start {
         table::read(&mut sheet, kind, row);
     } else if is_named_as_header || opening().any(|(_, cells)| has_time_unit(cells)) {
-        for (field, text) in sheet.labelled(.., &Field::HEADER) {
+        let labels: Vec<_> = Field::of_header().collect();
+        for (field, text) in sheet.labelled(.., &labels) {
             sheet.reading.spec.set_text(Place::Header(field), text);
         }
     } else {
@@ -157,7 +158,10 @@ impl<'a> Sheet<'a> {
                     self.cannot_place(row, column, "this label is there twice");
                 }
                 (Some(field), []) => found.push((field, "")),
-                (Some(field), [(_, text)]) => found.push((field, text)),
+                (Some(field), [(column, text)]) => match field.refusal(text) {
+                    Some(why) => self.complain(row, **column, &why),
+                    None => found.push((field, text)),
+                },
                 (Some(_), [_, (column, _), ..]) => {
                     self.cannot_place(row, **column, "a label takes one cell");
                 }
@@ -175,7 +179,7 @@ impl<'a> Sheet<'a> {
         // A spreadsheet writes a cell that is only a number in the manner of its country, and
         // semicolons are the mark of one with a decimal comma.
         if let Origin::Delimited { separator } = self.grid.origin
-            && part.is_code()
+            && part.is_code_in(entry.section())
         {
             if may_group_thousands(&text, ',')
                 || separator == b';' && may_group_thousands(&text, '.')
@@ -196,8 +200,10 @@ impl<'a> Sheet<'a> {
 
     /// Adds the entry that starts in `row`.
     pub fn add(&mut self, entry: Entry, given: Given, row: u32) {
-        let name = entry.name.trim();
-        if !name.is_empty() && !self.reading.names.insert((entry.section(), name.into())) {
+        let name = entry.identity();
+        // Two widgets may well show one variable.
+        let must_be_unique = entry.section() != Section::Panel && !name.is_empty();
+        if must_be_unique && !self.reading.names.insert((entry.section(), name.to_string())) {
             let column = first(&self.grid.rows[&row]).0;
             let message = format!("the {} `{name}` is there twice", entry.section().noun());
             self.reading.repeated.push(self.grid.at(row, column, &message));

@@ -190,7 +190,7 @@ impl TableReader<'_, '_> {
     /// of which the first, `Modes`, is no longer written.
     fn blank_means_any(&self) -> bool {
         let mut exported = vec![Field::Modes.title().to_string()];
-        exported.extend(headings_after_modes(self.kind, self.cell_columns.len()));
+        exported.extend(headings_after_modes(self.kind, self.cell_columns.len(), 1));
         let headings = self.sheet.grid.rows[&self.heading].values();
         self.sheet.grid.origin == Origin::Workbook
             && headings.filter(|text| *text != LENGTH_HEADING).eq(&exported)

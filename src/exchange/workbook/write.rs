@@ -1,4 +1,4 @@
-//! A specification as a workbook.
+//! A specification as a workbook, with the sheets and columns of its file format.
 
 use rust_xlsxwriter::{Color, Format, FormatAlign, Workbook, Worksheet, XlsxError};
 use rustc_hash::FxHashSet;
@@ -34,21 +34,22 @@ impl Line {
 }
 
 pub fn write(spec: &Spec) -> Result<Vec<u8>, String> {
-    let labelled = |it: Field| Line::plain(vec![it.title().into(), spec.text(Place::Header(it))]);
-    let mut sheets = vec![(HEADER_SHEET.to_string(), Vec::from(Field::HEADER.map(labelled)))];
-    for section in Section::dictionaries().filter(|it| it.since_format() <= spec.format()) {
-        sheets.push((section.title().into(), dictionary_lines(spec, section)));
+    let format = spec.format();
+    let mut sheets = vec![(HEADER_SHEET.to_string(), header_lines(spec))];
+    let panel = spec.has_panel().then_some(Section::Panel);
+    for section in Section::dictionaries().chain(panel).filter(|it| it.since_format() <= format) {
+        sheets.push((section.title().into(), dictionary_lines(spec, section, format)));
     }
     let mut taken: FxHashSet<_> = sheets.iter().map(|(name, _)| name.to_lowercase()).collect();
     taken.extend([RESERVED_NAME.into(), String::new()]);
     let any_mode = any_mode::spelling(spec);
     for (index, (_, entry)) in spec.entries(Section::Tables).enumerate() {
         let Some(table) = entry.table() else { continue };
-        let mut name = sheet_name(&entry.name);
+        let mut name = sheet_name(entry.bare_name());
         if !taken.insert(name.to_lowercase()) {
             name = format!("{name} {}", index + 1);
         }
-        sheets.push((name, table_lines(entry, table, any_mode)));
+        sheets.push((name, table_lines(entry, table, any_mode, format)));
     }
     let mut workbook = Workbook::new();
     for (name, lines) in &sheets {
@@ -98,8 +99,18 @@ fn write_text<'a>(
     sheet.write_string_with_format(row, column, text, format)
 }
 
-fn dictionary_lines(spec: &Spec, section: Section) -> Vec<Line> {
-    let fields = section.fields();
+fn header_lines(spec: &Spec) -> Vec<Line> {
+    let line = |label: String, field| Line::plain(vec![label, spec.text(Place::Header(field))]);
+    let mut lines = Vec::from(Field::HEADER.map(|field| line(field.title().into(), field)));
+    if spec.has_panel() {
+        lines.extend(Field::PANEL.map(|field| line(format!("Panel {}", field.key()), field)));
+    }
+    lines
+}
+
+fn dictionary_lines(spec: &Spec, section: Section, format: u32) -> Vec<Line> {
+    let mut fields = section.fields().to_vec();
+    fields.retain(|field| field.since_format(section) <= format);
     let mut lines = vec![Line::heading(fields.iter().map(|it| it.title().into()).collect())];
     for (_, entry) in spec.entries(section) {
         lines.push(Line::plain(fields.iter().map(|it| entry.lines(Part::Field(*it))).collect()));
@@ -107,16 +118,17 @@ fn dictionary_lines(spec: &Spec, section: Section) -> Vec<Line> {
     lines
 }
 
-fn table_lines(entry: &Entry, table: &Table, any_mode: &str) -> Vec<Line> {
+fn table_lines(entry: &Entry, table: &Table, any_mode: &str, format: u32) -> Vec<Line> {
     let mut lines = vec![Line::heading(vec![table.kind.title().into(), entry.name.clone()])];
-    for field in table.kind.fields().filter(|field| *field != Field::Name) {
+    let is_label = |it: &Field| *it != Field::Name && it.since_format(Section::Tables) <= format;
+    for field in table.kind.fields().filter(is_label) {
         lines.push(Line::plain(vec![field.title().into(), entry.lines(Part::Field(field))]));
     }
     lines.push(Line::plain(Vec::new()));
 
     let width = table.width();
     let mut headings = vec![if table.kind == TableKind::Mode { "Old mode" } else { "Mode" }.into()];
-    headings.extend(headings_after_modes(table.kind, width));
+    headings.extend(headings_after_modes(table.kind, width, format));
     let length_column = headings.len();
     let mut body = Vec::new();
     for (index, row) in table.rows.iter().enumerate() {
@@ -125,7 +137,9 @@ fn table_lines(entry: &Entry, table: &Table, any_mode: &str) -> Vec<Line> {
             cells[0] = any_mode.into();
         }
         cells.extend((0..width).map(|column| entry.lines(Part::Cell { row: index, column })));
-        cells.extend(row_fields(table.kind).map(|field| entry.lines(Part::Row(index, field))));
+        cells.extend(
+            row_fields(table.kind, format).map(|field| entry.lines(Part::Row(index, field))),
+        );
         if row.cells.len() != width {
             cells.push(row.cells.len().to_string());
         }
@@ -148,16 +162,18 @@ fn table_lines(entry: &Entry, table: &Table, any_mode: &str) -> Vec<Line> {
 }
 
 /// The headings of a table that is `width` cells wide, from its second column on.
-pub(super) fn headings_after_modes(kind: TableKind, width: usize) -> Vec<String> {
+pub(super) fn headings_after_modes(kind: TableKind, width: usize, format: u32) -> Vec<String> {
     let mut headings = match kind {
         TableKind::Mode => vec!["Event".into()],
         _ => (1..=width).map(|column| format!("Cell {column}")).collect::<Vec<_>>(),
     };
-    headings.extend(row_fields(kind).map(|field| field.title().into()));
+    headings.extend(row_fields(kind, format).map(|field| field.title().into()));
     headings
 }
 
 /// The fields that follow a row's cells.
-fn row_fields(kind: TableKind) -> impl Iterator<Item = Field> {
-    (kind == TableKind::Mode).then_some(Field::To).into_iter().chain(Field::NOTES)
+fn row_fields(kind: TableKind, format: u32) -> impl Iterator<Item = Field> {
+    let new_mode = (kind == TableKind::Mode).then_some(Field::To);
+    let fields = new_mode.into_iter().chain([Field::Each]).chain(Field::NOTES);
+    fields.filter(move |field| field.since_format(Section::Tables) <= format)
 }
