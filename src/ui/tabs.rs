@@ -107,7 +107,7 @@ impl Tab {
     }
 
     fn look(self) -> (&'static str, &'static str) {
-        let of_sections = [
+        let of_sections: [_; Section::ALL.len()] = [
             icons::HASH,
             icons::SHAPES,
             icons::CIRCLES_THREE,
@@ -115,6 +115,9 @@ impl Tab {
             icons::GLOBE_SIMPLE,
             icons::LIST_CHECKS,
             icons::TABLE,
+            icons::LIST_CHECKS,
+            icons::CHECK_SQUARE,
+            icons::SLIDERS,
         ];
         match self {
             Tab::Start => (icons::HOUSE, "Start"),
