@@ -115,7 +115,7 @@ impl Tab {
             icons::GLOBE_SIMPLE,
             icons::LIST_CHECKS,
             icons::TABLE,
-            icons::LIST_CHECKS,
+            icons::CLIPBOARD_TEXT,
             icons::CHECK_SQUARE,
             icons::SLIDERS,
         ];
