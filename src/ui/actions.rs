@@ -2,7 +2,7 @@
 
 use eframe::egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
 
-use super::tabs::{Bottom, Tab};
+use super::pages::{Drawer, Page, Workspace};
 use crate::exchange::Format;
 use crate::spec::Section;
 
@@ -31,9 +31,11 @@ pub enum Action {
     NextProblem,
     Back,
     Forward,
-    CloseTab,
-    Show(Tab),
-    ShowBottom(Bottom),
+    Split,
+    ClosePage,
+    Switch(Workspace),
+    Show(Page),
+    ShowDrawer(Drawer),
     Theme(ThemePreference),
     ZoomIn,
     ZoomOut,
@@ -51,16 +53,17 @@ impl Action {
     /// Each menu, as groups of actions.
     pub fn menus() -> Vec<(&'static str, Vec<Vec<Action>>)> {
         use Action::*;
-        let dictionaries = [Tab::Overview]
+        let dictionaries = [Page::Overview]
             .into_iter()
-            .chain(Section::dictionaries().map(Tab::Dictionary))
+            .chain(Section::dictionaries().map(Page::Dictionary))
             .map(Show)
             .collect();
         let themes = [ThemePreference::System, ThemePreference::Light, ThemePreference::Dark]
             .map(Theme)
             .into();
-        let analyses =
-            [Tab::Invariants, Tab::Tests, Tab::Mutation, Tab::Diff, Tab::Conform].map(Show).into();
+        let analyses = [Page::Invariants, Page::Tests, Page::Mutation, Page::Diff, Page::Conform]
+            .map(Show)
+            .into();
         vec![
             (
                 "File",
@@ -84,8 +87,9 @@ impl Action {
             (
                 "View",
                 vec![
-                    vec![Show(Tab::Graph), CloseTab],
-                    Bottom::ALL.map(ShowBottom).into(),
+                    Workspace::ALL.map(Switch).into(),
+                    vec![Show(Page::Graph), Split, ClosePage],
+                    Drawer::ALL.map(ShowDrawer).into(),
                     themes,
                     vec![ZoomIn, ZoomOut, ResetZoom],
                 ],
@@ -93,13 +97,14 @@ impl Action {
             (
                 "Run",
                 vec![
-                    vec![Show(Tab::Simulator), Show(Tab::Scenarios)],
+                    [Page::Simulator, Page::Log, Page::Waveform, Page::Scenarios].map(Show).into(),
                     vec![StepBack, StepForward],
                     vec![OpenScenario, SaveScenario, ExportTrace],
+                    vec![Verify, ReplayViolation, Show(Page::Verify)],
+                    analyses,
                 ],
             ),
-            ("Analyse", vec![vec![Verify, ReplayViolation, Show(Tab::Verify)], analyses]),
-            ("Help", vec![vec![Show(Tab::Reference), Show(Tab::Start)]]),
+            ("Help", vec![vec![Show(Page::Reference), Show(Page::Start)]]),
         ]
     }
 
@@ -110,6 +115,7 @@ impl Action {
     pub fn title(self) -> String {
         match self {
             Action::Export(format) => format!("Export: {}…", format.title()),
+            Action::Switch(workspace) => format!("{} workspace", workspace.name()),
             Action::Theme(theme) => format!("{theme:?} theme"),
             _ => self.look().0.into(),
         }
@@ -146,16 +152,21 @@ impl Action {
             Action::NextProblem => ("Next problem", plain(Key::F8)),
             Action::Back => ("Back", alt(Key::ArrowLeft)),
             Action::Forward => ("Forward", alt(Key::ArrowRight)),
-            Action::CloseTab => ("Close tab", command(Key::W)),
-            Action::Show(tab @ Tab::Graph) => (tab.name(), command(Key::G)),
-            Action::Show(tab @ Tab::Simulator) => (tab.name(), plain(Key::F6)),
-            Action::Show(tab @ Tab::Reference) => (tab.name(), plain(Key::F1)),
-            Action::Show(Tab::Dictionary(section)) => (
+            Action::Split => ("Two pages side by side", command(Key::B)),
+            Action::ClosePage => ("Close one of two pages", command(Key::W)),
+            Action::Switch(workspace) => (
+                workspace.name(),
+                alt([Key::Num1, Key::Num2, Key::Num3, Key::Num4][workspace as usize]),
+            ),
+            Action::Show(tab @ Page::Graph) => (tab.name(), command(Key::G)),
+            Action::Show(tab @ Page::Simulator) => (tab.name(), plain(Key::F6)),
+            Action::Show(tab @ Page::Reference) => (tab.name(), plain(Key::F1)),
+            Action::Show(Page::Dictionary(section)) => (
                 section.title(),
                 Key::from_name(&(section as usize + 1).to_string()).and_then(command),
             ),
             Action::Show(tab) => (tab.name(), None),
-            Action::ShowBottom(bottom) => (bottom.name(), None),
+            Action::ShowDrawer(drawer) => (drawer.name(), None),
             Action::ZoomIn => ("Zoom in", command(Key::Plus)),
             Action::ZoomOut => ("Zoom out", command(Key::Minus)),
             Action::ResetZoom => ("Actual size", command(Key::Num0)),

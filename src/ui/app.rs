@@ -4,19 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use eframe::egui::{self, Context, Ui, ViewportCommand};
-use egui_dock::{DockArea, DockState};
 
 use super::command::{Command, DraftCommand, FileCommand, Next};
-use super::panels::Viewer;
+
+use super::pages::Page;
 use super::recovery::Recovery;
 use super::state::{State, View};
-use super::tabs::{self, Tab};
 use super::workbench::{Environment, Workbench};
-use super::{dialogs, menu, status, theme};
+use super::{dialogs, shell, theme};
 
-const OUTLINE_WIDTH: f32 = 205.0;
-const BOTTOM_HEIGHT: f32 = 185.0;
-const LEAST_BOTTOM_HEIGHT: f32 = 70.0;
 /// How often the layout and the settings are stored. Each time wakes an idle window.
 const STORE_INTERVAL: Duration = Duration::from_secs(300);
 
@@ -29,12 +25,11 @@ impl Workbench {
         let context = creation.egui_ctx.clone();
         theme::install(&context);
         let settings = creation.storage.and_then(|it| eframe::get_value(it, "settings"));
-        let layout = creation.storage.and_then(|it| eframe::get_value(it, "layout"));
+        let layout = creation.storage.and_then(|it| eframe::get_value(it, "workspaces"));
         let mut workbench = Workbench {
             context,
-            state: State::new(settings.unwrap_or_default()),
-            dock: layout.unwrap_or_else(|| DockState::new(Vec::new())),
-            panels: Default::default(),
+            state: State::new(settings.unwrap_or_default(), layout.unwrap_or_default()),
+            shell: Default::default(),
             dialog: None,
             wait: None,
             queue: Default::default(),
@@ -49,7 +44,6 @@ impl Workbench {
             next_play_at: 0.0,
             may_close: false,
             title: String::new(),
-            tabs_seen: Vec::new(),
         };
         match environment.recovery_folder.map(Recovery::start) {
             Some(Ok((recovery, abandoned))) => {
@@ -59,18 +53,14 @@ impl Workbench {
             Some(Err(cause)) => workbench.report_recovery_failure(&cause),
             None => {}
         }
-        tabs::open(&mut workbench.dock, Tab::Start);
+        workbench.state.layout.open(Page::Start);
         if let Some(file) = file {
             workbench.queue.push_back(FileCommand::LeaveNow(Next::File(file)).into());
         }
         if !workbench.state.abandoned.is_empty() {
-            workbench.queue.push_back(Tab::Start.into());
+            workbench.queue.push_back(Page::Start.into());
         }
         workbench
-    }
-
-    fn is_showing(&self, tab: Tab) -> bool {
-        self.dock.iter_leaves().any(|(_, leaf)| leaf.tabs.get(leaf.active.0) == Some(&tab))
     }
 
     fn catch_up(&mut self) {
@@ -83,7 +73,9 @@ impl Workbench {
         self.follow_simulation();
         self.keep_unsaved_work();
         let spec = self.state.document.spec();
-        tabs::close(&mut self.dock, |tab| tab.entry().is_some_and(|id| spec.entry(id).is_none()));
+        let is_gone = |page: Page| page.entry().is_some_and(|id| spec.entry(id).is_none());
+        self.state.layout.close_where(is_gone, Page::Overview);
+        self.state.active_sheet.take_if(|sheet| is_gone(sheet.page()));
         let mark = if self.state.has_unsaved_work() { " •" } else { "" };
         let title = format!("{}{mark} — SCR Workbench", self.state.document.title());
         if title != self.title {
@@ -116,11 +108,11 @@ impl Workbench {
         if self.is_modal() {
             return;
         }
-        let sheet = self.state.active_sheet.filter(|sheet| self.is_showing(sheet.tab()));
-        let mut view = View { state: &self.state, commands: &mut self.queue };
-        menu::take_shortcuts(&self.context, &mut view);
-        match sheet {
-            Some(id) => self.panels.grid(id).take_keys(&self.context, &mut view, id),
+
+        let mut view = View::new(&self.state, &mut self.queue);
+        shell::take_shortcuts(&self.context, &mut view);
+        match self.state.active_sheet {
+            Some(id) => self.shell.grid(&self.state, id).take_keys(&self.context, &mut view, id),
             None => view.send_if(self.state.document.draft.is_some(), DraftCommand::Commit),
         }
     }
@@ -139,29 +131,6 @@ impl Workbench {
         self.context.request_repaint();
     }
 
-    fn draw_panels(&mut self, ui: &mut Ui) {
-        let mut view = View { state: &self.state, commands: &mut self.queue };
-        egui::Panel::top("menu").show(ui, |ui| menu::bar(ui, &mut view));
-        egui::Panel::bottom("status").show(ui, |ui| status::show(ui, &mut view));
-        egui::Panel::left("outline")
-            .default_size(OUTLINE_WIDTH)
-            .show(ui, |ui| self.panels.outline.show(ui, &mut view));
-        egui::Panel::bottom("bottom")
-            .resizable(true)
-            .default_size(BOTTOM_HEIGHT)
-            .min_size(LEAST_BOTTOM_HEIGHT)
-            .show(ui, |ui| self.panels.show_bottom(ui, &mut view));
-        let mut viewer = Viewer { panels: &mut self.panels, view: &mut view, buttons: Vec::new() };
-        DockArea::new(&mut self.dock)
-            .style(theme::dock_style(ui))
-            .show_leaf_collapse_buttons(false)
-            .show_leaf_close_all_buttons(false)
-            .show_inside(ui, &mut viewer);
-        if tabs::scroll_to_active(&mut self.dock, &viewer.buttons, &mut self.tabs_seen) {
-            self.context.request_repaint();
-        }
-    }
-
     fn draw_dialog(&mut self) {
         if let Some(wait) = &self.wait {
             if let Some(time) = wait.grace_left() {
@@ -171,7 +140,7 @@ impl Workbench {
             }
             return;
         }
-        let mut view = View { state: &self.state, commands: &mut self.queue };
+        let mut view = View::new(&self.state, &mut self.queue);
         if let Some(dialog) = &mut self.dialog
             && !dialog.show(&self.context, &mut view)
         {
@@ -188,7 +157,7 @@ impl eframe::App for Workbench {
         self.take_desktop_requests();
         self.take_keys();
         self.apply_queue();
-        self.draw_panels(ui);
+        self.shell.show(ui, &mut View::new(&self.state, &mut self.queue));
         self.draw_dialog();
         self.apply_queue();
     }
@@ -203,10 +172,10 @@ impl eframe::App for Workbench {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        // A table's tab means nothing without its document.
-        let mut layout = self.dock.clone();
-        tabs::close(&mut layout, |tab| tab.entry().is_some());
-        eframe::set_value(storage, "layout", &layout);
+        // A table's page means nothing without its document.
+        let mut layout = self.state.layout.clone();
+        layout.close_where(|page| page.entry().is_some(), Page::Overview);
+        eframe::set_value(storage, "workspaces", &layout);
         eframe::set_value(storage, "settings", &self.state.settings);
     }
 

@@ -1,9 +1,9 @@
 //! The language, coloured.
 
 use eframe::egui::text::{LayoutJob, TextFormat};
-use eframe::egui::{Align, Color32, FontId, Stroke};
+use eframe::egui::{Align, Color32, Stroke};
 
-use super::theme::{Palette, code_font};
+use super::theme::{Palette, body_font, code_font};
 use crate::model::Model;
 use crate::spec::Span;
 use crate::syntax::{self, Keyword, TokenKind};
@@ -20,7 +20,7 @@ pub enum Mark {
 const LONGEST_COLOURED: usize = 20_000;
 
 pub fn prose(text: &str, colour: Color32) -> LayoutJob {
-    LayoutJob::single_section(text.into(), TextFormat::simple(FontId::proportional(13.0), colour))
+    LayoutJob::single_section(text.into(), TextFormat::simple(body_font(), colour))
 }
 
 /// A sentence in which backticks mark the author's own words, which are then set as code.
@@ -30,7 +30,7 @@ pub fn sentence(text: &str, colour: Color32) -> LayoutJob {
     if let Some(first) = text.get_mut(..1) {
         first.make_ascii_uppercase();
     }
-    let fonts = [FontId::proportional(13.5), code_font()].into_iter().cycle();
+    let fonts = [body_font(), code_font()].into_iter().cycle();
     for (piece, font) in text.split('`').zip(fonts) {
         job.append(
             piece,

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::actions::Action;
+use super::layout::Side;
+use super::pages::{Page, SheetId};
 use super::scenario::ScenarioId;
 use super::simulation::Explanation;
-use super::tabs::{SheetId, Tab};
 use crate::analysis::search::Destination;
 use crate::analysis::testing::Criterion;
 use crate::analysis::{mutation, verify};
@@ -38,7 +39,12 @@ pub enum Command {
     NewTable(String),
     /// Opens whatever holds the place, with the cursor on it.
     Reveal(Place),
-    Open(Tab),
+    Open(Page),
+    OpenBeside(Page),
+    /// Gives the keys to one of two pages.
+    FocusSide(Side),
+    CloseSide(Side),
+    CloseDrawer,
     /// Sends the keys to a grid, or to none.
     Focus(Option<SheetId>),
     File(FileCommand),
@@ -233,8 +239,8 @@ pub enum AnalyseCommand {
     Conform(conform::Request),
     /// Checks again, with this many seconds.
     Check(u64),
-    Stop(Tab),
-    Paint(Option<Tab>),
+    Stop(Page),
+    Paint(Option<Page>),
     VerifyOnEdit(bool),
 }
 
@@ -299,5 +305,5 @@ wraps!(
     File(FileCommand),
     Simulate(SimulateCommand),
     Analyse(AnalyseCommand),
-    Open(Tab)
+    Open(Page)
 );

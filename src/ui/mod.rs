@@ -12,10 +12,12 @@ mod watcher;
 
 mod code;
 mod document;
+mod kit;
+mod pages;
 mod simulation;
-mod tabs;
 
 mod actions;
+mod layout;
 mod recovery;
 mod results;
 
@@ -31,10 +33,15 @@ mod widgets;
 mod canvas;
 mod dialogs;
 mod grid;
-mod status;
 
-mod menu;
-mod panels;
+// The workspaces, and the shell around them.
+mod review;
+mod verify;
+mod write;
+
+mod simulate;
+
+mod shell;
 
 // The whole, what changes it, and the frame.
 mod workbench;
@@ -56,7 +63,7 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
     let mut viewport = egui::ViewportBuilder::default()
         .with_app_id(APP_ID)
         .with_inner_size([1280.0, 720.0])
-        .with_min_inner_size([760.0, 480.0]);
+        .with_min_inner_size([900.0, 520.0]);
     if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
         viewport = viewport.with_icon(icon);
     }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::document::Document;
 use super::jobs::{Job, Task};
+use super::pages::Page;
 use super::simulation::Simulation;
-use super::tabs::Tab;
 use crate::analysis::compare::{Behaviour, Change};
 use crate::analysis::invariants::Invariants;
 use crate::analysis::testing::{Suite, conform};
@@ -31,7 +31,7 @@ pub struct Results {
     /// The scenario files that use a name which has been changed.
     pub outdated_scenarios: Task<Vec<PathBuf>>,
     /// The panel whose coverage the tables show.
-    pub painted: Option<Tab>,
+    pub painted: Option<Page>,
 }
 
 /// A result, with whether each cell that it speaks of is covered.
@@ -174,10 +174,10 @@ impl Results {
         self.conform.poll();
         self.outdated_scenarios.poll();
         if self.scenarios.poll() {
-            self.painted = Some(Tab::Scenarios);
+            self.painted = Some(Page::Scenarios);
         }
         if self.tests.poll() {
-            self.painted = Some(Tab::Tests);
+            self.painted = Some(Page::Tests);
         }
     }
 
@@ -194,16 +194,16 @@ impl Results {
     }
 
     /// Asks the analysis that a tab shows to end.
-    pub fn stop(&self, tab: Tab) {
+    pub fn stop(&self, tab: Page) {
         match tab {
-            Tab::Verify => Job::stop(&self.verifier.job),
-            Tab::Invariants => Job::stop(&self.invariants.job),
-            Tab::Scenarios => Job::stop(&self.scenarios.job),
-            Tab::Tests => Job::stop(&self.tests.job),
-            Tab::Mutation => Job::stop(&self.mutation.job),
-            Tab::Diff => Job::stop(&self.diff.job),
-            Tab::Conform => Job::stop(&self.conform.job),
-            Tab::Simulator => Job::stop(&self.route.job),
+            Page::Verify => Job::stop(&self.verifier.job),
+            Page::Invariants => Job::stop(&self.invariants.job),
+            Page::Scenarios => Job::stop(&self.scenarios.job),
+            Page::Tests => Job::stop(&self.tests.job),
+            Page::Mutation => Job::stop(&self.mutation.job),
+            Page::Diff => Job::stop(&self.diff.job),
+            Page::Conform => Job::stop(&self.conform.job),
+            Page::Simulator => Job::stop(&self.route.job),
             _ => {}
         }
     }
@@ -211,7 +211,7 @@ impl Results {
     /// Whether a cell is covered, if coverage is being shown and is up to date.
     pub fn coverage(&self, cell: Place, revision: u64) -> Option<bool> {
         let (cells, painted_at) = match self.painted? {
-            Tab::Tests => (&self.tests.value()?.cells, self.tests.revision),
+            Page::Tests => (&self.tests.value()?.cells, self.tests.revision),
             _ => (&self.scenarios.value()?.cells, self.scenarios.revision),
         };
         if painted_at == revision { cells.get(&cell).copied() } else { None }

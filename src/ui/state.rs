@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::command::{Alert, Command};
 use super::document::Document;
 use super::jobs::Job;
+use super::layout::Layout;
+use super::pages::SheetId;
 use super::recovery::Abandoned;
 use super::results::Results;
 use super::simulation::Simulation;
-use super::tabs::{Bottom, SheetId};
 use crate::model::references::Name;
 use crate::spec::{Place, Spec};
 
@@ -26,6 +27,7 @@ pub struct State {
     /// They go on when another document is opened.
     pub exports: Vec<RunningExport>,
     pub settings: Settings,
+    pub layout: Layout,
     /// The grid that has the keys.
     pub active_sheet: Option<SheetId>,
     pub revealed: Option<Revealed>,
@@ -40,13 +42,14 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(settings: Settings) -> State {
+    pub fn new(settings: Settings, layout: Layout) -> State {
         State {
             document: Document::new(Spec::default()),
             simulation: Simulation::default(),
             results: Results::default(),
             exports: Vec::new(),
             settings,
+            layout,
             active_sheet: None,
             revealed: None,
             uses_of: None,
@@ -95,7 +98,6 @@ pub struct Settings {
     pub check_seconds: u64,
     pub export_seconds: u64,
     pub verify_on_edit: bool,
-    pub bottom: Bottom,
 }
 
 impl Default for Settings {
@@ -105,7 +107,6 @@ impl Default for Settings {
             check_seconds: 10,
             export_seconds: 60,
             verify_on_edit: false,
-            bottom: Bottom::Problems,
         }
     }
 }
@@ -114,9 +115,15 @@ impl Default for Settings {
 pub struct View<'a> {
     pub state: &'a State,
     pub commands: &'a mut VecDeque<Command>,
+    /// False while the page is drawn that stands beside the one with the keys.
+    pub has_focus: bool,
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    pub fn new(state: &'a State, commands: &'a mut VecDeque<Command>) -> View<'a> {
+        View { state, commands, has_focus: true }
+    }
+
     pub fn send(&mut self, command: impl Into<Command>) {
         self.commands.push_back(command.into());
     }

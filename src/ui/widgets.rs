@@ -1,69 +1,17 @@
-//! Small pieces that many panels use.
+//! Pieces that many panels use, and that know the document.
 
-use eframe::egui::{
-    self, Button, Color32, Label, Response, RichText, Sense, Ui, WidgetInfo, WidgetText, WidgetType,
-};
+use eframe::egui::{self, RichText, Ui};
 
 use super::code;
 use super::command::{AnalyseCommand, Command};
 use super::edits::quick_fixes;
 use super::jobs::{Job, Task};
+use super::kit::{advice, button, chip, link, primary_button, status};
+use super::pages::Page;
 use super::state::View;
-use super::tabs::Tab;
 use super::theme::{self, Palette, icons};
 use crate::model::{Finding, Model, Variable};
 use crate::spec::{Field, Part, Place, Spec};
-
-pub const ROW_HEIGHT: f32 = 22.0;
-
-/// Gives a widget the name by which a screen reader announces it.
-pub fn named(response: Response, name: &str) -> Response {
-    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, response.enabled(), name));
-    response
-}
-
-pub fn button(ui: &mut Ui, icon: &str, text: &str) -> Response {
-    named(ui.button(format!("{icon} {text}")), text)
-}
-
-pub fn primary_button(ui: &mut Ui, icon: &str, text: &str) -> Response {
-    let palette = Palette::of(ui);
-    named(
-        ui.add(
-            Button::new(RichText::new(format!("{icon} {text}")).color(palette.paper))
-                .fill(palette.accent),
-        ),
-        text,
-    )
-}
-
-pub fn icon_button(ui: &mut Ui, icon: &str, name: &str) -> Response {
-    named(ui.add(Button::new(icon).frame_when_inactive(false)), name).on_hover_text(name)
-}
-
-/// Text that can be clicked, and looks like text until it is pointed at.
-pub fn chip(ui: &mut Ui, text: impl Into<WidgetText>) -> Response {
-    let response = ui
-        .add(Label::new(text).sense(Sense::click()))
-        .on_hover_cursor(egui::CursorIcon::PointingHand);
-    if response.hovered() || response.has_focus() {
-        ui.painter().hline(
-            response.rect.x_range(),
-            response.rect.bottom(),
-            (1.0, Palette::of(ui).accent),
-        );
-    }
-    response
-}
-
-pub fn bold(text: impl Into<String>) -> RichText {
-    RichText::new(text).font(theme::bold_font(13.0))
-}
-
-/// Messages mark names with backticks, which are for a terminal.
-pub fn status(icon: &str, text: &str, colour: Color32) -> RichText {
-    RichText::new(format!("{icon} {}", text.replace('`', ""))).color(colour)
-}
 
 pub fn variable_name(ui: &Ui, variable: &Variable) -> RichText {
     status(theme::role_icon(variable.role), &variable.name, Palette::of(ui).role(variable.role))
@@ -72,29 +20,6 @@ pub fn variable_name(ui: &Ui, variable: &Variable) -> RichText {
 
 pub fn formula(ui: &Ui, text: &str, model: &Model) -> egui::text::LayoutJob {
     code::coloured(text, model, &Palette::of(ui), &[])
-}
-
-/// What an empty panel says: what it is for, and what to do next.
-pub fn advice(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(RichText::new(text).weak()).wrap());
-}
-
-pub fn text_box(ui: &mut Ui, text: &mut String, hint: &str, width: f32) -> Response {
-    hinted(ui, egui::TextEdit::singleline(text).desired_width(width), hint)
-}
-
-/// The hint is also what a screen reader calls the field.
-pub fn hinted(ui: &mut Ui, field: egui::TextEdit, hint: &str) -> Response {
-    let response = ui.add(field.hint_text(hint.to_string()));
-    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(hint));
-    response
-}
-
-pub fn was_entered(response: &Response) -> bool {
-    response.lost_focus()
-        && response
-            .ctx
-            .input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Enter))
 }
 
 pub fn place_title(spec: &Spec, place: Place) -> String {
@@ -110,9 +35,8 @@ pub fn place_title(spec: &Spec, place: Place) -> String {
 }
 
 pub fn place_link(ui: &mut Ui, view: &mut View, place: Place) {
-    let text =
-        RichText::new(place_title(view.state.document.spec(), place)).color(Palette::of(ui).accent);
-    view.send_if(chip(ui, text).clicked(), Command::Reveal(place));
+    let title = place_title(view.state.document.spec(), place);
+    view.send_if(link(ui, &title).clicked(), Command::Reveal(place));
 }
 
 /// A finding in full: what is wrong, an example, and what can be done about it.
@@ -166,7 +90,7 @@ pub fn run_or_stop<T>(
     ui: &mut Ui,
     view: &mut View,
     job: Option<&Job<T>>,
-    tab: Tab,
+    tab: Page,
     label: &str,
 ) -> bool {
     let Some(job) = job else { return primary_button(ui, icons::PLAY, label).clicked() };
@@ -179,7 +103,7 @@ pub fn run_or_stop<T>(
         (done, total) => ui.add(
             egui::ProgressBar::new(done as f32 / total as f32)
                 .text(format!("{done} of {total}"))
-                .desired_width(110.0),
+                .desired_width(theme::size::SHORT_FIELD),
         ),
     };
     false
@@ -205,80 +129,10 @@ pub fn outcome<'a, T>(ui: &mut Ui, view: &View, task: &'a Task<T>, empty: &str) 
     task.value()
 }
 
-/// A list of any length in columns, of which only the visible rows are drawn. The last column takes
-/// the width that is left.
-pub fn list(
-    ui: &mut Ui,
-    columns: &[(&str, f32)],
-    rows: usize,
-    mut cell: impl FnMut(&mut Ui, usize, usize),
-) {
-    let layout = egui::Layout::left_to_right(egui::Align::Center);
-    let mut table = egui_extras::TableBuilder::new(ui)
-        .id_salt(columns[0].0)
-        .striped(true)
-        .auto_shrink(false)
-        .min_scrolled_height(0.0)
-        .cell_layout(layout);
-    for (index, (_, width)) in columns.iter().enumerate() {
-        let column = if index + 1 == columns.len() {
-            egui_extras::Column::remainder()
-        } else {
-            egui_extras::Column::initial(*width).resizable(true)
-        };
-        table = table.column(column.clip(true));
-    }
-    let table = table.header(ROW_HEIGHT, |mut header| {
-        for (title, _) in columns {
-            header.col(|ui| {
-                ui.label(bold(*title));
-            });
-        }
-    });
-    table.body(|body| {
-        body.rows(ROW_HEIGHT, rows, |mut row| {
-            let index = row.index();
-            for column in 0..columns.len() {
-                row.col(|ui| cell(ui, index, column));
-            }
-        });
-    });
-}
-
-/// Rows whose heights differ and are learnt as they are seen. Only the visible ones are drawn.
-pub fn flowing_rows(ui: &mut Ui, count: usize, mut row: impl FnMut(&mut Ui, usize)) {
-    let id = ui.id().with("row heights");
-    let mut heights: Vec<f32> = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
-    heights.resize(count, 2.0 * ROW_HEIGHT);
-    egui::ScrollArea::vertical().auto_shrink(false).show_viewport(ui, |ui, viewport| {
-        let mut index = 0;
-        let mut top = 0.0;
-        while index < count && top + heights[index] < viewport.top() {
-            top += heights[index];
-            index += 1;
-        }
-        ui.add_space(top);
-        while index < count && top < viewport.bottom() {
-            let before = ui.cursor().top();
-            ui.push_id(index, |ui| row(ui, index));
-            heights[index] = ui.cursor().top() - before;
-            top += heights[index];
-            index += 1;
-        }
-        ui.add_space(heights[index..].iter().sum());
-    });
-    ui.data_mut(|data| data.insert_temp(id, heights));
-}
-
-/// A dialog's buttons. Gives which was clicked. The last, which is added here, closes the dialog.
-pub fn button_row<'a>(ui: &mut Ui, labels: impl IntoIterator<Item = &'a str>) -> Option<usize> {
-    ui.add_space(6.0);
-    let row = ui.horizontal(|ui| {
-        let clicks: Vec<_> = labels.into_iter().map(|label| ui.button(label).clicked()).collect();
-        if ui.button(if clicks.is_empty() { "Close" } else { "Cancel" }).clicked() {
-            ui.close();
-        }
-        clicks.iter().position(|is_clicked| *is_clicked)
-    });
-    row.inner
+pub fn paint_switch(ui: &mut Ui, view: &mut View, page: Page) {
+    let mut is_painted = view.state.results.painted == Some(page);
+    view.send_if(
+        ui.checkbox(&mut is_painted, "Coverage on the tables").changed(),
+        AnalyseCommand::Paint(is_painted.then_some(page)),
+    );
 }

@@ -5,18 +5,17 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use eframe::egui::Context;
-use egui_dock::DockState;
 
 use super::command::Command;
 use super::dialogs::Dialog;
 use super::file_dialog::FileDialog;
 use super::jobs::{Job, Task};
 use super::pacing::Pacing;
-use super::panels::Panels;
+use super::pages::{Page, Workspace};
 use super::recovery::Recovery;
+use super::shell::Shell;
 use super::simulation::Simulation;
 use super::state::State;
-use super::tabs::Tab;
 use super::watcher::Watcher;
 use crate::spec::{Place, Spec};
 
@@ -35,8 +34,7 @@ pub struct Environment {
 pub struct Workbench {
     pub(super) context: Context,
     pub(super) state: State,
-    pub(super) dock: DockState<Tab>,
-    pub(super) panels: Panels,
+    pub(super) shell: Shell,
     pub(super) dialog: Option<Dialog>,
     pub(super) wait: Option<Wait>,
     /// Commands that have yet to be applied.
@@ -53,8 +51,6 @@ pub struct Workbench {
     pub(super) next_play_at: f64,
     pub(super) may_close: bool,
     pub(super) title: String,
-    /// Each pane's active tab and its width, when the tabs were last scrolled.
-    pub(super) tabs_seen: Vec<(Tab, f32)>,
 }
 
 /// Work on another thread that the user's next action depends on, such as opening a file. The
@@ -93,9 +89,17 @@ pub enum Kept {
 /// The places that Back and Forward go to.
 #[derive(Default)]
 pub struct Journey {
-    pub behind: Vec<Place>,
-    pub ahead: Vec<Place>,
+    pub behind: Vec<Stop>,
+    pub ahead: Vec<Stop>,
     pub next_problem: usize,
+}
+
+/// Somewhere that the user has been.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stop {
+    pub workspace: Workspace,
+    pub page: Page,
+    pub cursor: Option<Place>,
 }
 
 /// The scenario being run again after an edit. The task's revision is the simulation's.

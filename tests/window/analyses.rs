@@ -14,7 +14,8 @@ fn a_generated_invariant_becomes_an_assertion_with_one_click() {
 fn generated_tests_are_painted_replayed_and_written() {
     let folder = Folder::with_sample("safety_injection");
     let mut user = folder.open();
-    user.run_command("Test generation").click("Generate tests").settle().sees("[covered]");
+    user.run_command("Test generation").click("Generate tests").settle();
+    user.opens_beside("mcPressure").sees("[covered]");
     user.click("Write to a folder…").types("suite\n");
     assert!(folder.read("suite/001.scenario").contains("expect "));
     user.click("test 1").sees("Take me there").does_not_see("Step 0 of 0");
@@ -30,7 +31,9 @@ fn a_surviving_mutant_shows_its_scenario() {
 #[test]
 fn a_tidy_up_behaves_the_same_and_a_change_does_not() {
     let mut user = Folder::with_sample("safety_injection").open();
-    user.run_command("Compare versions").click("mcPressure, row 1, column 1");
+    user.run_command("Compare versions")
+        .opens_beside("mcPressure")
+        .click("mcPressure, row 1, column 1");
     user.types("@F(mWaterPres < Low)\n")
         .click("Compare with the saved file")
         .settle()

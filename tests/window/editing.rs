@@ -225,6 +225,11 @@ fn a_newcomers_slips_are_mended_in_place() {
     let mut user = safety_injection();
     user.press("Ctrl+N Ctrl+4").types("Gate\tOutput\t").sees("Output is not one of");
     user.press("Ctrl+A").types("Monitored\tUp, Down\tUp\n").settle();
-    user.click("Change to {Up, Down}").press("Ctrl+6").types("Raised\t\tUp").press("Tab").settle();
+    user.run_command("Problems")
+        .click("Change to {Up, Down}")
+        .press("Ctrl+6")
+        .types("Raised\t\tUp")
+        .press("Tab")
+        .settle();
     user.click("Change to Gate = Up").sees("Raised, formula: Gate = Up");
 }

@@ -1,15 +1,16 @@
 //! A scratch folder with a specification in it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::user::User;
 
-pub struct Folder(tempfile::TempDir);
+pub struct Folder(Arc<tempfile::TempDir>);
 
 impl Folder {
     /// With a copy of one of the project's files, as `spec.ron`.
     pub fn with(source: &str) -> Folder {
-        let folder = Folder(tempfile::tempdir().unwrap());
+        let folder = Folder(tempfile::tempdir().unwrap().into());
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
         folder.write("spec.ron", std::fs::read(source).unwrap());
         folder
@@ -62,6 +63,8 @@ impl Folder {
     }
 
     pub fn open(&self) -> User {
-        User::with_file(&self.path("spec.ron"))
+        let mut user = User::with_file(&self.path("spec.ron"));
+        user.folder = Some(self.0.clone());
+        user
     }
 }

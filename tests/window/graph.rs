@@ -7,7 +7,7 @@ use crate::user::User;
 fn what_a_variable_depends_on_is_saved_as_a_specification() {
     let folder = Folder::with_sample("cruise_control");
     let mut user = folder.open();
-    user.click("Graph").click("Node SvcLight").click("What they depend on");
+    user.click("Open Dependency graph").click("Node SvcLight").click("What they depend on");
     user.sees("Node ActualMiles")
         .does_not_see("Node Throttle")
         .click("Save this part…")
@@ -29,7 +29,7 @@ fn inputs_stand_left_of_outputs_and_a_double_click_opens_the_table() {
 #[test]
 fn an_idle_graph_asks_for_no_frames() {
     let mut user = User::with_sample("Cruise control");
-    user.click("Graph").frame([]);
+    user.click("Open Dependency graph").frame([]);
     let delays = user.window.output().viewport_output.values().map(|it| it.repaint_delay);
     assert_eq!(delays.min(), Some(std::time::Duration::MAX));
 }

@@ -17,3 +17,4 @@ mod tutorial;
 mod user;
 mod verifying;
 mod waiting;
+mod workspaces;

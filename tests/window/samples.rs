@@ -9,7 +9,7 @@ fn the_original_samples_are_written_by_typing_and_pasting() {
     for title in ["Autopilot mode control panel", "Weapon release interlock", "Pacemaker"] {
         let sample = User::with_sample(title).spec().clone();
         let mut user = User::start(None, None);
-        user.press("Ctrl+N Ctrl+P").types("Specification\n").press("Down Down");
+        user.press("Ctrl+N Ctrl+P").types("Overview\n").press("Down Down");
         user.types(&sample.text(Place::Header(Field::TimeUnit))).press("Enter");
         for (number, section) in Section::ALL[..6].iter().enumerate() {
             user.press(&format!("Ctrl+{}", number + 1)).paste(&dictionary(&sample, *section));

@@ -153,7 +153,7 @@ fn the_offer_can_be_put_off_declined_or_undone() {
 #[test]
 fn an_open_scenario_follows_a_renaming_and_is_saved_with_the_rest() {
     let (folder, mut user) = with_scenario("mStart = true # go\n");
-    user.click("Open Variables").click("mStart: mStart").types("mGo\n").settle();
+    user.press("Ctrl+4").click("mStart: mStart").types("mGo\n").settle();
     user.sees("With the new names").press("Ctrl+S").click("Rewrite them").press("Ctrl+N");
     user.does_not_see("Unsaved changes");
     assert_eq!(folder.read("run.scenario"), "mGo = true # go\n");

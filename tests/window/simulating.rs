@@ -152,7 +152,7 @@ fn the_run_follows_a_renaming_and_a_mended_overlap() {
     user.sees("Step 2 of 2").sees("cDisplay is Blank");
     user.click("cDisplay, type").types("{Dark, Wait, SeeOfficer}\n").settle();
     user.sees("Step 2 of 2").sees("cDisplay is Dark");
-    user.click("Open cDisplay").click("cDisplay, row 1, column 2").press("Delete").settle();
+    user.run_command("cDisplay table").click("cDisplay, row 1, column 2").press("Delete").settle();
     user.sees("Step 2 of 2").sees("cDisplay is SeeOfficer");
 }
 

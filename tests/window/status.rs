@@ -8,11 +8,11 @@ const GREEN: &str = "No problems";
 fn unverified_violated_and_stale_assertions_are_never_green() {
     let mut user = Folder::with_heater().open();
     user.sees("1 not verified").does_not_see(GREEN);
-    user.click("Verify").settle().sees("No problems, 1 proved");
+    user.click("Verify all").settle().sees("No problems, 1 proved");
     user.click("Open cHeat").click("cHeat, row 1, column 1").types("mcRun != Idle");
     user.does_not_see(GREEN).press("Enter").settle().sees("1 stale").does_not_see(GREEN);
-    user.click("Verify").settle().sees("1 violated assertion").does_not_see(GREEN);
-    user.click("cHeat, row 1, column 1").types("NOT mcRun = Idle\n").settle();
+    user.click("Verify all").settle().sees("1 violated assertion").does_not_see(GREEN);
+    user.click("Write").click("cHeat, row 1, column 1").types("NOT mcRun = Idle\n").settle();
     user.click("Open Constants").click("Limit, value").types("70\n").settle();
     user.sees("1 violated before the last edits").does_not_see(GREEN);
 }
@@ -21,7 +21,7 @@ fn unverified_violated_and_stale_assertions_are_never_green() {
 fn a_vacuous_proof_is_not_green_and_a_disabled_assertion_is_not_counted() {
     let mut user = Folder::with_heater().open();
     user.click("Open Assertions").click("NotHot, formula");
-    user.types("mcRun = Idle AND cHeat => mStart\n").click("Verify").settle();
+    user.types("mcRun = Idle AND cHeat => mStart\n").click("Verify all").settle();
     user.sees("1 with a doubtful proof").does_not_see(GREEN);
-    user.click("NotHot, enabled").settle().sees(GREEN).does_not_see("1 proved");
+    user.click("Write").click("NotHot, enabled").settle().sees(GREEN).does_not_see("1 proved");
 }

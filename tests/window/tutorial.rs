@@ -64,12 +64,15 @@ fn the_tutorial_is_followed_with_the_mouse() {
 
     user.click("Type to add").types("NeverOverfills");
     user.click("unnamed assertion, formula").types("Level >= 90 => NOT Pump");
-    user.click("Verify").settle().sees("NeverOverfills: violated");
+    user.click("Verify all").settle().sees("NeverOverfills: violated");
     user.click("Replay NeverOverfills").sees("NeverOverfills is violated at step 1");
 
-    user.click("Open Tank").click("Tank, row 1, column 1:").types("@T(Level >= 90)");
+    user.click("Find anything")
+        .types("Tank table\n")
+        .click("Tank, row 1, column 1:")
+        .types("@T(Level >= 90)");
     user.click("Tank, row 2, column 1:").sees("first differs at step 1");
-    user.click("Verify").settle().sees("NeverOverfills: proved").sees("No problems, 1 proved");
+    user.click("Verify all").settle().sees("NeverOverfills: proved").sees("No problems, 1 proved");
 
     let mut typist = User::start(None, None);
     follow_with_keys(&mut typist);

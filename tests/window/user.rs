@@ -1,6 +1,7 @@
 //! Someone at the window, with a mouse and a keyboard, who reads it as a screen reader would.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use eframe::App;
@@ -25,6 +26,8 @@ pub struct User {
     pub clipboard: String,
     /// Whether they sit through the opening of a file or a replay before they go on.
     pub is_patient: bool,
+    /// Kept for as long as the window, which would notice its file going.
+    pub folder: Option<Arc<tempfile::TempDir>>,
     /// By the window's clock, in seconds.
     time: f64,
 }
@@ -44,7 +47,7 @@ impl User {
             .with_step_dt(FRAME_SECONDS as f32)
             .build_eframe(|creation| Workbench::new(creation, environment, file));
         let time = window.ctx.input(|input| input.time);
-        User { window, clipboard: String::new(), is_patient: true, time }
+        User { window, clipboard: String::new(), is_patient: true, folder: None, time }
     }
 
     pub fn with_file(file: &Path) -> User {
@@ -143,6 +146,11 @@ impl User {
 
     pub fn run_command(&mut self, title: &str) -> &mut User {
         self.press("Ctrl+P").types(title).press("Enter")
+    }
+
+    /// Shows a table at the right of the page that is in front.
+    pub fn opens_beside(&mut self, name: &str) -> &mut User {
+        self.right_click(&format!("Open {name}")).click("Open beside")
     }
 
     fn widgets(&self) -> Vec<(String, Rect)> {

@@ -9,7 +9,7 @@ fn the_brake_fault_is_found_replayed_mended_and_saved() {
     let folder = Folder::with_sample("cruise_control");
     let path = folder.path("mended.ron");
     let mut user = User::with_sample("Cruise control with a brake fault");
-    user.click("Verify").settle().sees("aBrakeOverride: violated");
+    user.click("Verify all").settle().sees("aBrakeOverride: violated");
     user.click("Replay aBrakeOverride").sees("Step 4 of 4").sees("Step 4: aBrakeOverride violated");
 
     user.click(": Throttle = maintain").sees("Throttle, row 1, modes: Cruise [current mode]");
@@ -22,7 +22,7 @@ fn the_brake_fault_is_found_replayed_mended_and_saved() {
     assert!(matches!(&lit(&user)[..], [cell] if cell.starts_with("CruiseControl, row 3")));
 
     user.double_click("CruiseControl, row 6, column 1").types(" OR @T(Brake)\n");
-    user.click("Verify").settle().sees("aBrakeOverride: proved").does_not_see(": violated");
+    user.click("Verify all").settle().sees("aBrakeOverride: proved").does_not_see(": violated");
     user.press("Ctrl+S").types(&format!("{}\n", path.display()));
     User::with_file(&path).sees("@T(Lever = off) OR @T(Brake)");
 }
@@ -42,14 +42,23 @@ fn a_gap_a_cycle_and_an_orphan_are_each_shown() {
         .click("Open Throttle")
         .sees("[gap]")
         .sees("For example:");
-    Folder::with_case("cruise_cycle").open().click("Graph").sees("Cycle: ").sees("Node Throttle");
-    Folder::with_case("cruise_orphan").open().click("Graph").sees("right-orphan").sees("orphan)");
+    Folder::with_case("cruise_cycle")
+        .open()
+        .click("Open Dependency graph")
+        .sees("Cycle: ")
+        .sees("Node Throttle");
+    Folder::with_case("cruise_orphan")
+        .open()
+        .click("Open Dependency graph")
+        .run_command("Problems")
+        .sees("right-orphan")
+        .sees("orphan)");
 }
 
 #[test]
 fn only_the_verdicts_that_an_edit_can_affect_go_stale() {
     let mut user = User::with_sample("Cruise control");
-    user.press("F5").settle().click("Open SvcLight").click("SvcLight, row 1, column 1");
+    user.press("F5").settle().opens_beside("SvcLight").click("SvcLight, row 1, column 1");
     user.types("@T(SvcMiles = ServiceSoon)\n").settle();
     user.sees("aServiceDue: stale, was proved").sees("aBrakeOverride: proved");
     user.press("Ctrl+Z").settle().sees("aServiceDue: proved");
@@ -59,14 +68,18 @@ fn only_the_verdicts_that_an_edit_can_affect_go_stale() {
 fn verifying_on_every_edit_needs_no_click() {
     let mut user = User::with_sample("Cruise control");
     user.run_command("Verdicts").click("On every edit").settle().sees("aOff: proved");
-    user.click("CruiseControl, row 4, column 1").types("never\n").settle().sees("aOff: violated");
+    user.opens_beside("CruiseControl")
+        .click("CruiseControl, row 4, column 1")
+        .types("never\n")
+        .settle()
+        .sees("aOff: violated");
 }
 
 #[test]
 fn stop_ends_a_search_that_would_not_finish() {
     let mut user = User::with_sample("Cruise control");
-    user.run_command("Verdicts").click("Options").click("explicit").click("Verify all");
-    user.click("Stop").settle().sees("aServiceDue: unknown").sees("Verify all");
+    user.run_command("Verdicts").click("Options").click("explicit").click("Run verification");
+    user.click("Stop").settle().sees("aServiceDue: unknown").sees("Run verification");
 }
 
 #[test]
@@ -79,7 +92,7 @@ fn a_trace_is_saved_as_a_scenario() {
 #[test]
 fn every_pattern_writes_an_assertion_with_the_right_verdict() {
     let mut user = User::with_sample("Pacemaker");
-    user.press("Ctrl+N Ctrl+P").types("Specification\n").press("Down Down").types("s\n");
+    user.press("Ctrl+N Ctrl+P").types("Overview\n").press("Down Down").types("s\n");
     user.press("Ctrl+4").types("Key\tMonitored\tBoolean\tfalse\nLamp\tControlled\tBoolean\n");
     user.press("Ctrl+T").types("Plain\nKey\n");
     for (pattern, blanks, verdict) in [

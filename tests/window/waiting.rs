@@ -99,7 +99,7 @@ fn a_long_export_is_stopped_and_writes_nothing() {
 fn a_long_export_ends_at_its_limit_and_says_so() {
     let folder = with_a_hard_assertion();
     let mut user = folder.open();
-    user.click("60 s").press("Ctrl+A").types("1\n");
+    user.run_command("Problems").click("60 s").press("Ctrl+A").types("1\n");
     user.run_command("Export HTML").types("review\n").settle().sees("The limit of 1 s ran out");
     assert!(folder.read("review.html").contains("unknown"));
 }

@@ -6,8 +6,8 @@ mod shapes;
 use eframe::egui::emath::TSTransform;
 use eframe::egui::{Align2, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, vec2};
 
+use super::kit::named;
 use super::theme::{Palette, role_icon};
-use super::widgets::named;
 use crate::exchange::pictures::{
     CHARACTER_ASPECT, FONT_SIZE, Line, LineStyle, NODE_HEIGHT, Scene, SceneNode,
 };

@@ -8,9 +8,9 @@ use eframe::egui::{self, Context, Key, Modifiers, Ui};
 
 use super::command::{Choice, Command, Purpose};
 use super::file_dialog::PathRequest;
+use super::kit::{bold, button_row, heading, status, text_box};
 use super::state::View;
 use super::theme::{Palette, icons};
-use super::widgets::{bold, button_row, status, text_box};
 use crate::model::references::{self, Name};
 use crate::spec::Spec;
 
@@ -74,7 +74,7 @@ impl Dialog {
             Dialog::Pattern(form) => form.show(ui, view, is_entered),
             Dialog::Path(form) => form.show(ui, is_entered),
             Dialog::Ask { title, text, choices } => {
-                ui.label(bold(&*title));
+                ui.label(heading(&*title));
                 egui::ScrollArea::vertical()
                     .max_height(TALLEST_TEXT)
                     .show(ui, |ui| ui.label(text.replace('`', "")));

@@ -6,8 +6,8 @@ use eframe::egui::Ui;
 
 use crate::ui::command::{Command, FileCommand, Purpose};
 use crate::ui::file_dialog::{PathRequest, Wanted};
+use crate::ui::kit::{advice, bold, button_row, status, text_box};
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::{advice, bold, button_row, status, text_box};
 
 /// The path typed so far, and what it is for.
 pub struct PathForm {

@@ -7,9 +7,10 @@ use crate::spec::StatementKind;
 use crate::ui::code;
 use crate::ui::command::Command;
 use crate::ui::edits::{add_assertion, push_assertion};
+use crate::ui::kit::{bold, button_row, text_box};
 use crate::ui::state::View;
 use crate::ui::theme::Palette;
-use crate::ui::widgets::{bold, button_row, formula, text_box};
+use crate::ui::widgets::formula;
 
 /// A sentence with blanks, and the assertion that it stands for.
 struct Pattern {

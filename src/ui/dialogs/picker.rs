@@ -5,7 +5,7 @@ use eframe::egui::{self, Context, Key, Modifiers, Ui};
 use crate::spec::Spec;
 use crate::ui::actions::Action;
 use crate::ui::command::{Choice, Command};
-use crate::ui::widgets::{advice, bold, named, text_box};
+use crate::ui::kit::{advice, bold, named, text_box};
 
 const MOST_SHOWN: usize = 12;
 

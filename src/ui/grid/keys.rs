@@ -7,8 +7,8 @@ use eframe::egui::{Context, Event, FocusDirection, Key, Modifiers, Popup};
 use super::{Grid, Operation, Position, Sheet, editor_id};
 use crate::spec::{Field, Part, Place, Spec};
 use crate::ui::command::{Command, DraftCommand};
+use crate::ui::pages::SheetId;
 use crate::ui::state::View;
-use crate::ui::tabs::SheetId;
 
 const PAGE: usize = 12;
 

@@ -22,8 +22,8 @@ pub use operations::Operation;
 use sheet::{Position, Sheet, Sort};
 
 use super::command::{Command, DraftCommand};
+use super::pages::SheetId;
 use super::state::{Revealed, State, View};
-use super::tabs::SheetId;
 use crate::model::references::Name;
 use crate::spec::{EntryId, Part, Place, Spec};
 
@@ -54,13 +54,16 @@ pub struct Grid {
 
 impl Grid {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, id: SheetId) {
-        self.follow_reveal(view.state, id);
+        if view.has_focus {
+            self.follow_reveal(view.state, id);
+        }
         let sheet = self.sheet(view.state.document.spec(), id);
         let is_leaving_cell = view
             .commands
             .iter()
             .any(|it| matches!(it, Command::Focus(_) | Command::Draft(DraftCommand::Commit)));
-        if !is_leaving_cell
+        if view.has_focus
+            && !is_leaving_cell
             && let Some(draft) = &view.state.document.draft
             && let Some(position) = sheet.position(draft.place)
         {

@@ -8,9 +8,9 @@ use crate::analysis::search::Destination;
 use crate::model::references::Name;
 use crate::spec::{Field, Part, Place};
 use crate::ui::command::{Command, SimulateCommand};
+use crate::ui::kit;
 use crate::ui::state::{State, View};
 use crate::ui::theme::{self, Palette};
-use crate::ui::widgets;
 
 impl Grid {
     pub(super) fn mouse_on_cell(
@@ -189,7 +189,7 @@ fn tooltip(state: &State, place: Place, name: Option<Name>, response: &Response)
         for finding in findings {
             let icon = theme::severity_icon(finding.severity);
             let colour = Palette::of(ui).severity(finding.severity);
-            ui.label(widgets::status(icon, &finding.problem.to_string(), colour));
+            ui.label(kit::status(icon, &finding.problem.to_string(), colour));
         }
     });
 }

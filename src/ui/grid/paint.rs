@@ -10,10 +10,10 @@ use super::cell::{self, Activity, Badge, Content};
 use super::widths::{BADGE_WIDTH, CHARACTER_WIDTH};
 use super::{Grid, Position, Sheet};
 use crate::ui::command::DraftCommand;
+use crate::ui::pages::SheetId;
 use crate::ui::state::View;
-use crate::ui::tabs::SheetId;
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets;
+use crate::ui::{kit, widgets};
 
 pub const PADDING: Vec2 = vec2(7.0, 5.0);
 const ROW_HEIGHT: f32 = 26.0;
@@ -66,9 +66,9 @@ impl Grid {
                 edges.push(edges[edges.len() - 1] + width.floor());
             }
             let activity = Activity::of(view.state, sheet).unwrap_or_default();
-            let is_active = view.state.active_sheet == Some(sheet.id);
+            let is_active = view.has_focus && view.state.active_sheet == Some(sheet.id);
             let layout =
-                Geometry { id: Id::new(sheet.id), edges, header_height, activity, is_active };
+                Geometry { id: ui.id().with(sheet.id), edges, header_height, activity, is_active };
             let cursor = self.cursor;
             let mut top = origin.y + header_height;
             let mut cursor_rect = Rect::NOTHING;
@@ -126,12 +126,14 @@ impl Grid {
         let palette = Palette::of(ui);
         let state = view.state;
         let selection = self.selection();
+        let has_focus = view.has_focus;
         let is_typed = |position| {
-            state
-                .document
-                .draft
-                .as_ref()
-                .is_some_and(|draft| sheet.place(position) == Some(draft.place))
+            has_focus
+                && state
+                    .document
+                    .draft
+                    .as_ref()
+                    .is_some_and(|draft| sheet.place(position) == Some(draft.place))
         };
         let cells = layout.edges.windows(2).enumerate().map(|(column, edges)| {
             let Content { job, fill, badge } =
@@ -247,7 +249,7 @@ impl Grid {
                     FontId::proportional(12.0),
                     palette.text,
                 );
-                if widgets::named(
+                if kit::named(
                     ui.interact(button, Id::new((sheet.id, "picker")), Sense::CLICK),
                     "Pick a value",
                 )
@@ -329,5 +331,5 @@ fn heading(ui: &Ui, rect: Rect, id: Id, text: &str, is_selected: bool) -> Respon
         FontId::proportional(12.0),
         palette.quiet,
     );
-    widgets::named(ui.interact(rect, id, Sense::CLICK), &format!("Heading {text}"))
+    kit::named(ui.interact(rect, id, Sense::CLICK), &format!("Heading {text}"))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec, TableKind};
-use crate::ui::tabs::SheetId;
+use crate::ui::pages::SheetId;
 
 /// A cell of a grid as it is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -6,8 +6,8 @@ use super::{Grid, Position, Sheet};
 use crate::spec::{Field, Part};
 use crate::ui::document::Draft;
 
-pub const CHARACTER_WIDTH: f32 = 7.55;
-const HEADING_CHARACTER_WIDTH: f32 = 6.4;
+pub const CHARACTER_WIDTH: f32 = 7.5;
+const HEADING_CHARACTER_WIDTH: f32 = 6.9;
 /// Room for an icon at the right of a cell.
 pub const BADGE_WIDTH: f32 = 11.0;
 /// Widths are judged from this many rows.

@@ -87,7 +87,7 @@ impl Workbench {
         document.history.edit(None, |spec| spec.replace_keeping_ids(newer));
         document.mark_saved(document.spec().clone(), Some(text));
         document.scenario_names = document.spec().clone();
-        for (id, grid) in self.panels.grids() {
+        for (id, grid) in self.shell.grids() {
             let is_on_same_cell = grid.follow_reload(id, &before, self.state.document.spec());
             if !is_on_same_cell && self.state.active_sheet == Some(id) {
                 // The next key must not overwrite a cell that the user has not seen.

@@ -7,7 +7,7 @@ use crate::ui::command::{Change, Choice, Command, DraftCommand};
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::Draft;
 use crate::ui::edits;
-use crate::ui::tabs::SheetId;
+use crate::ui::pages::SheetId;
 use crate::ui::widgets::place_title;
 use crate::ui::workbench::Workbench;
 

@@ -18,7 +18,7 @@ use super::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, Simula
 use super::dialogs::Dialog;
 use super::edits::{quick_fixes, table_offers};
 
-use super::tabs::{self, Bottom, SheetId, Tab};
+use super::pages::{Drawer, Page, SheetId};
 use super::widgets::place_title;
 use super::workbench::Workbench;
 use crate::engines::Engine;
@@ -39,7 +39,7 @@ impl Workbench {
             Command::Rename(name) => self.dialog = Some(Dialog::rename(name)),
             Command::FindUses(name) => {
                 self.state.uses_of = name;
-                self.state.settings.bottom = Bottom::Search;
+                self.state.layout.drawer = Some(Drawer::Search);
             }
             Command::QuickFix(finding) => {
                 self.dialog = Some(Dialog::pick(
@@ -56,7 +56,14 @@ impl Workbench {
                 }
             }
             Command::Reveal(place) => self.travel_to(place),
-            Command::Open(tab) => self.open(tab),
+            Command::Open(page) => self.open(page),
+            Command::OpenBeside(page) => self.rearrange(|layout| layout.open_beside(page)),
+            Command::FocusSide(side) => {
+                self.state.layout.desk_mut().focus = side;
+                self.state.active_sheet = None;
+            }
+            Command::CloseSide(side) => self.rearrange(|layout| layout.desk_mut().close(side)),
+            Command::CloseDrawer => self.state.layout.drawer = None,
             Command::Focus(sheet) => self.focus(sheet),
             Command::File(command) => self.file(command),
             Command::Simulate(command) => self.simulate(command),
@@ -112,7 +119,7 @@ impl Workbench {
                 return self.dialog = Some(Dialog::palette(&self.context, document.spec()));
             }
             Action::Search => {
-                self.panels.search.wants_focus = true;
+                self.shell.search.wants_focus = true;
                 self.state.active_sheet = None;
                 Command::FindUses(None)
             }
@@ -122,18 +129,19 @@ impl Workbench {
             Action::FindUses => name.map_or_else(no_name, |name| Command::FindUses(Some(name))),
             Action::NextProblem => return self.go_to_next_problem(),
             Action::Back | Action::Forward => return self.retrace(action == Action::Back),
-            Action::CloseTab => {
-                let focused = self.dock.find_active_focused().map(|(_, tab)| *tab);
-                return tabs::close(&mut self.dock, |tab| Some(*tab) == focused);
+            Action::Split => Command::OpenBeside(self.state.layout.page()),
+            Action::ClosePage => Command::CloseSide(self.state.layout.desk().focus),
+            Action::Switch(workspace) => {
+                return self.rearrange(|layout| layout.workspace = workspace);
             }
             Action::Show(tab) => tab.into(),
-            Action::ShowBottom(bottom) => return self.state.settings.bottom = bottom,
+            Action::ShowDrawer(drawer) => return self.state.layout.drawer = Some(drawer),
             Action::Theme(theme) => return self.context.set_theme(theme),
             Action::ZoomIn => return gui_zoom::zoom_in(&self.context),
             Action::ZoomOut => return gui_zoom::zoom_out(&self.context),
             Action::ResetZoom => return self.context.set_zoom_factor(1.0),
             Action::Verify => {
-                self.open(Tab::Verify);
+                self.open(Page::Verify);
                 AnalyseCommand::Verify(Default::default(), Engine::Auto).into()
             }
             Action::ReplayViolation => {

@@ -2,44 +2,78 @@
 
 use crate::model::references::{self, Name};
 use crate::spec::Place;
+use crate::ui::layout::Layout;
+use crate::ui::pages::{Page, SheetId, Workspace};
 use crate::ui::state::Revealed;
-use crate::ui::tabs::{self, Bottom, SheetId, Tab};
-use crate::ui::workbench::{Journey, Workbench};
+use crate::ui::workbench::{Journey, Stop, Workbench};
 
 impl Workbench {
-    pub(super) fn open(&mut self, tab: Tab) {
-        tabs::open(&mut self.dock, tab);
-        self.focus(SheetId::of(tab));
-        if tab == Tab::Simulator && self.state.settings.bottom != Bottom::Waveform {
-            self.state.settings.bottom = Bottom::Log;
+    pub(super) fn open(&mut self, page: Page) {
+        self.rearrange(|layout| layout.open(page));
+        if page.home() == Workspace::Write {
+            self.focus(SheetId::of(page));
         }
+    }
+
+    /// Back returns to what was in front before.
+    pub(super) fn rearrange(&mut self, change: impl FnOnce(&mut Layout)) {
+        let here = self.here();
+        change(&mut self.state.layout);
+        let layout = &self.state.layout;
+        if (here.workspace, here.page) != (layout.workspace, layout.page()) {
+            self.depart_from(here);
+        }
+        self.focus_page();
+    }
+
+    /// In Simulate the keys are not the table's until it is clicked.
+    pub(super) fn focus_page(&mut self) {
+        let layout = &self.state.layout;
+        let sheet = SheetId::of(layout.page()).filter(|_| layout.workspace != Workspace::Simulate);
+        self.focus(sheet);
+    }
+
+    fn here(&mut self) -> Stop {
+        let cursor = self.cursor_place();
+        Stop { workspace: self.state.layout.workspace, page: self.state.layout.page(), cursor }
+    }
+
+    fn depart_from(&mut self, stop: Stop) {
+        self.journey.behind.push(stop);
+        self.journey.ahead.clear();
     }
 
     pub(super) fn reveal(&mut self, place: Place) {
         let sheet = SheetId::showing(place);
-        self.open(sheet.tab());
+        self.state.layout.open(sheet.page());
         self.focus(Some(sheet));
         let number = self.state.revealed.map_or(1, |last| last.number + 1);
         self.state.revealed = Some(Revealed { place, number });
     }
 
     pub(super) fn travel_to(&mut self, place: Place) {
-        let here = self.cursor_place();
-        self.journey.behind.extend(here.filter(|here| *here != place));
-        self.journey.ahead.clear();
+        let here = self.here();
+        if here.cursor != Some(place) {
+            self.depart_from(here);
+        }
         self.reveal(place);
     }
 
     pub(super) fn retrace(&mut self, is_backwards: bool) {
-        let here = self.cursor_place();
+        let here = self.here();
         let Journey { behind, ahead, .. } = &mut self.journey;
         let (from, to) = if is_backwards { (behind, ahead) } else { (ahead, behind) };
-        from.retain(|place| {
-            place.entry().is_none_or(|id| self.state.document.spec().entry(id).is_some())
-        });
-        let Some(place) = from.pop() else { return };
-        to.extend(here);
-        self.reveal(place);
+        let exists = |id| self.state.document.spec().entry(id).is_some();
+        from.retain(|stop| stop.page.entry().is_none_or(exists));
+        let Some(stop) = from.pop() else { return };
+        to.push(here);
+        let cursor = stop.cursor.filter(|place| place.entry().is_none_or(exists));
+        self.state.layout.workspace = stop.workspace;
+        self.state.layout.open(stop.page);
+        match cursor {
+            Some(place) => self.reveal(place),
+            None => self.focus_page(),
+        }
     }
 
     pub(super) fn go_to_next_problem(&mut self) {
@@ -51,7 +85,7 @@ impl Workbench {
 
     fn caret(&mut self) -> Option<(Place, Option<usize>)> {
         let sheet = self.state.active_sheet?;
-        self.panels.grid(sheet).caret(&self.state, sheet)
+        self.shell.grid(&self.state, sheet).caret(&self.state, sheet)
     }
 
     pub(super) fn cursor_place(&mut self) -> Option<Place> {

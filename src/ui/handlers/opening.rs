@@ -11,8 +11,8 @@ use crate::spec::{self, Section, Spec, file};
 use crate::ui::command::{Choice, Command, FileCommand, Next, Then};
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::Document;
+use crate::ui::pages::Page;
 use crate::ui::recovery::RecoveryCopy;
-use crate::ui::tabs::{self, Tab};
 use crate::ui::workbench::Workbench;
 
 impl Workbench {
@@ -103,7 +103,7 @@ impl Workbench {
                 let scenarios = std::mem::take(&mut abandoned.copy.scenarios);
                 if !scenarios.is_empty() {
                     workbench.state.simulation.restore(scenarios);
-                    workbench.open(Tab::Scenarios);
+                    workbench.open(Page::Scenarios);
                 }
                 if let Some(recovery) = &workbench.recovery {
                     recovery.adopt(abandoned);
@@ -122,12 +122,13 @@ impl Workbench {
         state.revealed = None;
         state.uses_of = None;
         state.notice = None;
-        self.panels = Default::default();
+        self.shell = Default::default();
         self.journey = Default::default();
         self.rerun = Default::default();
         let first = self.spec().id_at(Section::Tables, 0);
-        tabs::close(&mut self.dock, |tab| tab.entry().is_some() || *tab == Tab::Start);
-        self.open(first.map_or(Tab::Dictionary(Section::Variables), Tab::Table));
+        let page = first.map_or(Page::Dictionary(Section::Variables), Page::Table);
+        self.state.layout.start_with(page);
+        self.focus_page();
         self.note_file();
     }
 }

@@ -14,9 +14,9 @@ use crate::ui::command::{Choice, SimulateCommand};
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::READ_AT_ONCE;
 use crate::ui::jobs::{Job, Outbox, Task};
+use crate::ui::pages::Page;
 use crate::ui::scenario::{Scenario, ScenarioFile};
 use crate::ui::simulation::{Branch, Simulation};
-use crate::ui::tabs::Tab;
 use crate::ui::workbench::Workbench;
 
 const PLAY_INTERVAL: Duration = Duration::from_millis(500);
@@ -37,7 +37,7 @@ impl Workbench {
             }
             SimulateCommand::Explain(explanation) => {
                 simulation.explanation = explanation;
-                self.open(Tab::Simulator);
+                self.open(Page::Simulator);
             }
             SimulateCommand::Type(text) => simulation.type_text(text),
             SimulateCommand::Close if simulation.scenario.has_unsaved_work() => {
@@ -156,7 +156,7 @@ impl Workbench {
         };
         self.wait_for("Replaying", work, |workbench, simulation| {
             workbench.state.simulation = simulation;
-            workbench.open(Tab::Simulator);
+            workbench.open(Page::Simulator);
         });
     }
 
@@ -178,7 +178,7 @@ impl Workbench {
         let job = Some(Job::start(&self.context, None, work));
         self.state.results.route =
             Task { job, result: None, revision: self.state.simulation.revision };
-        self.open(Tab::Simulator);
+        self.open(Page::Simulator);
     }
 
     pub(in crate::ui) fn follow_simulation(&mut self) {
