@@ -2,6 +2,8 @@
 
 pub mod check;
 pub mod compare;
+pub mod connections;
+pub mod duplicate;
 pub mod extract;
 mod faults;
 mod fingerprint;

@@ -21,6 +21,7 @@ pub enum Action {
     Undo,
     Redo,
     NewTable,
+    DuplicateTable,
     NewAssertion,
     Rename,
     QuickFix,
@@ -31,6 +32,8 @@ pub enum Action {
     NextProblem,
     Back,
     Forward,
+    Inspector,
+    Inspect,
     Split,
     ClosePage,
     Switch(Workspace),
@@ -75,7 +78,14 @@ impl Action {
                     vec![Quit],
                 ],
             ),
-            ("Edit", vec![vec![Undo, Redo], vec![NewTable, NewAssertion], vec![Rename, QuickFix]]),
+            (
+                "Edit",
+                vec![
+                    vec![Undo, Redo],
+                    vec![NewTable, DuplicateTable, NewAssertion],
+                    vec![Rename, QuickFix, Inspect],
+                ],
+            ),
             (
                 "Go",
                 vec![
@@ -88,7 +98,7 @@ impl Action {
                 "View",
                 vec![
                     Workspace::ALL.map(Switch).into(),
-                    vec![Show(Page::Graph), Split, ClosePage],
+                    vec![Show(Page::Graph), Inspector, Split, ClosePage],
                     Drawer::ALL.map(ShowDrawer).into(),
                     themes,
                     vec![ZoomIn, ZoomOut, ResetZoom],
@@ -152,6 +162,9 @@ impl Action {
             Action::NextProblem => ("Next problem", plain(Key::F8)),
             Action::Back => ("Back", alt(Key::ArrowLeft)),
             Action::Forward => ("Forward", alt(Key::ArrowRight)),
+            Action::DuplicateTable => ("Duplicate table", None),
+            Action::Inspector => ("Show or hide the inspector", command(Key::I)),
+            Action::Inspect => ("Edit in the inspector", plain(Key::F4)),
             Action::Split => ("Two pages side by side", command(Key::B)),
             Action::ClosePage => ("Close one of two pages", command(Key::W)),
             Action::Switch(workspace) => (

@@ -73,9 +73,11 @@ impl Workbench {
         self.follow_simulation();
         self.keep_unsaved_work();
         let spec = self.state.document.spec();
-        let is_gone = |page: Page| page.entry().is_some_and(|id| spec.entry(id).is_none());
-        self.state.layout.close_where(is_gone, Page::Overview);
-        self.state.active_sheet.take_if(|sheet| is_gone(sheet.page()));
+        let contents = &self.state.document.contents;
+        let is_gone = |page: Page| page.entry().is_some_and(|id| contents.address(id).is_none());
+        let instead = contents.first().map_or(Page::Overview, |block| Page::Table(block.id()));
+        self.state.layout.close_where(is_gone, instead);
+        self.state.active_sheet.take_if(|it| it.entry().is_some_and(|id| spec.entry(id).is_none()));
         let mark = if self.state.has_unsaved_work() { " •" } else { "" };
         let title = format!("{}{mark} — SCR Workbench", self.state.document.title());
         if title != self.title {

@@ -39,6 +39,8 @@ pub enum Command {
     NewTable(String),
     /// Opens whatever holds the place, with the cursor on it.
     Reveal(Place),
+    /// As `Reveal`, in the inspector.
+    Inspect(Place),
     Open(Page),
     OpenBeside(Page),
     /// Gives the keys to one of two pages.

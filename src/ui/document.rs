@@ -7,9 +7,10 @@ use std::time::Duration;
 use eframe::egui::Context;
 use rustc_hash::FxHashMap;
 
+use super::contents::Contents;
 use super::jobs::Job;
 use crate::analysis::live::Surroundings;
-use crate::analysis::{Analyst, Fingerprint, Memory, check};
+use crate::analysis::{Analyst, Fingerprint, Memory, check, connections};
 use crate::engines::Options;
 use crate::model::{Finding, Kind, Severity};
 use crate::sim::Machine;
@@ -32,6 +33,7 @@ pub struct Document {
     /// The version whose names the scenario files beside it use.
     pub scenario_names: Spec,
     pub draft: Option<Draft>,
+    pub contents: Arc<Contents>,
     /// May be a few edits behind.
     pub checked: Arc<Checked>,
     pub memory: Arc<Memory>,
@@ -88,6 +90,8 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     pub undecided: usize,
     pub can_run: bool,
+    /// The requirements that nothing cites.
+    pub untraced: Arc<[EntryId]>,
     /// For each assertion, a fingerprint of all that its verdict rests on.
     pub verdict_keys: Arc<FxHashMap<EntryId, Fingerprint>>,
     /// Positions among the findings.
@@ -114,6 +118,7 @@ impl Checked {
             findings: Vec::new(),
             undecided: 0,
             can_run: machine.can_run(),
+            untraced: connections::untraced(&version.spec).into(),
             verdict_keys: Arc::new(memory.verdict_keys(machine)),
             by_entry: FxHashMap::default(),
             by_section: Default::default(),
@@ -155,6 +160,7 @@ impl Document {
         Document {
             checked: Arc::new(Checked::first(&latest, &memory, None)),
             history: History::new(spec.clone()),
+            contents: Arc::new(Contents::new(&spec)),
             path: None,
             disk_text: None,
             scenario_names: spec.clone(),
@@ -264,10 +270,17 @@ impl Document {
         draft.text = text;
     }
 
+    pub fn update_contents(&mut self) {
+        if !self.contents.fits(self.spec()) {
+            self.contents = Arc::new(Contents::new(self.spec()));
+        }
+    }
+
     /// Starts checking if the document has changed, and takes in what the check has found.
     pub fn update(&mut self, context: &Context, seconds: u64) {
         if self.latest.revision != self.history.revision() {
             self.latest = self.version();
+            self.update_contents();
             self.is_edited = *self.spec() != self.saved;
             if self.spec().count(Section::Variables) <= READ_AT_ONCE {
                 self.checked =

@@ -1,6 +1,7 @@
 //! Changes to the document that take some thought: new tables, quick fixes and renaming by typing.
 
 use super::command::{AnalyseCommand, Choice, Command};
+use crate::analysis::duplicate;
 use crate::exchange::workbook::any_mode;
 use crate::model::references::{self, Name};
 use crate::model::{Finding, Fix, Model, Role};
@@ -239,4 +240,18 @@ pub fn push_assertion(spec: &mut Spec, wanted: &str, kind: StatementKind, formul
     let name = names.find(|name| spec.find(Section::Assertions, name).is_none()).expect("endless");
     let statement = Statement { kind, formula: formula.into(), enabled: true };
     spec.push(Entry::new(name, Body::Assertion(statement))).name()
+}
+
+pub fn duplicate(id: EntryId) -> Command {
+    Command::edit(move |spec| Some(duplicate::duplicate(spec, id)?.name()))
+}
+
+/// Sets a warning aside, and goes to where the reason is to be typed.
+pub fn accept(finding: &Finding) -> Command {
+    let kind = finding.problem.kind.name().into();
+    let entry = Entry::new(
+        "",
+        Body::Accepted { kind, subject: finding.subject.clone(), reason: String::new() },
+    );
+    Command::edit(move |spec| Some(spec.push(entry.clone()).field(Field::Reason)))
 }

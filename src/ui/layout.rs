@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::pages::{Drawer, Page, Workspace};
+use crate::spec::Section;
 
 /// One of two pages that stand side by side. A page alone is on the left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,6 +49,11 @@ impl Desk {
 
     fn show(&mut self, page: Page) {
         self.focus = self.side_of(page).unwrap_or(self.focus);
+        self.replace(page);
+    }
+
+    /// On the side that has the keys.
+    pub fn replace(&mut self, page: Page) {
         match self.focus {
             Side::Left => self.left = page,
             Side::Right => self.right = Some(page),
@@ -67,12 +73,16 @@ impl Desk {
 
 /// How the window is laid out. It is remembered from one run to the next.
 #[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Layout {
     pub workspace: Workspace,
     /// Simulate's desk holds the page of the document that stands beside the run.
     desks: [Desk; Workspace::ALL.len()],
     /// The view of the run at the foot of Simulate.
     pub run_view: Page,
+    /// Whether the inspector stands beside a section, and beside pages that need the width more.
+    inspects_sections: bool,
+    inspects_wide_pages: bool,
     #[serde(skip)]
     pub drawer: Option<Drawer>,
 }
@@ -81,8 +91,16 @@ impl Default for Layout {
     fn default() -> Self {
         Layout {
             workspace: Workspace::Write,
-            desks: [Page::Start, Page::Overview, Page::Verify, Page::Report].map(Desk::new),
+            desks: [
+                Page::Start,
+                Page::Overview,
+                Page::Verify,
+                Page::Dictionary(Section::Requirements),
+            ]
+            .map(Desk::new),
             run_view: Page::Log,
+            inspects_sections: true,
+            inspects_wide_pages: false,
             drawer: None,
         }
     }
@@ -143,6 +161,28 @@ impl Layout {
             desk.left = page;
             desk.focus = Side::Left;
         }
+    }
+
+    pub fn has_inspector(&self) -> bool {
+        let has_entries =
+            matches!(self.page(), Page::Table(_) | Page::Modes(_) | Page::Dictionary(_));
+        let is_wanted =
+            if self.is_crowded() { self.inspects_wide_pages } else { self.inspects_sections };
+        self.workspace != Workspace::Simulate && has_entries && is_wanted
+    }
+
+    pub fn set_inspector(&mut self, is_wanted: bool) {
+        if self.is_crowded() {
+            self.inspects_wide_pages = is_wanted;
+        } else {
+            self.inspects_sections = is_wanted;
+        }
+    }
+
+    fn is_crowded(&self) -> bool {
+        let is_wide =
+            matches!(self.page(), Page::Dictionary(section) if section != Section::Requirements);
+        is_wide || self.desk().right.is_some()
     }
 
     /// Closes the pages that are unwanted. One that was alone gives way to `instead`.

@@ -3,6 +3,7 @@
 //! Each module imports only from the groups above its own.
 
 // Tools that know nothing of the window's state.
+mod contents;
 mod file_dialog;
 mod jobs;
 mod pacing;
@@ -32,13 +33,15 @@ mod widgets;
 
 mod canvas;
 mod dialogs;
+mod findings;
 mod grid;
 
 // The workspaces, and the shell around them.
-mod review;
+
 mod verify;
 mod write;
 
+mod review;
 mod simulate;
 
 mod shell;

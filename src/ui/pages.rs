@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::spec::{EntryId, Field, Part, Place, Section};
+use super::contents::{Block, Contents};
+use crate::spec::{Body, EntryId, Field, Part, Place, Section, Spec, VariableKind};
 
 /// Which grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,45 +11,102 @@ pub enum SheetId {
     Header,
     Dictionary(Section),
     Table(EntryId),
-    /// What a table defines, its mode class, its description and its requirement ids.
-    TableFields(EntryId),
+    /// One text that stands in a page by itself.
+    Field(Place),
+    Inspector(Subject),
+}
+
+/// What the inspector shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Subject {
+    pub block: Block,
+    pub row: Option<usize>,
+}
+
+impl Subject {
+    pub fn at(place: Place, contents: &Contents) -> Option<Subject> {
+        Some(Subject { block: contents.block_of(place.entry()?), row: place.part().row() })
+    }
+
+    /// Every field of its declaration, its table and its row, in the order in which they are shown.
+    pub fn places(self, spec: &Spec) -> Vec<Place> {
+        let mut places = Vec::new();
+        if let Some(id) = self.block.declaration {
+            let fields = id.section.fields().iter().map(|field| id.field(*field));
+            places.extend(fields.filter(|place| self.can_use(*place, spec)));
+        }
+        if let Some(id) = self.block.table
+            && let Some(table) = spec.table(id)
+        {
+            places.extend(table.kind.fields().map(|field| id.field(field)));
+            if let Some(row) = self.row.filter(|row| *row < table.rows.len()) {
+                let fields = [Field::Each, Field::Description, Field::Requirements];
+                places.extend(fields.map(|field| id.at(Part::Row(row, field))));
+            }
+        }
+        places
+    }
+
+    /// A field that could only be a mistake here is left out, unless the mistake has been made.
+    fn can_use(self, place: Place, spec: &Spec) -> bool {
+        let Some(entry) = place.entry().and_then(|id| spec.entry(id)) else { return false };
+        let Body::Variable { kind, .. } = entry.body else { return true };
+        let is_input = matches!(kind, VariableKind::Monitored | VariableKind::Parameter);
+        entry.is_given(place.part())
+            || match place.part() {
+                Part::Field(Field::Value) => !is_input && self.block.table.is_none(),
+                Part::Field(Field::AnyStart) => kind == VariableKind::Monitored,
+                _ => true,
+            }
+    }
 }
 
 impl SheetId {
-    /// The main grid of a tab, if it has one.
-    pub fn of(tab: Page) -> Option<SheetId> {
-        match tab {
+    /// The main grid of a page, if it has one.
+    pub fn of(page: Page, contents: &Contents) -> Option<SheetId> {
+        match page {
             Page::Overview => Some(SheetId::Header),
             Page::Dictionary(section) => Some(SheetId::Dictionary(section)),
-            Page::Table(id) => Some(SheetId::Table(id)),
+            Page::Table(id) => match contents.block_of(id).table {
+                Some(table) => Some(SheetId::Table(table)),
+                None if id.section == Section::Variables => {
+                    Some(SheetId::Field(id.field(Field::Value)))
+                }
+                None => None,
+            },
             _ => None,
         }
     }
 
-    pub fn holding(place: Place) -> SheetId {
-        match place {
-            Place::Header(_) => SheetId::Header,
-            Place::Entry(id, _) if id.section != Section::Tables => SheetId::Dictionary(id.section),
-            Place::Entry(id, Part::Field(_)) => SheetId::TableFields(id),
-            Place::Entry(id, _) => SheetId::Table(id),
+    /// The page and the grid to go to for a place. The name of a table or of a definition stands
+    /// for the whole of it.
+    pub fn showing(place: Place, spec: &Spec, contents: &Contents) -> (Page, SheetId) {
+        let Place::Entry(id, part) = place else { return (Page::Overview, SheetId::Header) };
+        if id.section == Section::Tables {
+            let subject = Subject { block: contents.block_of(id), row: part.row() };
+            let is_in_grid = match part {
+                Part::Field(field) => field == Field::Name,
+                Part::Row(_, field) => matches!(field, Field::Modes | Field::To),
+                Part::Value(_) | Part::Cell { .. } => true,
+            };
+            let sheet = if is_in_grid { SheetId::Table(id) } else { SheetId::Inspector(subject) };
+            return (Page::Table(id), sheet);
         }
+        let value = id.field(Field::Value);
+        let is_definition = contents.address(id).is_some() && contents.block_of(id).table.is_none();
+        if is_definition && (place == value || place == id.name() && !spec.text(value).is_empty()) {
+            return (Page::Table(id), SheetId::Field(value));
+        }
+        (Page::Dictionary(id.section), SheetId::Dictionary(id.section))
     }
 
-    /// The grid to go to for a place. A table's name stands for the table as a whole.
-    pub fn showing(place: Place) -> SheetId {
-        match SheetId::holding(place) {
-            SheetId::TableFields(id) if place.part() == Part::Field(Field::Name) => {
-                SheetId::Table(id)
-            }
-            other => other,
-        }
-    }
-
-    pub fn page(self) -> Page {
+    /// The entry without which it cannot be shown.
+    pub fn entry(self) -> Option<EntryId> {
         match self {
-            SheetId::Header => Page::Overview,
-            SheetId::Dictionary(section) => Page::Dictionary(section),
-            SheetId::Table(id) | SheetId::TableFields(id) => Page::Table(id),
+            SheetId::Header | SheetId::Dictionary(_) => None,
+            SheetId::Table(id) => Some(id),
+            SheetId::Field(place) => place.entry(),
+            SheetId::Inspector(subject) => Some(subject.block.id()),
         }
     }
 }
@@ -59,6 +117,7 @@ pub enum Page {
     Start,
     Overview,
     Dictionary(Section),
+    /// The page of a section, at this table or definition.
     Table(EntryId),
     /// The state diagram of the mode class with this table.
     Modes(EntryId),
@@ -83,7 +142,7 @@ impl Page {
             Page::Start => "Start",
             Page::Overview => "Overview",
             Page::Dictionary(section) => section.title(),
-            Page::Table(_) => "Table",
+            Page::Table(_) => "Section",
             Page::Modes(_) => "Mode diagram",
             Page::Graph => "Dependency graph",
             Page::Reference => "Language reference",
@@ -111,7 +170,9 @@ impl Page {
             | Page::Mutation
             | Page::Diff
             | Page::Conform => Workspace::Verify,
-            Page::Report => Workspace::Review,
+            Page::Report | Page::Dictionary(Section::Requirements | Section::Accepted) => {
+                Workspace::Review
+            }
             _ => Workspace::Write,
         }
     }

@@ -31,6 +31,8 @@ pub struct State {
     /// The grid that has the keys.
     pub active_sheet: Option<SheetId>,
     pub revealed: Option<Revealed>,
+    /// Rises whenever a page is opened, so that one which is open already goes back to its place.
+    pub visits: u64,
     /// The name whose uses the search panel lists, instead of text.
     pub uses_of: Option<Name>,
     /// The latest thing worth saying, in the status line.
@@ -52,6 +54,7 @@ impl State {
             layout,
             active_sheet: None,
             revealed: None,
+            visits: 0,
             uses_of: None,
             notice: None,
             alerts: Vec::new(),
@@ -79,6 +82,7 @@ impl State {
 /// A place for a grid to move its cursor to.
 #[derive(Clone, Copy)]
 pub struct Revealed {
+    pub sheet: SheetId,
     pub place: Place,
     /// Tells one request from the next.
     pub number: u64,
@@ -122,6 +126,11 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(state: &'a State, commands: &'a mut VecDeque<Command>) -> View<'a> {
         View { state, commands, has_focus: true }
+    }
+
+    /// Whether a grid of the page being drawn has the keys.
+    pub fn is_active(&self, sheet: SheetId) -> bool {
+        self.has_focus && self.state.active_sheet == Some(sheet)
     }
 
     pub fn send(&mut self, command: impl Into<Command>) {

@@ -1,17 +1,19 @@
 //! Pieces that many panels use, and that know the document.
 
-use eframe::egui::{self, RichText, Ui};
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{self, Align, Color32, FontId, RichText, TextFormat, Ui};
 
 use super::code;
 use super::command::{AnalyseCommand, Command};
-use super::edits::quick_fixes;
+use super::contents::Block;
 use super::jobs::{Job, Task};
-use super::kit::{advice, button, chip, link, primary_button, status};
+use super::kit::{advice, button, link, primary_button, status};
 use super::pages::Page;
-use super::state::View;
-use super::theme::{self, Palette, icons};
-use crate::model::{Finding, Model, Variable};
-use crate::spec::{Field, Part, Place, Spec};
+use super::state::{State, View};
+use super::theme::{self, Palette, icons, space};
+use crate::analysis::verify::Status;
+use crate::model::{Model, Role, Variable};
+use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Spec};
 
 pub fn variable_name(ui: &Ui, variable: &Variable) -> RichText {
     status(theme::role_icon(variable.role), &variable.name, Palette::of(ui).role(variable.role))
@@ -39,50 +41,48 @@ pub fn place_link(ui: &mut Ui, view: &mut View, place: Place) {
     view.send_if(link(ui, &title).clicked(), Command::Reveal(place));
 }
 
-/// A finding in full: what is wrong, an example, and what can be done about it.
-pub fn finding(ui: &mut Ui, view: &mut View, finding: &Finding, shows_place: bool) {
+/// The role whose colour and icon an entry takes, if it declares a variable or a mode class.
+pub fn role_of(entry: &Entry) -> Option<Role> {
+    match entry.body {
+        Body::ModeClass { .. } => Some(Role::ModeClass),
+        Body::Variable { kind, .. } => Some(theme::role_of_kind(kind)),
+        _ => None,
+    }
+}
+
+/// A block's icon and name, with the indices of a family in a quieter colour.
+pub fn block_name(ui: &Ui, spec: &Spec, block: Block, font: FontId) -> LayoutJob {
     let palette = Palette::of(ui);
-    let problem = &finding.problem;
-    ui.horizontal_wrapped(|ui| {
-        let kind = status(
-            theme::severity_icon(finding.severity),
-            problem.kind.name(),
-            palette.severity(finding.severity),
-        );
-        view.send_if(chip(ui, kind).clicked(), Command::Reveal(finding.place));
-        if shows_place {
-            place_link(ui, view, finding.place);
+    let mut job = LayoutJob::default();
+    let Some(entry) = spec.entry(block.declaration.unwrap_or(block.id())) else { return job };
+    let (icon, colour) = role_of(entry)
+        .map_or((icons::TABLE, palette.quiet), |role| (theme::role_icon(role), palette.role(role)));
+    let name = entry.bare_name();
+    let format =
+        |colour| TextFormat { valign: Align::Center, ..TextFormat::simple(font.clone(), colour) };
+    job.append(icon, 0.0, format(colour));
+    job.append(if name.is_empty() { "unnamed" } else { name }, space::S, format(palette.text));
+    job.append(&entry.name.trim()[name.len()..], 0.0, format(palette.quiet));
+    job
+}
+
+/// An assertion's verdict as an icon, a colour and a word; `None` before it has one.
+pub fn standing(
+    state: &State,
+    palette: &Palette,
+    id: EntryId,
+) -> Option<(&'static str, Color32, &'static str)> {
+    let (verdict, is_stale) = state.results.verifier.verdict(id, &state.document)?;
+    let word = verdict.headline();
+    Some(match verdict.status {
+        _ if is_stale => (icons::CLOCK, palette.quiet, "stale"),
+        Status::Violated => (icons::X, palette.bad, word),
+        Status::Proved if verdict.remarks().is_empty() => (icons::CHECK, palette.good, word),
+        Status::Proved if verdict.vacuous != Some(true) => {
+            (icons::WARNING, palette.caution, "doubtful")
         }
-        ui.label(code::sentence(&problem.message, palette.text));
-        if let Some(example) = &finding.example {
-            ui.weak("For example:");
-            ui.label(formula(ui, &format!("{example}."), view.state.document.machine()));
-        }
-        if finding.reachable == Some(false) {
-            ui.weak("Only in states that cannot be reached.");
-        } else if problem.kind.is_fault() && !view.state.document.checked.can_run {
-            ui.weak("Whether it can be reached is checked once the errors are mended.");
-        }
-        let mut fixes = quick_fixes(finding, view.state.settings.check_seconds);
-        if fixes.is_empty()
-            && let Some(hint) = &problem.hint
-        {
-            ui.label(code::sentence(hint, palette.quiet));
-        }
-        if let Some(scenario) = &finding.scenario
-            && button(ui, icons::PLAY, "Show me").clicked()
-        {
-            view.send(Command::replay(scenario));
-        }
-        let has_more = fixes.len() > 2;
-        fixes.truncate(if has_more { 1 } else { 2 });
-        for fix in fixes {
-            view.send_if(button(ui, icons::WRENCH, &fix.label).clicked(), fix.command);
-        }
-        if has_more && ui.button("Other fixes…").clicked() {
-            view.send(Command::QuickFix(finding.clone().into()));
-        }
-    });
+        _ => (icons::WARNING, palette.caution, word),
+    })
 }
 
 /// A button to start, or one to stop with the progress beside it. Says whether to start.

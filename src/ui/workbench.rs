@@ -11,7 +11,7 @@ use super::dialogs::Dialog;
 use super::file_dialog::FileDialog;
 use super::jobs::{Job, Task};
 use super::pacing::Pacing;
-use super::pages::{Page, Workspace};
+use super::pages::{Page, SheetId, Workspace};
 use super::recovery::Recovery;
 use super::shell::Shell;
 use super::simulation::Simulation;
@@ -99,7 +99,7 @@ pub struct Journey {
 pub struct Stop {
     pub workspace: Workspace,
     pub page: Page,
-    pub cursor: Option<Place>,
+    pub cursor: Option<(SheetId, Place)>,
 }
 
 /// The scenario being run again after an edit. The task's revision is the simulation's.

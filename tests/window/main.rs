@@ -18,3 +18,4 @@ mod user;
 mod verifying;
 mod waiting;
 mod workspaces;
+mod writing;

@@ -24,7 +24,7 @@ fn headings_buttons_and_menus_end_the_typing_too() {
     user.click("@T(one)").types("@T(three)").right_click("@T(two)").click("Clear");
     user.sees("row 1, column 1: @T(three)").does_not_see("@T(two)");
     user.click("@T(three)").types("@T(four)").double_click("row 2, new mode").types("Out\n");
-    user.sees("row 1, column 1: @T(four)").sees("row 2, new mode: TrippedOut");
+    user.sees("row 1, column 1: @T(four)").sees("row 2, new mode: Out");
 }
 
 #[test]
@@ -57,10 +57,13 @@ fn a_tables_own_fields_are_edited() {
     let folder = Folder::with_heater();
     let mut user = folder.open();
     user.click("Open cHeat").click("Add a description").types("Drives the element");
-    user.click("cHeat, requirements").types("R-7, R-8").click("cHeat, mode class");
-    user.click("Pick a value").click("mcRun").sees("cHeat, row 1, modes: any");
-    user.click("cHeat: cHeat").types("cHeater\n").settle().sees("cHeater is not declared");
-    user.click("Undo").click("Notes").click("Save").sees("Drives the element");
+    user.click("Edit condition table requirements").types("R-7, R-8");
+    user.click("Pick condition table mode class").picks("mcRun").sees("cHeat, row 1, modes: any");
+    user.click("Edit condition table defines")
+        .types("er\n")
+        .settle()
+        .sees("cHeater is not declared");
+    user.click("Undo").click("Save").sees("Drives the element");
     let saved = folder.read("spec.ron");
     for field in ["mode_class: \"mcRun\"", "\"Drives the element\"", "[\"R-7\", \"R-8\"]"] {
         assert!(saved.contains(field), "{saved}");
@@ -70,7 +73,7 @@ fn a_tables_own_fields_are_edited() {
 #[test]
 fn a_search_hit_in_a_tables_description_opens_that_field() {
     let mut user = Folder::with_heater().open();
-    user.click("Add a description").types("Sequencer\n").click("Notes").click("Open Types");
+    user.click("Add a description").types("Sequencer\n").click("Open Types");
     user.press("Ctrl+F").types("sequencer\n").types("Steps\n").sees("mcRun, description: Steps");
     user.does_not_see("mcRun, mode class");
 }

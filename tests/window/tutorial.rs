@@ -46,7 +46,7 @@ fn the_tutorial_is_followed_with_the_mouse() {
     user.click("Open Mode classes").click("Type to add").types("Tank");
     user.click("unnamed mode class, modes").types("Filling, Full").click("Tank, initial:");
     user.click("Pick a value").click("Filling");
-    user.click("New table").picks("Tank").sees("Mode table");
+    user.click("New table").picks("Tank").sees("Old mode");
     user.click("Tank, row 1, column 1:").types("@T(Level = 90)");
     user.click("Tank, row 1, new mode:").types("Full");
     user.click("Tank, row 2, column 1:").types("@T(Level < 20)");
@@ -58,7 +58,7 @@ fn the_tutorial_is_followed_with_the_mouse() {
         .click("Pump, row 1, column 2:")
         .types("false");
     user.click("Pump, row 2, column 1:").types("false");
-    user.click("Pump, row 2, column 2:").types("Level > 50").sees("gap");
+    user.click("Pump, row 2, column 2:").types("Level > 50").sees("Gap");
     user.click("Pump, row 1, column 1:").click("Pump, row 2, column 2:").types("true");
     user.click("Open Assertions").settle().sees("No problems");
 

@@ -191,13 +191,18 @@ impl User {
     /// The first widget with just this label, or else the first whose label has it.
     #[track_caller]
     pub fn find(&self, label: &str) -> Pos2 {
+        self.outline(label).center()
+    }
+
+    #[track_caller]
+    pub fn outline(&self, label: &str) -> Rect {
         let widgets = self.widgets();
         let exact = widgets.iter().find(|(other, _)| other == label);
         let Some((_, rect)) = exact.or(widgets.iter().find(|(other, _)| other.contains(label)))
         else {
             panic!("`{label}` is not among {:#?}", self.labels());
         };
-        rect.center()
+        *rect
     }
 
     #[track_caller]
@@ -206,13 +211,29 @@ impl User {
         self.use_mouse_at(position, button, clicks)
     }
 
-    fn use_mouse_at(&mut self, position: Pos2, button: PointerButton, clicks: usize) -> &mut User {
+    pub fn use_mouse_at(
+        &mut self,
+        position: Pos2,
+        button: PointerButton,
+        clicks: usize,
+    ) -> &mut User {
         // Long enough after the last click not to double it.
         self.time += 0.7;
         self.frame([Event::PointerMoved(position)]);
         for pressed in [true, false].repeat(clicks) {
             self.frame([mouse_button(position, button, pressed)]);
         }
+        self.send([]).send([Event::PointerGone])
+    }
+
+    pub fn drags(&mut self, from: Pos2, to: Pos2) -> &mut User {
+        self.time += 0.7;
+        self.frame([Event::PointerMoved(from)]);
+        self.frame([mouse_button(from, PointerButton::Primary, true)]);
+        for step in 1..=6 {
+            self.frame([Event::PointerMoved(from.lerp(to, step as f32 / 6.0))]);
+        }
+        self.frame([mouse_button(to, PointerButton::Primary, false)]);
         self.send([]).send([Event::PointerGone])
     }
 

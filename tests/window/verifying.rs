@@ -13,13 +13,20 @@ fn the_brake_fault_is_found_replayed_mended_and_saved() {
     user.click("Replay aBrakeOverride").sees("Step 4 of 4").sees("Step 4: aBrakeOverride violated");
 
     user.click(": Throttle = maintain").sees("Throttle, row 1, modes: Cruise [current mode]");
-    let lit = |user: &User| {
-        user.labels().into_iter().filter(|it| it.ends_with("[holds]")).collect::<Vec<_>>()
+    let lit = |user: &User, table: &str| {
+        user.labels()
+            .into_iter()
+            .filter(|it| it.starts_with(table) && it.ends_with("[holds]"))
+            .collect::<Vec<_>>()
     };
-    assert!(matches!(&lit(&user)[..], [cell] if cell.starts_with("Throttle, row 1, column 2")));
+    assert!(
+        matches!(&lit(&user, "Throttle")[..], [cell] if cell.starts_with("Throttle, row 1, column 2"))
+    );
     let entering = user.labels().into_iter().find(|it| it.ends_with(": CruiseControl = Cruise"));
     user.click(&entering.unwrap());
-    assert!(matches!(&lit(&user)[..], [cell] if cell.starts_with("CruiseControl, row 3")));
+    assert!(
+        matches!(&lit(&user, "Cruise")[..], [cell] if cell.starts_with("CruiseControl, row 3"))
+    );
 
     user.double_click("CruiseControl, row 6, column 1").types(" OR @T(Brake)\n");
     user.click("Verify all").settle().sees("aBrakeOverride: proved").does_not_see(": violated");
@@ -32,7 +39,10 @@ fn an_overlap_lights_both_rows_and_its_example_can_be_replayed() {
     let mut user = Folder::with_case("cruise_overlap").open();
     let lit = user.labels().into_iter().filter(|label| label.ends_with("[overlap]"));
     assert_eq!(lit.count(), 2);
-    user.sees("For example:").click("Show me").sees("The table of CruiseControl overlaps here");
+    user.click("Details")
+        .sees("For example:")
+        .click("Show me")
+        .sees("The table of CruiseControl overlaps here");
 }
 
 #[test]
@@ -41,6 +51,7 @@ fn a_gap_a_cycle_and_an_orphan_are_each_shown() {
         .open()
         .click("Open Throttle")
         .sees("[gap]")
+        .click("Details")
         .sees("For example:");
     Folder::with_case("cruise_cycle")
         .open()
@@ -51,7 +62,7 @@ fn a_gap_a_cycle_and_an_orphan_are_each_shown() {
         .open()
         .click("Open Dependency graph")
         .run_command("Problems")
-        .sees("right-orphan")
+        .sees("Unused")
         .sees("orphan)");
 }
 

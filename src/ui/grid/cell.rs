@@ -10,7 +10,7 @@ use crate::exchange::workbook::any_mode;
 use crate::model::references::{Name, names_at};
 use crate::model::{Evaluator, Finding, Predicate, Role};
 use crate::sim::explain::CellVerdict;
-use crate::spec::{Field, Part, Place, Span, TableKind};
+use crate::spec::{Field, Part, Place, Section, Span, TableKind, VariableKind};
 use crate::ui::code::{self, Mark};
 use crate::ui::state::State;
 use crate::ui::theme::{self, Palette, icons};
@@ -88,7 +88,7 @@ impl Content {
             };
             return Content {
                 job,
-                fill: (!sheet.is_spare(position)).then_some(palette.shade),
+                fill: sheet.is_on_values(position).then_some(palette.shade),
                 badge: None,
             };
         };
@@ -104,10 +104,10 @@ impl Content {
             .map(|(atom, holds)| (atom.span, Mark::Truth(*holds)))
             .collect();
         let badge = badge(state, &palette, place, verdict, activity);
-        let is_side =
-            matches!(place.part(), Part::Value(_) | Part::Row(_, Field::Modes | Field::To));
+        let is_side = sheet.is_on_values(position);
         let fill =
             badge.map(|badge| palette.tint(badge.colour)).or(is_side.then_some(palette.shade));
+        let badge = badge.or_else(|| entry_badge(state, &palette, place));
         Content { job: layout(ui, state, place, &text, marks, draft.is_some()), fill, badge }
     }
 }
@@ -137,6 +137,37 @@ fn badge(
     Some(Badge { icon, colour, meaning })
 }
 
+fn entry_badge(state: &State, palette: &Palette, place: Place) -> Option<Badge> {
+    let id = place.entry().filter(|id| id.name() == place)?;
+    if id.section == Section::Requirements && state.document.checked.untraced.contains(&id) {
+        return Some(Badge {
+            icon: icons::CIRCLE_DASHED,
+            colour: palette.caution,
+            meaning: "untraced",
+        });
+    }
+    let (icon, colour, meaning) = widgets::standing(state, palette, id)?;
+    Some(Badge { icon, colour, meaning })
+}
+
+/// The values to pick from at a place, where it has a short list of them.
+pub fn picks(state: &State, place: Place) -> Vec<String> {
+    let document = &state.document;
+    let spec = document.spec();
+    match place.part() {
+        Part::Field(Field::Section) => {
+            let names = document.contents.chapters.iter().map(|chapter| chapter.name.clone());
+            names.filter(|name| !name.is_empty()).collect()
+        }
+        Part::Field(Field::Requirements | Field::Parent) | Part::Row(_, Field::Requirements)
+            if !spec.text(place).contains(',') =>
+        {
+            spec.entries(Section::Requirements).map(|(_, entry)| entry.name.clone()).collect()
+        }
+        _ => document.machine().picks(spec, place),
+    }
+}
+
 pub fn galley(ui: &Ui, mut job: LayoutJob, width: f32) -> Arc<Galley> {
     job.wrap.max_width = width;
     ui.painter().layout_job(job)
@@ -151,19 +182,20 @@ pub fn layout(
     is_typed: bool,
 ) -> LayoutJob {
     let palette = Palette::of(ui);
-    let role = || Role::DECLARED.into_iter().find(|role| format!("{role:?}") == text);
+    let role =
+        || VariableKind::ALL.into_iter().find(|it| it.name() == text).map(theme::role_of_kind);
     match (place, place.part()) {
         (_, Part::Field(Field::Kind)) if !is_typed && let Some(role) = role() => {
             code::prose(&format!("{}\u{a0}{text}", theme::role_icon(role)), palette.role(role))
         }
-        (_, Part::Field(Field::Enabled)) if !is_typed => code::prose(
-            if text == "true" { icons::CHECK_SQUARE } else { icons::SQUARE },
-            palette.accent,
-        ),
+        (_, Part::Field(field)) if field.is_switch() && !is_typed => match text {
+            "true" => code::prose(icons::CHECK_SQUARE, palette.accent),
+            _ => code::prose(icons::SQUARE, palette.quiet),
+        },
         (_, Part::Row(_, Field::Modes)) if text.is_empty() && !is_typed => {
             code::prose(any_mode::spelling(state.document.spec()), palette.quiet)
         }
-        (Place::Entry(_, part), _) if part.is_code() => {
+        _ if place.is_code() => {
             let own =
                 findings_at(state, place).into_iter().filter(|finding| finding.place == place);
             marks.extend(own.filter_map(|it| {
@@ -183,10 +215,10 @@ pub fn findings_at(state: &State, place: Place) -> Vec<&Finding> {
     findings
 }
 
-/// The name at a character of the text at a place.
-pub fn name_at(state: &State, place: Place, character: usize) -> Option<Name> {
+/// The name at a byte of the text at a place.
+pub fn name_at(state: &State, place: Place, offset: usize) -> Option<Name> {
     let text = state.document.spec().text(place);
-    let offset = text.char_indices().nth(character).map_or(text.len(), |(offset, _)| offset);
+
     names_at(place, &text)
         .into_iter()
         .find(|(_, span)| (span.range().start..=span.range().end).contains(&offset))

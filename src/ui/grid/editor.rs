@@ -5,16 +5,15 @@ use eframe::egui::{
     self, Area, Frame, Id, Key, Margin, Modifiers, Order, Rect, TextBuffer, TextEdit, Ui, UiBuilder,
 };
 
-use super::paint::PADDING;
-use super::{Grid, Position, Sheet, cell};
+use super::{Dress, Grid, Position, Sheet, cell};
 use crate::model::Completion;
 use crate::spec::{Entry, Field, Part, Span};
 use crate::ui::command::{Command, DraftCommand};
 use crate::ui::document::Draft;
 use crate::ui::state::View;
+use crate::ui::theme::{size, space};
 use crate::ui::widgets;
 
-const LIST_HEIGHT: f32 = 180.0;
 const MOST_CHOICES: usize = 200;
 
 /// There is one cell editor, wherever it is.
@@ -27,8 +26,8 @@ pub fn editor_id() -> Id {
 pub struct Editor {
     /// A byte offset.
     pub cursor: usize,
-    /// Where to put the text cursor in the next frame.
-    cursor_wish: Option<usize>,
+    /// The bytes to select in the next frame.
+    pub selection_wish: Option<std::ops::Range<usize>>,
     /// Whether it began by typing over the cell, in which case the arrows leave it.
     is_overtyping: bool,
     shows_picks: bool,
@@ -45,7 +44,7 @@ impl Editor {
             is_overtyping,
             shows_picks,
             is_dismissed: !is_overtyping && !shows_picks,
-            cursor_wish: Some(usize::MAX),
+            selection_wish: Some(usize::MAX..usize::MAX),
             ..Editor::default()
         };
     }
@@ -61,7 +60,8 @@ impl Editor {
         let typed = self.completion.typed.range();
         let was_whole = text[typed.clone()].eq_ignore_ascii_case(choice);
         text.replace_range(typed.clone(), choice);
-        self.cursor_wish = Some(typed.start + choice.len());
+        let end = typed.start + choice.len();
+        self.selection_wish = Some(end..end);
         self.is_dismissed = true;
         view.send(DraftCommand::Type(text));
         self.shows_picks
@@ -83,7 +83,7 @@ impl Editor {
         let document = &view.state.document;
         let text = &draft.text;
         self.completion = if self.shows_picks {
-            let choices = document.machine().picks(document.spec(), draft.place);
+            let choices = cell::picks(view.state, draft.place);
             Completion { typed: Span::new(0..text.len()), choices }
         } else {
             let cursor = text.floor_char_boundary(self.cursor);
@@ -107,7 +107,7 @@ impl Editor {
     fn show_choices(&self, ui: &Ui, view: &View, below: Rect) -> Option<usize> {
         let area = Area::new(editor_id().with("choices"))
             .order(Order::Foreground)
-            .fixed_pos(below.left_bottom() + egui::vec2(0.0, 2.0));
+            .fixed_pos(below.left_bottom() + egui::vec2(0.0, space::HAIR));
         let mut clicked = None;
         let list = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -130,7 +130,7 @@ impl Editor {
             }
         };
         let scroll =
-            egui::ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
+            egui::ScrollArea::vertical().max_height(size::DRAWER).min_scrolled_height(size::DRAWER);
         area.show(ui.ctx(), |ui| Frame::menu(ui.style()).show(ui, |ui| scroll.show(ui, list)));
         clicked
     }
@@ -198,16 +198,23 @@ impl Grid {
         true
     }
 
-    pub(super) fn show_editor(&mut self, ui: &mut Ui, view: &mut View, rect: Rect, draft: &Draft) {
+    pub(super) fn show_editor(
+        &mut self,
+        ui: &mut Ui,
+        view: &mut View,
+        rect: Rect,
+        draft: &Draft,
+        dress: &Dress,
+    ) {
         let editor = &mut self.editor;
         let mut text = draft.text.clone();
         let state = view.state;
-        match (editor.cursor_wish.take(), ui.memory(|memory| memory.focused())) {
+        match (editor.selection_wish.take(), ui.memory(|memory| memory.focused())) {
             (Some(wish), _) => {
                 let mut fresh = egui::text_edit::TextEditState::default();
-                fresh.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(
-                    text[..text.floor_char_boundary(wish)].chars().count(),
-                ))));
+                let at =
+                    |byte| CCursor::new(text[..text.floor_char_boundary(byte)].chars().count());
+                fresh.cursor.set_char_range(Some(CCursorRange::two(at(wish.start), at(wish.end))));
                 fresh.store(ui.ctx(), editor_id());
             }
             (_, Some(other)) if other != editor_id() => return view.send(DraftCommand::Commit),
@@ -219,7 +226,7 @@ impl Grid {
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
             cell::galley(
                 ui,
-                cell::layout(ui, state, draft.place, text.as_str(), Vec::new(), true),
+                dress.apply(cell::layout(ui, state, draft.place, text.as_str(), Vec::new(), true)),
                 width,
             )
         };
@@ -237,7 +244,7 @@ impl Grid {
             .return_key(new_line)
             .desired_rows(1);
         let widget = widget
-            .frame(Frame::NONE.inner_margin(Margin::symmetric(PADDING.x as i8, PADDING.y as i8)))
+            .frame(Frame::NONE.inner_margin(Margin::from(dress.padding)))
             .desired_width(rect.width())
             .min_size(rect.size());
         if let Some(range) =

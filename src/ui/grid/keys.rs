@@ -1,11 +1,12 @@
 //! The keys of a grid.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use eframe::egui::{Context, Event, FocusDirection, Key, Modifiers, Popup};
+use eframe::egui::{Context, Event, FocusDirection, ImeEvent, Key, Modifiers, Popup};
 
 use super::{Grid, Operation, Position, Sheet, editor_id};
-use crate::spec::{Field, Part, Place, Spec};
+use crate::spec::{Part, Place, Spec};
 use crate::ui::command::{Command, DraftCommand};
 use crate::ui::pages::SheetId;
 use crate::ui::state::View;
@@ -37,6 +38,11 @@ impl Grid {
                     return !self.key(view, sheet, *key, *modifiers);
                 }
                 Event::Text(text) => typed += text,
+                Event::Ime(ImeEvent::Preedit { text, .. }) => self.composition.clone_from(text),
+                Event::Ime(ImeEvent::Commit(text)) => {
+                    self.composition.clear();
+                    typed += text;
+                }
                 Event::Paste(text) => self.paste(view, sheet, text),
                 Event::Copy | Event::Cut => context.copy_text(self.copied(sheet)),
                 _ => return true,
@@ -120,6 +126,12 @@ impl Grid {
         self.tab_origin = if self.cursor.row == row { origin.or(Some(column)) } else { None };
     }
 
+    /// Starts editing the text at the cursor, with these bytes of it selected.
+    pub(super) fn begin_within(&mut self, view: &mut View, sheet: &Sheet, range: Range<usize>) {
+        self.begin(view, sheet, None, false);
+        self.editor.selection_wish = Some(range);
+    }
+
     /// Starts typing at the cursor, with `text` in place of what is there if that is given.
     pub(super) fn begin(
         &mut self,
@@ -132,10 +144,7 @@ impl Grid {
         self.must_scroll = true;
         self.editor.start(text.is_some(), shows_picks);
         match sheet.place(self.cursor) {
-            Some(place)
-                if place.part() == Part::Field(Field::Enabled)
-                    && text.as_deref().is_none_or(|it| it == " ") =>
-            {
+            Some(place) if is_switch(place) && text.as_deref().is_none_or(|it| it == " ") => {
                 view.send(toggle(sheet, place))
             }
             Some(place) => view
@@ -157,4 +166,8 @@ impl Grid {
 
 pub(super) fn toggle(sheet: &Sheet, place: Place) -> Command {
     Command::set_text(place, (sheet.spec.text(place) != "true").to_string())
+}
+
+pub(super) fn is_switch(place: Place) -> bool {
+    matches!(place.part(), Part::Field(field) if field.is_switch())
 }

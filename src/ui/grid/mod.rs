@@ -3,8 +3,11 @@
 mod cell;
 mod clipboard;
 mod editor;
+mod form;
+mod headings;
 mod keys;
 mod mouse;
+mod moving;
 mod operations;
 mod paint;
 mod sheet;
@@ -14,12 +17,13 @@ mod widths;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use eframe::egui::Ui;
 use rustc_hash::FxHashMap;
 
 pub use editor::editor_id;
+pub use form::Dress;
 pub use operations::Operation;
-use sheet::{Position, Sheet, Sort};
+pub use sheet::Sheet;
+use sheet::{Position, Sort};
 
 use super::command::{Command, DraftCommand};
 use super::pages::SheetId;
@@ -41,7 +45,12 @@ pub struct Grid {
     order: Option<Arc<[EntryId]>>,
     ordered_for: Option<(String, Option<Sort>, usize)>,
     dragged_widths: FxHashMap<usize, f32>,
+    /// The columns as they were last drawn, and the width that they shared.
+    widths: (Vec<f32>, f32),
     heights: Vec<f32>,
+    dragged: Option<moving::Dragged>,
+    /// What an input method has put together so far, for a cell that is not yet being typed into.
+    composition: String,
     must_scroll: bool,
     last_revealed: u64,
     /// Where a run of Tabs began, which is where Enter returns to.
@@ -53,7 +62,8 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View, id: SheetId) {
+    /// To be called in each frame, before the grid or its fields are drawn.
+    pub fn prepare(&mut self, view: &View, id: SheetId) -> Sheet {
         if view.has_focus {
             self.follow_reveal(view.state, id);
         }
@@ -62,7 +72,7 @@ impl Grid {
             .commands
             .iter()
             .any(|it| matches!(it, Command::Focus(_) | Command::Draft(DraftCommand::Commit)));
-        if view.has_focus
+        if view.is_active(id)
             && !is_leaving_cell
             && let Some(draft) = &view.state.document.draft
             && let Some(position) = sheet.position(draft.place)
@@ -71,22 +81,18 @@ impl Grid {
             self.anchor = position;
         }
         self.keep_within(&sheet);
-        self.paint(ui, view, &sheet);
+        sheet
     }
 
-    /// Whether a place in this grid has been asked for, and not yet gone to.
-    pub fn is_sought(&self, state: &State, id: SheetId) -> bool {
-        state
-            .revealed
-            .is_some_and(|it| it.number != self.last_revealed && SheetId::showing(it.place) == id)
+    pub fn shows(&mut self, spec: &Spec, id: SheetId, place: Place) -> bool {
+        self.sheet(spec, id).position(place).is_some()
     }
 
     fn follow_reveal(&mut self, state: &State, id: SheetId) {
-        if !self.is_sought(state, id) {
+        let Some(Revealed { sheet, place, number }) = state.revealed else { return };
+        if sheet != id || number == self.last_revealed {
             return;
         }
-        let Some(Revealed { place, number }) = state.revealed else { return };
-        self.shows_notes |= place.part().row().is_some() && !place.part().is_code();
         if let (Some(rows), Some(entry)) = (&self.order, place.entry())
             && !rows.contains(&entry)
         {

@@ -1,6 +1,6 @@
 //! What the mouse does in a grid. Whatever it selects ends the typing in a cell.
 
-use eframe::egui::{Galley, Response, Ui, ViewportCommand};
+use eframe::egui::{Galley, Response, Ui, Vec2, ViewportCommand};
 
 use super::paint::PADDING;
 use super::{Grid, Position, Sheet, Sort, cell, keys};
@@ -10,7 +10,7 @@ use crate::spec::{Field, Part, Place};
 use crate::ui::command::{Command, SimulateCommand};
 use crate::ui::kit;
 use crate::ui::state::{State, View};
-use crate::ui::theme::{self, Palette};
+use crate::ui::theme::{self, Palette, space};
 
 impl Grid {
     pub(super) fn mouse_on_cell(
@@ -24,16 +24,23 @@ impl Grid {
     ) {
         let state = view.state;
         let place = sheet.place(position);
-        let name = place.and_then(|place| name_under_pointer(state, place, response, galley));
+        let byte = byte_under_pointer(response, galley, PADDING);
+        let name = place.zip(byte).and_then(|(place, byte)| cell::name_at(state, place, byte));
         self.select_by_mouse(ui, view, sheet, position, response);
         match place {
-            Some(place) if response.clicked() && place.part() == Part::Field(Field::Enabled) => {
+            Some(place) if response.clicked() && keys::is_switch(place) => {
                 view.send(keys::toggle(sheet, place));
             }
             _ if response.clicked() && ui.input(|input| input.modifiers.command) => {
                 let definition =
                     name.as_ref().and_then(|name| state.document.machine().definition_of(name));
                 view.commands.extend(definition.map(Command::Reveal));
+            }
+            Some(_)
+                if response.double_clicked()
+                    && let Some(byte) = byte =>
+            {
+                self.begin_within(view, sheet, word_at(galley.text(), byte));
             }
             _ if response.double_clicked() => self.begin(view, sheet, None, false),
             _ => {}
@@ -69,7 +76,7 @@ impl Grid {
             view.send(Command::Focus(Some(sheet.id)));
         } else if self.is_selecting
 && response.contains_pointer()
-// Columns change width when a cell is left, which must not pass for a drag.
+// Columns may change width when a cell is left, which must not pass for a drag.
 && ui.input(|input| input.pointer.is_decidedly_dragging())
         {
             self.move_to(position, true);
@@ -144,11 +151,17 @@ impl Grid {
         {
             view.send(SimulateCommand::TakeMeThere(Destination::Cell(cell)));
         }
+        if let Some(Place::Entry(id, part)) = place
+            && ui.button("Edit in the inspector").clicked()
+        {
+            let part = part.row().map_or(part, |row| Part::Row(row, Field::Requirements));
+            view.send(Command::Inspect(id.at(part)));
+        }
         self.operations_menu(ui, view, sheet);
     }
 }
 
-fn name_menu(ui: &mut Ui, view: &mut View, name: &Name) {
+pub(super) fn name_menu(ui: &mut Ui, view: &mut View, name: &Name) {
     let text = &name.text;
     if let Some(definition) = view.state.document.machine().definition_of(name)
         && ui.button(format!("Go to {text}")).clicked()
@@ -163,20 +176,28 @@ fn name_menu(ui: &mut Ui, view: &mut View, name: &Name) {
     }
 }
 
-fn name_under_pointer(
-    state: &State,
-    place: Place,
+/// `None` if the pointer is beside the text.
+pub(super) fn byte_under_pointer(
     response: &Response,
     galley: &Galley,
-) -> Option<Name> {
-    let pointer = response.ctx.pointer_latest_pos()? - (response.rect.min + PADDING);
-    if !galley.rect.expand(2.0).contains(pointer.to_pos2()) {
+    padding: Vec2,
+) -> Option<usize> {
+    let pointer = response.ctx.pointer_latest_pos()? - (response.rect.min + padding);
+    if !galley.rect.expand(space::HAIR).contains(pointer.to_pos2()) {
         return None;
     }
-    cell::name_at(state, place, galley.cursor_from_pos(pointer).index.0)
+    let text = galley.text();
+    let character = galley.cursor_from_pos(pointer).index.0;
+    Some(text.char_indices().nth(character).map_or(text.len(), |(byte, _)| byte))
 }
 
-fn tooltip(state: &State, place: Place, name: Option<Name>, response: &Response) {
+fn word_at(text: &str, byte: usize) -> std::ops::Range<usize> {
+    let start = text[..byte].trim_end_matches(unicode_ident::is_xid_continue).len();
+    let rest = text[byte..].trim_start_matches(unicode_ident::is_xid_continue);
+    start..text.len() - rest.len()
+}
+
+pub(super) fn tooltip(state: &State, place: Place, name: Option<Name>, response: &Response) {
     let findings = cell::findings_at(state, place);
     let name = name.filter(|name| state.document.machine().scope.symbol(&name.text).is_some());
     if name.is_none() && findings.is_empty() {

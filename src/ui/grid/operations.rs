@@ -6,7 +6,7 @@ use eframe::egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::sheet::Track;
 use super::{Grid, Position, Sheet};
-use crate::spec::{Comments, Place, Spec};
+use crate::spec::{Comments, EntryId, Place, Spec};
 use crate::ui::command::Command;
 use crate::ui::state::View;
 
@@ -75,7 +75,7 @@ impl Operation {
     }
 
     pub fn applies_to(self, sheet: &Sheet) -> bool {
-        if sheet.is_plain_definition || !sheet.can_grow() {
+        if sheet.is_form() {
             return false;
         }
         if self.on_rows == sheet.is_transposed {
@@ -196,10 +196,14 @@ impl Grid {
     }
 }
 
+fn first_field(id: EntryId) -> Option<Place> {
+    Some(id.field(*id.section.fields().first()?))
+}
+
 fn on_entries(spec: &mut Spec, sheet: &Sheet, verb: Verb, range: Range<usize>) -> Option<Place> {
     match verb {
-        Verb::InsertBefore => return Some(sheet.add_record(spec, range.start)?.name()),
-        Verb::InsertAfter => return Some(sheet.add_record(spec, range.end)?.name()),
+        Verb::InsertBefore => return first_field(sheet.add_record(spec, range.start)?),
+        Verb::InsertAfter => return first_field(sheet.add_record(spec, range.end)?),
         Verb::MoveBack if !range.is_empty() => {
             spec.move_entry(sheet.entry(range.start.checked_sub(1)?)?, range.end - 1)
         }
@@ -208,7 +212,13 @@ fn on_entries(spec: &mut Spec, sheet: &Sheet, verb: Verb, range: Range<usize>) -
             let after = spec.index_of(sheet.entry(range.end.checked_sub(1)?)?)? + 1;
             for id in range.rev().filter_map(|record| sheet.entry(record)) {
                 let mut copy = spec.entry(id)?.clone();
-                copy.name = format!("{}_copy", copy.name.trim());
+                if id.section.has_names() {
+                    copy.name = copy.name.replacen(
+                        copy.bare_name(),
+                        &format!("{}_copy", copy.bare_name()),
+                        1,
+                    );
+                }
                 copy.notes.comments = Comments::default();
                 spec.insert(after, copy);
             }

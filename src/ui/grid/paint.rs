@@ -1,117 +1,128 @@
-//! Draws a grid. Only the visible rows are laid out.
+//! Draws a grid of rows and columns. Only the visible rows are laid out.
 
 use eframe::egui::scroll_area::ScrollSource;
-use eframe::egui::{
-    self, Align2, CursorIcon, FontId, Id, Pos2, Rect, Response, ScrollArea, Sense, StrokeKind, Ui,
-    Vec2, pos2, vec2,
-};
+use eframe::egui::style::ScrollAnimation;
+use eframe::egui::{self, Align2, Id, Rect, ScrollArea, Sense, StrokeKind, Ui, Vec2, pos2, vec2};
 
 use super::cell::{self, Activity, Badge, Content};
-use super::widths::{BADGE_WIDTH, CHARACTER_WIDTH};
-use super::{Grid, Position, Sheet};
+use super::widths::BADGE_WIDTH;
+use super::{Dress, Grid, Position, Sheet};
+use crate::spec::Part;
 use crate::ui::command::DraftCommand;
-use crate::ui::pages::SheetId;
 use crate::ui::state::View;
-use crate::ui::theme::{Palette, icons};
-use crate::ui::{kit, widgets};
+use crate::ui::theme::{self, Palette, icons, line, radius, size, space};
+use crate::ui::{code, kit, widgets};
 
-pub const PADDING: Vec2 = vec2(7.0, 5.0);
-const ROW_HEIGHT: f32 = 26.0;
-const HEADER_HEIGHT: f32 = 24.0;
-/// The gutter of a transposed table holds words, not numbers.
-const TRANSPOSED_GUTTER: f32 = 84.0;
-/// A table's own fields stand above its grid, and scroll if they would take more than this.
-const TALLEST_FIELDS: f32 = 130.0;
-const NARROWEST_COLUMN: f32 = 40.0;
+pub const PADDING: Vec2 = vec2(space::S + space::HAIR, space::S - line::HAIR);
 
 /// Where things are, in the frame being drawn.
-struct Geometry {
-    id: Id,
-    /// The left edge of each column, and the right edge of the last. The gutter lies before them.
-    edges: Vec<f32>,
-    header_height: f32,
+pub(super) struct Geometry {
+    pub id: Id,
+    /// The left edge of the gutter.
+    pub left: f32,
+    /// The left edge of each column, and the right edge of the last.
+    pub edges: Vec<f32>,
+    pub is_active: bool,
     activity: Activity,
-    is_active: bool,
+}
+
+impl Geometry {
+    pub fn right(&self) -> f32 {
+        self.edges[self.edges.len() - 1]
+    }
 }
 
 impl Grid {
-    pub(super) fn paint(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet) {
-        let size = sheet.size();
-        let gutter = if sheet.is_transposed {
-            TRANSPOSED_GUTTER
-        } else {
-            16.0 + CHARACTER_WIDTH * size.row.to_string().len() as f32
-        };
-        let has_headings = sheet.id != SheetId::Header && !sheet.is_plain_definition;
-        let gutter = if has_headings { gutter } else { 0.0 };
-        let header_height = if has_headings { HEADER_HEIGHT } else { 0.0 };
-        let widths = self.widths(
-            sheet,
-            view.state.document.draft.as_ref(),
-            ui.available_width() - gutter - ui.spacing().scroll.allocated_width() - 3.0,
-        );
-        self.heights.resize(size.row, ROW_HEIGHT);
-        let mut area = ScrollArea::both()
+    /// A dictionary fills `ui` and scrolls by itself. A table is as tall as its rows, in a page
+    /// that scrolls.
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet) {
+        let fills_page = sheet.section().is_some();
+        let width = ui.available_width() - line::HAIR;
+        let area = ScrollArea::new([true, fills_page])
             .id_salt(sheet.id)
-            .auto_shrink(false)
+            .auto_shrink([false, !fills_page])
             .scroll_source(ScrollSource::SCROLL_BAR | ScrollSource::MOUSE_WHEEL);
-        if matches!(sheet.id, SheetId::TableFields(_)) {
-            area =
-                area.auto_shrink([false, true]).max_height(TALLEST_FIELDS).min_scrolled_height(0.0);
-        }
-        area.show_viewport(ui, |ui, viewport| {
-            let origin = ui.max_rect().min + vec2(1.0, 1.0);
-            let mut edges = vec![(origin.x + gutter).round()];
-            for width in &widths {
-                edges.push(edges[edges.len() - 1] + width.floor());
-            }
-            let activity = Activity::of(view.state, sheet).unwrap_or_default();
-            let is_active = view.has_focus && view.state.active_sheet == Some(sheet.id);
-            let layout =
-                Geometry { id: ui.id().with(sheet.id), edges, header_height, activity, is_active };
-            let cursor = self.cursor;
-            let mut top = origin.y + header_height;
-            let mut cursor_rect = Rect::NOTHING;
-            for row in 0..size.row {
-                if top + self.heights[row] > origin.y + viewport.top()
-                    && top < origin.y + viewport.bottom()
-                    || row == cursor.row
-                {
-                    self.row(ui, view, sheet, &layout, row, pos2(origin.x, top));
-                }
-                if row == cursor.row {
-                    cursor_rect = Rect::from_x_y_ranges(
-                        layout.edges[cursor.column]..=layout.edges[cursor.column + 1],
-                        top..=top + self.heights[row],
-                    );
-                }
-                top += self.heights[row];
-            }
-            // A cell that a click has just left still shows its text in this frame.
-            let is_typing = view.state.document.draft.is_some();
-            if layout.is_active && (cursor == self.cursor || is_typing) {
-                self.cursor_frame(ui, view, sheet, cursor, cursor_rect);
-            }
-            if has_headings {
-                self.header(ui, view, sheet, &layout, pos2(origin.x, origin.y + viewport.top()));
-            }
-            ui.advance_cursor_after_rect(Rect::from_min_max(
-                origin,
-                pos2(layout.edges[size.column], top + 2.0),
-            ));
-            if cursor == self.cursor && std::mem::take(&mut self.must_scroll) {
-                let with_headings = Rect::from_min_max(
-                    cursor_rect.min - vec2(gutter, header_height),
-                    cursor_rect.max,
-                );
-                ui.scroll_to_rect_animation(
-                    with_headings,
-                    None,
-                    egui::style::ScrollAnimation::none(),
-                );
-            }
+        let wanted = area.show(ui, |ui| {
+            let wanted = self.paint(ui, view, sheet, width)?;
+            ui.scroll_to_rect_animation(wanted, None, ScrollAnimation::none());
+            Some(wanted)
         });
+        if let Some(wanted) = wanted.inner
+            && !fills_page
+        {
+            ui.scroll_to_rect_animation(wanted, None, ScrollAnimation::none());
+        }
         self.is_selecting &= ui.input(|input| input.pointer.primary_down());
+    }
+
+    /// Gives the area that should be scrolled into view.
+    fn paint(&mut self, ui: &mut Ui, view: &mut View, sheet: &Sheet, width: f32) -> Option<Rect> {
+        let rows = sheet.size().row;
+        let gutter = if sheet.is_transposed {
+            size::FORM_CAPTION + space::S
+        } else {
+            (2.0 * PADDING.x + size::CHARACTER * rows.to_string().len() as f32).round()
+        };
+        let is_active = view.is_active(sheet.id);
+        let is_typing = is_active && view.state.document.draft.is_some();
+        let origin = ui.max_rect().min.round();
+        let mut edge = origin.x + gutter;
+        let mut edges = vec![edge];
+        for width in self.widths(sheet, is_typing, width - gutter) {
+            edge += width;
+            edges.push(edge.floor());
+        }
+        let activity = Activity::of(view.state, sheet).unwrap_or_default();
+        let geometry = Geometry { id: ui.id(), left: origin.x, edges, is_active, activity };
+        self.heights.resize(rows, size::CELL);
+
+        let cursor = self.cursor;
+        let visible = ui.clip_rect().y_range();
+        let mut tops = Vec::with_capacity(rows + 1);
+        let mut top = origin.y + size::CELL;
+        for row in 0..rows {
+            tops.push(top);
+            if top + self.heights[row] > visible.min && top < visible.max
+                || is_active && row == cursor.row
+            {
+                self.row(ui, view, sheet, &geometry, row, top);
+            }
+            top += self.heights[row];
+        }
+        tops.push(top);
+        let whole = Rect::from_min_max(origin, pos2(geometry.right(), top));
+        let rule = (line::HAIR, Palette::of(ui).rule);
+        ui.painter().rect_stroke(whole.with_max_y(top + line::HAIR), 0, rule, StrokeKind::Inside);
+        let cell = Rect::from_x_y_ranges(
+            geometry.edges[cursor.column]..=geometry.edges[cursor.column + 1],
+            tops[cursor.row]..=tops[cursor.row + 1],
+        );
+        // A cell that a click has just left still shows its text in this frame.
+        if is_active && (cursor == self.cursor || is_typing) {
+            let outline = Rect::from_min_max(cell.min, cell.max + Vec2::splat(line::HAIR));
+            ui.painter().rect_stroke(
+                outline,
+                0,
+                (line::STRONG, Palette::of(ui).accent),
+                StrokeKind::Inside,
+            );
+            self.cursor_tools(ui, view, sheet, cursor, cell, &Dress::CELL);
+        }
+        // The headings stay in view for as long as any row does.
+        self.header(
+            ui,
+            view,
+            sheet,
+            &geometry,
+            visible.min.clamp(origin.y, tops[rows - 1] - size::CELL),
+        );
+        self.follow_drag(ui, view, sheet, &geometry, &tops);
+        ui.advance_cursor_after_rect(whole.with_max_y(top + line::HAIR));
+
+        if cursor != self.cursor || !std::mem::take(&mut self.must_scroll) {
+            return None;
+        }
+        Some(Rect::from_min_max(cell.min - vec2(gutter, size::CELL), cell.max))
     }
 
     fn row(
@@ -119,99 +130,74 @@ impl Grid {
         ui: &mut Ui,
         view: &mut View,
         sheet: &Sheet,
-        layout: &Geometry,
+        geometry: &Geometry,
         row: usize,
-        corner: Pos2,
+        top: f32,
     ) {
-        let palette = Palette::of(ui);
         let state = view.state;
-        let selection = self.selection();
-        let has_focus = view.has_focus;
-        let is_typed = |position| {
-            has_focus
-                && state
-                    .document
-                    .draft
-                    .as_ref()
-                    .is_some_and(|draft| sheet.place(position) == Some(draft.place))
-        };
-        let cells = layout.edges.windows(2).enumerate().map(|(column, edges)| {
+        let palette = Palette::of(ui);
+        let draft = state.document.draft.as_ref().filter(|_| geometry.is_active);
+        let is_typed = |position| draft.is_some_and(|it| sheet.place(position) == Some(it.place));
+        let mut cells = Vec::new();
+        for (column, edges) in geometry.edges.windows(2).enumerate() {
+            let position = Position { row, column };
             let Content { job, fill, badge } =
-                Content::new(ui, state, sheet, Position { row, column }, &layout.activity);
-            let margin = 2.0 * PADDING.x
-                + if badge.is_some() && !is_typed(Position { row, column }) {
-                    BADGE_WIDTH
-                } else {
-                    0.0
-                };
-            (cell::galley(ui, job, edges[1] - edges[0] - margin), fill, badge)
-        });
-        let cells: Vec<_> = cells.collect();
-        let height = cells
-            .iter()
-            .map(|(galley, ..)| galley.size().y + 2.0 * PADDING.y)
-            .fold(ROW_HEIGHT, f32::max)
-            .round();
+                Content::new(ui, state, sheet, position, &geometry.activity);
+            // Room is kept for a badge, so that one which comes or goes moves no text.
+            let margin = 2.0 * PADDING.x + if is_typed(position) { 0.0 } else { BADGE_WIDTH };
+            cells.push((cell::galley(ui, job, edges[1] - edges[0] - margin), fill, badge));
+        }
+        let heights = cells.iter().map(|(galley, ..)| galley.size().y + 2.0 * PADDING.y);
+        let height = heights.fold(size::CELL, f32::max).round();
         if std::mem::replace(&mut self.heights[row], height) != height {
             ui.ctx().request_repaint();
         }
-        let gutter = Rect::from_min_max(corner, pos2(layout.edges[0], corner.y + height));
-        if gutter.width() > 1.0 {
-            let response = heading(
-                ui,
-                gutter,
-                layout.id.with(("row", row)),
-                &sheet.row_title(row),
-                layout.is_active && selection.rows.contains(&row),
-            );
-            self.mouse_on_row_heading(ui, view, sheet, row, &response);
-        }
+        let gutter = Rect::from_x_y_ranges(geometry.left..=geometry.edges[0], top..=top + height);
+        self.row_heading(ui, view, sheet, geometry, row, gutter);
+
         for (column, (galley, fill, badge)) in cells.into_iter().enumerate() {
             let position = Position { row, column };
             let rect = Rect::from_x_y_ranges(
-                layout.edges[column]..=layout.edges[column + 1],
+                geometry.edges[column]..=geometry.edges[column + 1],
                 gutter.y_range(),
             );
-            let is_selected =
-                layout.is_active && selection.contains(position) && self.cursor != self.anchor;
-            let fill = fill
-                .unwrap_or(palette.paper)
-                .lerp_to_gamma(palette.accent, if is_selected { 0.16 } else { 0.0 });
-            ui.painter().rect(rect.expand(0.5), 0, fill, (1.0, palette.rule), StrokeKind::Inside);
-            if sheet.has_values && sheet.turned(position).row == sheet.records && sheet.records > 0
-            {
-                ui.painter().line_segment(
-                    [
-                        rect.left_top(),
-                        if sheet.is_transposed { rect.left_bottom() } else { rect.right_top() },
-                    ],
-                    (2.0, palette.quiet),
-                );
-            }
+            let is_selected = geometry.is_active && self.selection().contains(position);
+            let shading = if is_selected && self.cursor != self.anchor { 0.14 } else { 0.0 };
+            ui.painter().rect_filled(
+                rect,
+                0,
+                fill.unwrap_or(palette.paper).lerp_to_gamma(palette.accent, shading),
+            );
+            rules(ui, sheet, position, rect);
             if is_typed(position) {
                 continue;
             }
-            ui.painter().galley(rect.min + PADDING, galley.clone(), palette.text);
-            if let Some(Badge { icon, colour, .. }) = badge {
+            let response =
+                ui.interact(rect, geometry.id.with(position), Sense::CLICK | Sense::DRAG);
+            let is_implied = sheet.repeats_mode(position) && !is_selected && !response.hovered();
+            let is_blank_rule = galley.text().is_empty()
+                && matches!(sheet.place(position).map(|it| it.part()), Some(Part::Cell { .. }));
+            if is_blank_rule {
                 ui.painter().text(
-                    rect.right_top() + vec2(-3.0, 5.0),
-                    Align2::RIGHT_TOP,
-                    icon,
-                    FontId::proportional(13.0),
-                    colour,
+                    rect.min + PADDING,
+                    Align2::LEFT_TOP,
+                    "—",
+                    theme::body_font(),
+                    palette.quiet,
                 );
+            } else if !is_implied {
+                ui.painter().galley(rect.min + PADDING, galley.clone(), palette.text);
             }
-            let response = ui.interact(rect, layout.id.with(position), Sense::CLICK | Sense::DRAG);
+            if let Some(Badge { icon, colour, .. }) = badge {
+                let corner = rect.right_top() + vec2(-space::S, PADDING.y);
+                ui.painter().text(corner, Align2::RIGHT_TOP, icon, theme::body_font(), colour);
+            }
             response.widget_info(|| {
-                let place = sheet.place(position).map_or_else(String::new, |it| {
-                    format!("{}: ", widgets::place_title(&sheet.spec, it))
-                });
-                let badge = badge.map_or_else(String::new, |badge| format!(" [{}]", badge.meaning));
-                egui::WidgetInfo::labeled(
-                    egui::WidgetType::Label,
-                    true,
-                    format!("{place}{}{badge}", galley.text()),
-                )
+                let place =
+                    sheet.place(position).map(|it| widgets::place_title(&sheet.spec, it) + ": ");
+                let badge = badge.map(|badge| format!(" [{}]", badge.meaning));
+                let label = place.unwrap_or_default() + galley.text() + &badge.unwrap_or_default();
+                egui::WidgetInfo::labeled(egui::WidgetType::Label, true, label)
             });
             if response.contains_pointer() || response.context_menu_opened() || response.clicked() {
                 self.mouse_on_cell(ui, view, sheet, position, &response, &galley);
@@ -219,117 +205,88 @@ impl Grid {
         }
     }
 
-    /// The outline of the cursor's cell, with the editor or the button of its picker.
-    fn cursor_frame(
+    /// The editor in the cursor's cell, or else the button of its picker.
+    pub(super) fn cursor_tools(
         &mut self,
         ui: &mut Ui,
         view: &mut View,
         sheet: &Sheet,
         cursor: Position,
         rect: Rect,
+        dress: &Dress,
     ) {
-        let palette = Palette::of(ui);
-        let state = view.state;
         let place = sheet.place(cursor);
-        ui.painter().rect_stroke(rect.expand(0.5), 1, (2.0, palette.accent), StrokeKind::Inside);
-        match &state.document.draft {
-            Some(draft) if Some(draft.place) == place => self.show_editor(ui, view, rect, draft),
+        match &view.state.document.draft {
+            Some(draft) if Some(draft.place) == place => {
+                self.show_editor(ui, view, rect, draft, dress)
+            }
             Some(_) => view.send(DraftCommand::Commit),
-            None if place.is_some_and(|place| {
-                !state.document.machine().picks(&sheet.spec, place).is_empty()
-            }) =>
-            {
-                let button =
-                    Rect::from_min_size(rect.right_top() + vec2(-18.0, 3.0), vec2(15.0, 20.0));
-                ui.painter().rect_filled(button, 3, palette.rule);
-                ui.painter().text(
-                    button.center(),
-                    Align2::CENTER_CENTER,
-                    icons::CARET_DOWN,
-                    FontId::proportional(12.0),
-                    palette.text,
-                );
-                if kit::named(
-                    ui.interact(button, Id::new((sheet.id, "picker")), Sense::CLICK),
-                    "Pick a value",
-                )
-                .clicked()
+            None => {
+                self.await_composition(ui, rect, dress);
+                if !sheet.is_form()
+                    && place.is_some_and(|it| !cell::picks(view.state, it).is_empty())
+                    && picker(ui, rect, ui.id().with("picker"), "Pick a value")
                 {
                     self.begin(view, sheet, None, true);
                 }
             }
-            None => {}
         }
     }
 
-    fn header(
-        &mut self,
-        ui: &mut Ui,
-        view: &mut View,
-        sheet: &Sheet,
-        layout: &Geometry,
-        corner: Pos2,
-    ) {
-        let rows = corner.y..=corner.y + layout.header_height;
-        let selection = self.selection();
-        heading(
-            ui,
-            Rect::from_x_y_ranges(corner.x..=layout.edges[0], rows.clone()),
-            layout.id.with("corner"),
-            "",
-            false,
-        );
-        for (column, edges) in layout.edges.windows(2).enumerate() {
-            let arrow = match self.sort {
-                Some(sort) if sort.column == column && sort.is_backwards => icons::CARET_DOWN,
-                Some(sort) if sort.column == column => icons::CARET_UP,
-                _ => "",
-            };
-            let text = format!("{} {arrow}", sheet.column_title(column));
-            let is_selected = layout.is_active && selection.columns.contains(&column);
-            let response = heading(
-                ui,
-                Rect::from_x_y_ranges(edges[0]..=edges[1], rows.clone()),
-                layout.id.with(("column", column)),
-                text.trim_end(),
-                is_selected,
-            );
-            self.mouse_on_column_heading(view, sheet, column, &response);
+    /// Lets an input method start on a cell that is only selected, and shows what it has so far.
+    fn await_composition(&self, ui: &Ui, rect: Rect, dress: &Dress) {
+        if ui.memory(|memory| memory.focused().is_some()) {
+            return;
         }
-        for (column, edges) in layout.edges.windows(2).enumerate() {
-            let grip = Rect::from_x_y_ranges(edges[1] - 4.0..=edges[1] + 4.0, rows.clone());
-            let grip = ui
-                .interact(grip, layout.id.with(("grip", column)), Sense::CLICK | Sense::DRAG)
-                .on_hover_cursor(CursorIcon::ResizeColumn);
-            if grip.double_clicked() {
-                self.dragged_widths.clear();
-            } else if grip.dragged()
-                && let Some(pointer) = grip.interact_pointer_pos()
-            {
-                self.dragged_widths.extend(
-                    layout.edges.windows(2).take(column).map(|it| it[1] - it[0]).enumerate(),
-                );
-                self.dragged_widths.insert(column, (pointer.x - edges[0]).max(NARROWEST_COLUMN));
-            }
+        let output = egui::output::IMEOutput {
+            purpose: egui::IMEPurpose::Normal,
+            rect,
+            cursor_rect: rect,
+            should_interrupt_composition: false,
+        };
+        ui.output_mut(|it| it.ime = Some(output));
+        if !self.composition.is_empty() {
+            let palette = Palette::of(ui);
+            let galley =
+                cell::galley(ui, code::prose(&self.composition, palette.text), f32::INFINITY);
+            let text = Rect::from_min_size(rect.min + dress.padding, galley.size());
+            ui.painter().rect_filled(rect.shrink(line::STRONG), 0, palette.paper);
+            ui.painter().hline(text.x_range(), text.bottom(), (line::HAIR, palette.text));
+            ui.painter().galley(text.min, galley, palette.text);
         }
     }
 }
 
-fn heading(ui: &Ui, rect: Rect, id: Id, text: &str, is_selected: bool) -> Response {
+/// The arrow at the right of a cell or a field. Says whether it was clicked.
+pub(super) fn picker(ui: &Ui, cell: Rect, id: Id, name: &str) -> bool {
     let palette = Palette::of(ui);
-    ui.painter().rect(
-        rect.expand(0.5),
-        0,
-        if is_selected { palette.tint(palette.accent) } else { palette.shade },
-        (1.0, palette.rule),
-        StrokeKind::Inside,
-    );
-    ui.painter().with_clip_rect(rect).text(
-        rect.left_top() + vec2(PADDING.x, 12.5),
-        Align2::LEFT_CENTER,
-        text,
-        FontId::proportional(12.0),
+    let side = cell.height().min(size::CELL);
+    let button = Rect::from_min_size(cell.right_top() - vec2(side, 0.0), Vec2::splat(side))
+        .shrink(space::XS);
+    let response = kit::named(ui.interact(button, id, Sense::CLICK), name);
+    let fill = if response.hovered() { palette.hover() } else { palette.paper };
+    ui.painter().rect_filled(button, radius::CONTROL, fill);
+    ui.painter().text(
+        button.center(),
+        Align2::CENTER_CENTER,
+        icons::CARET_DOWN,
+        theme::small_font(),
         palette.quiet,
     );
-    kit::named(ui.interact(rect, id, Sense::CLICK), &format!("Heading {text}"))
+    response.clicked()
+}
+
+/// The lines above a cell and to its left. The values stand under a heavier one.
+fn rules(ui: &Ui, sheet: &Sheet, position: Position, rect: Rect) {
+    let palette = Palette::of(ui);
+    let above = |width| rect.with_max_y(rect.top() + width);
+    let left = |width| rect.with_max_x(rect.left() + width);
+    if !sheet.repeats_mode(position) {
+        ui.painter().rect_filled(above(line::HAIR), 0, palette.rule);
+    }
+    ui.painter().rect_filled(left(line::HAIR), 0, palette.rule);
+    if sheet.is_on_values(position) {
+        let heavy = if sheet.is_transposed { left(line::STRONG) } else { above(line::STRONG) };
+        ui.painter().rect_filled(heavy, 0, palette.quiet);
+    }
 }

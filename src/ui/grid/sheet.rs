@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec, TableKind};
+use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec, Table, TableKind};
 use crate::ui::pages::SheetId;
 
 /// A cell of a grid as it is shown.
@@ -28,8 +28,6 @@ pub(super) enum Track {
     Cells(usize),
 }
 
-const HEADER_FIELDS: [Field; 3] = [Field::Name, Field::Description, Field::TimeUnit];
-
 /// One grid's view of one snapshot of the document.
 #[derive(Clone)]
 pub struct Sheet {
@@ -41,7 +39,8 @@ pub struct Sheet {
     pub(super) records: usize,
     pub(super) has_values: bool,
     pub(super) is_transposed: bool,
-    pub(super) is_plain_definition: bool,
+    /// If it is a form, and not rows and columns: the place of each field.
+    pub(super) form: Vec<Place>,
 }
 
 impl Sheet {
@@ -52,35 +51,32 @@ impl Sheet {
         is_transposed: bool,
         shows_notes: bool,
     ) -> Sheet {
-        let tracks = vec![Track::Caption, Track::Field(Field::Value)];
+        let table = if let SheetId::Table(id) = id { spec.table(id) } else { None };
+        let form = match id {
+            SheetId::Header => Field::HEADER.map(Place::Header).into(),
+            SheetId::Field(place) => vec![place],
+            SheetId::Inspector(subject) => subject.places(spec),
+            SheetId::Table(id) if table.is_some_and(Table::is_plain_definition) && !shows_notes => {
+                vec![id.at(Part::Value(0))]
+            }
+            SheetId::Table(_) | SheetId::Dictionary(_) => Vec::new(),
+        };
         let mut sheet = Sheet {
             id,
             spec: spec.clone(),
             order,
-            tracks,
-            records: HEADER_FIELDS.len(),
+            tracks: vec![Track::Field(Field::Value)],
+            records: form.len(),
             has_values: false,
             is_transposed: false,
-            is_plain_definition: false,
+            form,
         };
-        match (id, sheet.table().and_then(|id| spec.table(id))) {
+        match (id, table) {
+            _ if sheet.is_form() => {}
             (SheetId::Dictionary(section), _) => {
                 sheet.tracks = section.fields().iter().copied().map(Track::Field).collect();
                 sheet.records =
                     sheet.order.as_ref().map_or(spec.count(section), |order| order.len());
-            }
-            (SheetId::TableFields(table), _) => {
-                let is_mode_table = spec.table(table).is_some_and(|it| it.kind == TableKind::Mode);
-                let fields = Section::Tables.fields().iter().copied();
-                let fields = fields.filter(|field| *field != Field::ModeClass || !is_mode_table);
-                sheet.tracks = fields.map(Track::Field).collect();
-                sheet.records = 1;
-            }
-            (_, Some(table)) if table.is_plain_definition() && !shows_notes => {
-                sheet.tracks[1] = Track::Cells(0);
-                sheet.records = 0;
-                sheet.has_values = true;
-                sheet.is_plain_definition = true;
             }
             (_, Some(table)) => {
                 let is_mode = table.kind == TableKind::Mode;
@@ -89,6 +85,7 @@ impl Sheet {
                     || table.rows.iter().any(|row| !row.modes.is_empty());
                 let fields = [
                     is_mode.then_some(Field::To),
+                    table.rows.iter().any(|row| !row.each.is_empty()).then_some(Field::Each),
                     shows_notes.then_some(Field::Description),
                     shows_notes.then_some(Field::Requirements),
                 ];
@@ -125,6 +122,18 @@ impl Sheet {
         )
     }
 
+    pub fn is_form(&self) -> bool {
+        !self.form.is_empty()
+    }
+
+    pub fn fields(&self) -> &[Place] {
+        &self.form
+    }
+
+    pub(super) fn kind(&self) -> Option<TableKind> {
+        Some(self.spec.table(self.table()?)?.kind)
+    }
+
     pub(super) fn section(&self) -> Option<Section> {
         if let SheetId::Dictionary(section) = self.id { Some(section) } else { None }
     }
@@ -135,7 +144,7 @@ impl Sheet {
 
     /// Whether it has a last line, of values or to add with.
     pub(super) fn can_grow(&self) -> bool {
-        matches!(self.id, SheetId::Dictionary(_) | SheetId::Table(_))
+        !self.is_form()
     }
 
     /// Whether rows stand in the file's order, so that moving one means something.
@@ -178,7 +187,7 @@ impl Sheet {
 
     pub(super) fn entry(&self, record: usize) -> Option<EntryId> {
         match (&self.order, self.id) {
-            (_, SheetId::Table(id) | SheetId::TableFields(id)) => Some(id),
+            (_, SheetId::Table(id)) => Some(id),
             (Some(order), _) => order.get(record).copied(),
             _ => self.spec.id_at(self.section()?, record),
         }
@@ -186,9 +195,12 @@ impl Sheet {
 
     pub(super) fn place(&self, position: Position) -> Option<Place> {
         let Position { row, column } = self.turned(position);
+        if self.is_form() {
+            return self.form.get(row).copied().filter(|_| column == 0);
+        }
         let part = match (self.id, *self.tracks.get(column)?) {
             (_, Track::Caption) => return None,
-            (SheetId::Header, _) => return HEADER_FIELDS.get(row).copied().map(Place::Header),
+
             (_, Track::Cells(column)) if row == self.records && self.has_values => {
                 Part::Value(column)
             }
@@ -201,26 +213,32 @@ impl Sheet {
     }
 
     pub(super) fn position(&self, place: Place) -> Option<Position> {
-        if SheetId::holding(place) != self.id {
-            return None;
+        if self.is_form() {
+            return Some(Position {
+                row: self.form.iter().position(|it| *it == place)?,
+                column: 0,
+            });
         }
-        let (row, track) = match (place, place.part()) {
-            (Place::Header(field), _) => {
-                (HEADER_FIELDS.iter().position(|it| *it == field)?, self.tracks[1])
-            }
-            (Place::Entry(id, _), Part::Field(field)) => {
-                let row = match (&self.order, self.id) {
-                    (_, SheetId::TableFields(_)) => 0,
-                    (Some(order), _) => order.iter().position(|it| *it == id)?,
-                    (None, _) => self.spec.index_of(id)?,
+        let id = place.entry()?;
+        let (row, track) = match (self.id, place.part()) {
+            (SheetId::Dictionary(section), Part::Field(field)) if section == id.section => {
+                let row = match &self.order {
+                    Some(order) => order.iter().position(|it| *it == id)?,
+                    None => self.spec.index_of(id)?,
                 };
                 (row, Track::Field(field))
             }
+            _ if self.table() != Some(id) => return None,
+            (_, Part::Field(_)) => return None,
             (_, Part::Value(column)) => (self.records, Track::Cells(column)),
             (_, Part::Row(row, field)) => (row, Track::Field(field)),
             (_, Part::Cell { row, column }) => (row.min(self.records), Track::Cells(column)),
         };
         Some(self.turned(Position { row, column: self.tracks.iter().position(|it| *it == track)? }))
+    }
+
+    pub(super) fn is_on_values(&self, position: Position) -> bool {
+        self.has_values && self.turned(position).row == self.records
     }
 
     /// Whether typing here adds an entry or a row.
@@ -230,6 +248,9 @@ impl Sheet {
 
     /// Adds an entry or a row before record `index`.
     pub(super) fn add_record(&self, spec: &mut Spec, index: usize) -> Option<EntryId> {
+        if self.is_form() {
+            return None;
+        }
         let Some(section) = self.section() else {
             let table = spec.table_mut(self.table()?)?;
             table.rows.insert(index.min(table.rows.len()), table.blank_row());
@@ -239,12 +260,21 @@ impl Sheet {
         Some(spec.insert(before.unwrap_or(usize::MAX), Entry::blank(section)))
     }
 
+    /// Whether a mode table's old mode is that of the row above, and so goes without saying.
+    pub(super) fn repeats_mode(&self, Position { row, column }: Position) -> bool {
+        let Some(table) = self.table().and_then(|id| self.spec.table(id)) else { return false };
+        table.kind == TableKind::Mode
+            && column == 0
+            && (1..table.rows.len()).contains(&row)
+            && table.rows[row].modes == table.rows[row - 1].modes
+    }
+
     /// What stands where there is no place.
     pub(super) fn caption(&self, position: Position) -> String {
         let Position { row, column } = self.turned(position);
         match self.id {
             _ if column > 0 => String::new(),
-            SheetId::Header => HEADER_FIELDS[row].title().into(),
+
             SheetId::Table(id) if row == self.records && self.has_values => {
                 let is_event =
                     self.spec.table(id).is_some_and(|table| table.kind == TableKind::Event);
@@ -264,7 +294,7 @@ impl Sheet {
     }
 
     fn record_title(&self, record: usize) -> String {
-        if !self.can_grow() || record == self.records && self.has_values {
+        if record == self.records && self.has_values {
             String::new()
         } else if record < self.records {
             (record + 1).to_string()
@@ -274,13 +304,12 @@ impl Sheet {
     }
 
     fn track_title(&self, index: usize) -> String {
-        match (
-            self.tracks[index],
-            self.table().and_then(|id| self.spec.table(id)).map(|table| table.kind),
-        ) {
+        match (self.tracks[index], self.kind()) {
             (Track::Caption, _) => String::new(),
             (Track::Field(Field::Modes), Some(TableKind::Mode)) => "Old mode".into(),
-            (Track::Field(Field::Name), _) if self.section().is_none() => "Defines".into(),
+            (Track::Field(Field::Name), _) if self.section() == Some(Section::Requirements) => {
+                "Id".into()
+            }
             (Track::Field(Field::Enabled), _) => "On".into(),
             (Track::Field(field), _) => field.title().into(),
             (Track::Cells(_), Some(TableKind::Mode)) => "Event".into(),

@@ -3,87 +3,110 @@
 use super::paint::PADDING;
 use super::sheet::Track;
 use super::{Grid, Position, Sheet};
-use crate::spec::{Field, Part};
-use crate::ui::document::Draft;
+use crate::spec::{Field, Section};
+use crate::ui::theme::{size, space};
 
-pub const CHARACTER_WIDTH: f32 = 7.5;
-const HEADING_CHARACTER_WIDTH: f32 = 6.9;
 /// Room for an icon at the right of a cell.
-pub const BADGE_WIDTH: f32 = 11.0;
+pub const BADGE_WIDTH: f32 = space::M;
 /// Widths are judged from this many rows.
 const ROWS_MEASURED: usize = 40;
 
+// Lengths, in characters.
 /// A longer word may be broken.
 const LONGEST_WORD: usize = 28;
 /// A longer text wraps however much room there is.
 const LONGEST_LINE: usize = 120;
-/// Code and prose wrap only in a column at least this wide.
-const NARROWEST_CODE: f32 = 110.0;
-const NARROWEST_PROSE: f32 = 150.0;
-
-/// The widest columns give way in steps of this much.
-const STEP: f32 = 5.0;
+/// A text wraps only in a column that holds this much.
+const SHORTEST_LINE: usize = 18;
+/// A column has room for this much, where there is room to give.
+const COMFORTABLE: usize = 12;
 
 /// The widths between which a column is readable.
 struct Need {
     least: f32,
     most: f32,
+    /// Its claim on what is left over.
+    share: f32,
+    is_prose: bool,
 }
 
 impl Grid {
-    /// Each column gets what its text needs if there is room. If not, the widest give way and wrap,
-    /// though never within a word.
-    pub(super) fn widths(&self, sheet: &Sheet, draft: Option<&Draft>, available: f32) -> Vec<f32> {
-        let columns = 0..sheet.size().column;
-        let needs: Vec<_> = columns.clone().map(|column| self.need(sheet, draft, column)).collect();
-        let capped = |cap: f32| needs.iter().map(move |need| cap.min(need.most).max(need.least));
-        let mut cap = needs.iter().map(|need| need.most).fold(0.0, f32::max);
-        cap = (cap / STEP).ceil() * STEP;
-        while cap > 0.0 && capped(cap).sum::<f32>() > available {
-            cap -= STEP;
+    /// While a cell is being typed into, the columns stay as they are.
+    pub(super) fn widths(&mut self, sheet: &Sheet, is_typing: bool, available: f32) -> Vec<f32> {
+        let (widths, shared) = &self.widths;
+        if !is_typing || widths.len() != sheet.size().column || *shared != available {
+            let needs: Vec<_> = (0..sheet.size().column).map(|it| self.need(sheet, it)).collect();
+            self.widths = (share(&needs, available), available);
         }
-        let mut widths: Vec<_> = capped(cap).collect();
-        let spare = (available - widths.iter().sum::<f32>()).max(0.0);
-        let is_stretchy = |column: &usize| {
-            // Even an empty column gets its share, or it would be too narrow to click.
-            let is_roomy =
-                sheet.is_transposed || sheet.tracks[*column] != Track::Field(Field::Enabled);
-            *column > 0 && !self.dragged_widths.contains_key(column) && is_roomy
-        };
-        let stretchy: Vec<_> = columns.filter(is_stretchy).collect();
-        for column in &stretchy {
-            widths[*column] += spare / stretchy.len() as f32;
-        }
-        widths
+        self.widths.0.clone()
     }
 
-    fn need(&self, sheet: &Sheet, draft: Option<&Draft>, column: usize) -> Need {
+    fn need(&self, sheet: &Sheet, column: usize) -> Need {
         if let Some(&width) = self.dragged_widths.get(&column) {
-            return Need { least: width, most: width };
+            return Need { least: width, most: width, share: 0.0, is_prose: false };
+        }
+        let title = sheet.column_title(column).chars().count() as f32 * size::CHARACTER;
+        let width = |characters: usize| {
+            title.max(characters as f32 * size::CHARACTER + BADGE_WIDTH + 1.0) + 2.0 * PADDING.x
+        };
+        let track = if sheet.is_transposed { Track::Cells(column) } else { sheet.tracks[column] };
+        if matches!(track, Track::Field(field) if field.is_switch()) {
+            return Need { least: width(0), most: width(0), share: 0.0, is_prose: false };
         }
         let rows = sheet.size().row;
-        let mut texts = Vec::new();
+        let mut word = 0;
+        let mut line = 0;
         for row in (0..rows.min(ROWS_MEASURED)).chain([rows - 1]) {
             let at = Position { row, column };
-            texts.push(sheet.place(at).map_or_else(|| sheet.caption(at), |it| sheet.spec.text(it)));
+            let text = sheet.place(at).map_or_else(|| sheet.caption(at), |it| sheet.spec.text(it));
+            word = text.split_whitespace().map(|it| it.chars().count()).fold(word, usize::max);
+            line = line.max(text.chars().count());
         }
-        if let Some(draft) = draft
-            && sheet.place(Position { column, ..self.cursor }) == Some(draft.place)
-        {
-            texts.push(draft.text.clone());
+        if track == Track::Field(Field::Kind) {
+            // For its icon.
+            word += 1;
         }
-        let title = sheet.column_title(column).len() as f32 * HEADING_CHARACTER_WIDTH;
-        let width = |characters: usize| {
-            title.max(characters as f32 * CHARACTER_WIDTH + BADGE_WIDTH + 1.0) + 2.0 * PADDING.x
+        let share = match track {
+            Track::Field(Field::Value)
+                if sheet.section() == Some(Section::Variables) && line == 0 =>
+            {
+                0.0
+            }
+            Track::Cells(_)
+            | Track::Field(
+                Field::Formula | Field::Value | Field::Definition | Field::Text | Field::Reason,
+            ) => 4.0,
+            Track::Field(Field::Description) => 2.0,
+            Track::Field(Field::Modes) if sheet.section().is_some() => 2.0,
+            _ => 0.0,
         };
-        let words = texts.iter().flat_map(|text| text.split_whitespace());
-        let word = words.map(|word| word.chars().count()).max().unwrap_or(0);
-        let line = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0);
-        let most = width(line.min(LONGEST_LINE));
-        let is_prose = sheet
-            .place(Position { row: 0, column })
-            .is_some_and(|it| it.part() == Part::Field(Field::Description));
-        let narrowest = if is_prose { NARROWEST_PROSE } else { NARROWEST_CODE };
-        Need { least: width(word.min(LONGEST_WORD)).max(most.min(narrowest)), most }
+        let least = width(word.min(LONGEST_WORD).max(line.min(SHORTEST_LINE)));
+        let is_unused = line == 0 && sheet.records > 1 && sheet.section().is_some();
+        let most =
+            if is_unused { least } else { width(line.clamp(COMFORTABLE, LONGEST_LINE)).max(least) };
+        Need { least, most, share, is_prose: track == Track::Field(Field::Description) }
     }
+}
+
+/// Each column gets what its text needs if there is room, and the formulas get the rest. If not,
+/// descriptions give way first and then the widest, though none within a word.
+fn share(needs: &[Need], available: f32) -> Vec<f32> {
+    let mut widths: Vec<_> = needs.iter().map(|need| need.most).collect();
+    for only_prose in [true, false] {
+        let mut cap = widths.iter().copied().fold(0.0, f32::max);
+        while cap > 0.0 && widths.iter().sum::<f32>() > available {
+            cap -= space::XS;
+            for (width, need) in widths.iter_mut().zip(needs) {
+                if need.is_prose || !only_prose {
+                    *width = width.min(cap).max(need.least);
+                }
+            }
+        }
+    }
+    let spare = (available - widths.iter().sum::<f32>()).max(0.0);
+    let shares: f32 = needs.iter().map(|need| need.share).sum();
+    for (width, need) in widths.iter_mut().zip(needs) {
+        *width += spare * need.share / shares.max(1.0);
+    }
+    widths
 }

@@ -1,13 +1,12 @@
 //! Typing, editing, deleting and undoing.
 
-use crate::model::Role;
 use crate::model::references::Name;
-use crate::spec::{Entry, EntryId, Section};
+use crate::spec::{Entry, EntryId, Field, Part};
 use crate::ui::command::{Change, Choice, Command, DraftCommand};
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::Draft;
 use crate::ui::edits;
-use crate::ui::pages::SheetId;
+
 use crate::ui::widgets::place_title;
 use crate::ui::workbench::Workbench;
 
@@ -36,7 +35,7 @@ impl Workbench {
             }
         };
         let Some(place) = place else { return };
-        self.state.active_sheet = Some(SheetId::holding(place));
+
         self.state.document.draft =
             Some(Draft { place, text: String::new(), is_in_new_row, findings: Vec::new() });
         self.state.document.type_text(text);
@@ -60,7 +59,7 @@ impl Workbench {
         let mark = self.cursor_place();
         self.state.notice = None;
         if let Some(place) = self.state.document.history.edit(mark, |spec| change(spec)) {
-            self.reveal(place);
+            self.reveal_nearby(place);
         }
     }
 
@@ -71,7 +70,7 @@ impl Workbench {
             place.entry().is_none_or(|id| history.spec().entry(id).is_some())
         };
         if let Some(place) = mark.flatten().filter(exists) {
-            self.reveal(place);
+            self.reveal_nearby(place);
         }
     }
 
@@ -102,17 +101,14 @@ impl Workbench {
 
     /// For the variable at the cursor if it lacks a table, or else for any that does.
     pub(super) fn offer_tables(&mut self, at_cursor: Option<Name>) {
-        let version = self.state.document.version();
-        let is_lacking = |it: &&crate::model::Variable| {
-            !matches!(it.role, Role::Monitored | Role::Clock)
-                && version.spec.find(Section::Tables, &it.name).is_none()
-        };
-        let lacking: Vec<_> = version
-            .machine()
-            .variables
-            .iter()
-            .filter(is_lacking)
-            .map(|it| it.name.clone())
+        self.state.document.update_contents();
+        let document = &self.state.document;
+        let blocks = document.contents.chapters.iter().flat_map(|chapter| &chapter.blocks);
+        let lacking: Vec<_> = blocks
+            .filter(|block| block.table.is_none())
+            .filter_map(|block| document.spec().entry(block.id()))
+            .filter(|entry| !entry.is_given(Part::Field(Field::Value)) && !entry.name.is_empty())
+            .map(|entry| entry.bare_name().to_string())
             .collect();
         match lacking.iter().find(|name| {
             lacking.len() == 1 || at_cursor.as_ref().is_some_and(|it| it.text == **name)

@@ -16,9 +16,9 @@ use eframe::egui::gui_zoom;
 use super::actions::Action;
 use super::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, SimulateCommand, Then};
 use super::dialogs::Dialog;
-use super::edits::{quick_fixes, table_offers};
+use super::edits::{self, quick_fixes, table_offers};
 
-use super::pages::{Drawer, Page, SheetId};
+use super::pages::{Drawer, Page};
 use super::widgets::place_title;
 use super::workbench::Workbench;
 use crate::engines::Engine;
@@ -56,6 +56,7 @@ impl Workbench {
                 }
             }
             Command::Reveal(place) => self.travel_to(place),
+            Command::Inspect(place) => self.inspect(place),
             Command::Open(page) => self.open(page),
             Command::OpenBeside(page) => self.rearrange(|layout| layout.open_beside(page)),
             Command::FocusSide(side) => {
@@ -76,12 +77,6 @@ impl Workbench {
 
     fn notify(&mut self, text: String) {
         self.state.notice = Some(text);
-    }
-
-    /// Takes the keys from whichever text field has them.
-    fn focus(&mut self, sheet: Option<SheetId>) {
-        self.state.active_sheet = sheet;
-        self.context.memory_mut(|memory| memory.stop_text_input());
     }
 
     fn act(&mut self, action: Action) {
@@ -129,6 +124,17 @@ impl Workbench {
             Action::FindUses => name.map_or_else(no_name, |name| Command::FindUses(Some(name))),
             Action::NextProblem => return self.go_to_next_problem(),
             Action::Back | Action::Forward => return self.retrace(action == Action::Back),
+            Action::Inspector => return self.toggle_inspector(),
+            Action::Inspect => match place.and_then(|place| place.entry()) {
+                Some(id) => Command::Inspect(
+                    document.contents.block_of(id).declaration.unwrap_or(id).name(),
+                ),
+                None => Command::Notify("Select something to inspect first.".into()),
+            },
+            Action::DuplicateTable => match self.state.layout.page().entry() {
+                Some(id) => edits::duplicate(id),
+                None => Command::Notify("Select a table to duplicate first.".into()),
+            },
             Action::Split => Command::OpenBeside(self.state.layout.page()),
             Action::ClosePage => Command::CloseSide(self.state.layout.desk().focus),
             Action::Switch(workspace) => {

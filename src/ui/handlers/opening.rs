@@ -9,6 +9,7 @@ use crate::exchange::workbook;
 use crate::samples::SAMPLES;
 use crate::spec::{self, Section, Spec, file};
 use crate::ui::command::{Choice, Command, FileCommand, Next, Then};
+use crate::ui::contents::Block;
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::Document;
 use crate::ui::pages::Page;
@@ -125,7 +126,7 @@ impl Workbench {
         self.shell = Default::default();
         self.journey = Default::default();
         self.rerun = Default::default();
-        let first = self.spec().id_at(Section::Tables, 0);
+        let first = self.state.document.contents.first().map(Block::id);
         let page = first.map_or(Page::Dictionary(Section::Variables), Page::Table);
         self.state.layout.start_with(page);
         self.focus_page();

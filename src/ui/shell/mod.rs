@@ -61,6 +61,16 @@ impl Shell {
             .default_size(size::OUTLINE)
             .min_size(size::NARROWEST_PANEL)
             .show(ui, |ui| self.outline.show(ui, view));
+        if layout.has_inspector() {
+            egui::Panel::right("inspector")
+                .frame(kit::side_frame(ui))
+                .default_size(size::INSPECTOR)
+                .min_size(size::INSPECTOR)
+                .show(ui, |ui| {
+                    self.write[layout.desk().focus as usize].show_inspector(ui, view);
+                    ui.take_available_space();
+                });
+        }
         self.desk(ui, view);
     }
 
@@ -101,7 +111,7 @@ impl Shell {
     fn page(&mut self, ui: &mut Ui, view: &mut View, side: Side, page: Page) {
         ui.scope_builder(UiBuilder::new().id(egui::Id::new(side)), |ui| match page.home() {
             Workspace::Verify => self.verify.show(ui, view, page),
-            Workspace::Review => review::show(ui, view),
+            Workspace::Review => review::show(ui, view, page, &mut self.write[side as usize]),
             _ => kit::page(ui, |ui| self.write[side as usize].show(ui, view, page)),
         });
     }

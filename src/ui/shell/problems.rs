@@ -5,10 +5,10 @@ use eframe::egui::{self, Ui};
 use crate::spec::counted;
 use crate::ui::command::{AnalyseCommand, FileCommand};
 use crate::ui::edits::RETRY_FACTOR;
+use crate::ui::findings::finding;
 use crate::ui::kit::{advice, flowing_rows, status};
 use crate::ui::state::{TIME_LIMITS, View};
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::finding;
 
 pub fn tools(ui: &mut Ui, view: &mut View) {
     let document = &view.state.document;

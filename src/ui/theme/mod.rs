@@ -7,6 +7,7 @@ use eframe::egui::{self, Color32, Margin, Stroke, TextStyle, Theme, vec2};
 pub use egui_phosphor::regular as icons;
 
 use crate::model::{Role, Severity};
+use crate::spec::VariableKind;
 pub use fonts::{body_font, bold_font, code_font, medium_font, small_font};
 pub use tokens::{Palette, line, radius, size, space, text_size};
 
@@ -17,6 +18,15 @@ pub fn role_icon(role: Role) -> &'static str {
         Role::Term => icons::FUNCTION,
         Role::Controlled => icons::ARROW_LINE_RIGHT,
         Role::Clock => icons::TIMER,
+    }
+}
+
+/// The role whose colour and icon a kind of variable takes.
+pub fn role_of_kind(kind: VariableKind) -> Role {
+    match kind {
+        VariableKind::Monitored | VariableKind::Parameter => Role::Monitored,
+        VariableKind::Term | VariableKind::Observer => Role::Term,
+        VariableKind::Controlled => Role::Controlled,
     }
 }
 
@@ -49,7 +59,10 @@ fn set_sizes(style: &mut egui::Style) {
     spacing.window_margin = Margin::from(space::L);
     spacing.scroll.bar_width = size::SCROLL_BAR;
     spacing.scroll.floating_allocated_width = 0.0;
-    spacing.scroll.dormant_handle_opacity = 0.3;
+    spacing.scroll.dormant_handle_opacity = 0.15;
+    spacing.scroll.active_handle_opacity = 0.25;
+    spacing.scroll.interact_handle_opacity = 0.5;
+    spacing.scroll.active_background_opacity = 0.0;
     spacing.scroll.dormant_background_opacity = 0.0;
     style.interaction.selectable_labels = false;
     style.animation_time = 0.0;

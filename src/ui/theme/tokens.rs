@@ -47,6 +47,17 @@ pub mod size {
     pub const LOWEST_DRAWER: f32 = 72.0;
     pub const SHORT_FIELD: f32 = 140.0;
     pub const FIELD: f32 = 230.0;
+    pub const INSPECTOR: f32 = 300.0;
+    /// The column of captions beside the fields of a form.
+    pub const FORM_CAPTION: f32 = 88.0;
+    /// Prose is no wider than this, however wide the window.
+    pub const READING: f32 = 820.0;
+    /// The least height of a grid's row.
+    pub const CELL: f32 = 31.0;
+    /// A finding on one line.
+    pub const FINDING: f32 = 30.0;
+    /// The width of a character of code.
+    pub const CHARACTER: f32 = 7.5;
 }
 
 /// The colours of the light or the dark theme.

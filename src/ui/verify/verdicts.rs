@@ -7,11 +7,12 @@ use crate::engines::Engine;
 use crate::spec::{EntryId, Field, Section};
 use crate::ui::actions::Action;
 use crate::ui::command::{AnalyseCommand, Command};
+use crate::ui::findings::finding;
 use crate::ui::kit::{advice, bold, chip, flowing_rows, icon_button, named, status};
 use crate::ui::pages::Page;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::{finding, formula, run_or_stop};
+use crate::ui::widgets::{formula, run_or_stop};
 
 /// More faults than this are left to the list of problems.
 const MOST_FAULTS: usize = 2;

@@ -1,9 +1,13 @@
-//! The pages of the document.
+//! The pages of the document, and the inspector beside them.
 
+mod block;
+mod dictionary;
 mod graph;
+mod inspector;
 mod modes;
+mod overview;
 mod reference;
-mod sheet;
+mod section;
 mod start;
 
 use eframe::egui::{ScrollArea, Ui};
@@ -12,38 +16,66 @@ use rustc_hash::FxHashMap;
 use super::grid::Grid;
 use super::pages::{Page, SheetId};
 use super::state::View;
+use super::theme::space;
 use crate::spec::EntryId;
+pub use block::menu as block_menu;
+
+/// How each grid is being looked at.
+#[derive(Default)]
+struct Grids(FxHashMap<SheetId, Grid>);
+
+impl Grids {
+    fn get(&mut self, id: SheetId) -> &mut Grid {
+        self.0.entry(id).or_default()
+    }
+}
 
 /// How each page of the document is being looked at.
 #[derive(Default)]
 pub struct Pages {
-    grids: FxHashMap<SheetId, Grid>,
+    grids: Grids,
+    section: section::SectionPage,
+    inspector: inspector::Inspector,
     diagrams: FxHashMap<EntryId, modes::Diagram>,
     graph: graph::Graph,
 }
 
 impl Pages {
     pub fn grid(&mut self, id: SheetId) -> &mut Grid {
-        self.grids.entry(id).or_default()
+        self.grids.get(id)
     }
 
     pub fn grids(&mut self) -> impl Iterator<Item = (SheetId, &mut Grid)> {
-        self.grids.iter_mut().map(|(id, grid)| (*id, grid))
+        self.grids.0.iter_mut().map(|(id, grid)| (*id, grid))
     }
 
-    /// Fills `ui` with a page whose home is Write.
+    /// Fills `ui` with a dictionary, or with a page whose home is Write.
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, page: Page) {
-        let scrolling = ScrollArea::vertical().id_salt(page).auto_shrink(false);
         match page {
-            Page::Start => _ = scrolling.show(ui, |ui| start::show(ui, view)),
-            Page::Reference => _ = scrolling.show(ui, |ui| reference::show(ui, view)),
+            Page::Start => scrolling(ui, page, |ui| start::show(ui, view)),
+            Page::Reference => scrolling(ui, page, |ui| reference::show(ui, view)),
+            Page::Overview => {
+                scrolling(ui, page, |ui| overview::show(ui, view, self.grids.get(SheetId::Header)))
+            }
+            Page::Dictionary(section) => {
+                dictionary::show(ui, view, self.grids.get(SheetId::Dictionary(section)), section)
+            }
+            Page::Table(id) => self.section.show(ui, view, &mut self.grids, id),
             Page::Modes(id) => self.diagrams.entry(id).or_default().show(ui, view, id),
             Page::Graph => self.graph.show(ui, view),
-            _ => {
-                if let Some(id) = SheetId::of(page) {
-                    sheet::show(ui, view, &mut self.grids, id);
-                }
-            }
+            _ => {}
         }
     }
+
+    pub fn show_inspector(&mut self, ui: &mut Ui, view: &mut View) {
+        self.inspector.show(ui, view, &mut self.grids);
+    }
+}
+
+/// The outlines of fields, and the scroll bar, lie in the page's margins.
+fn scrolling(ui: &mut Ui, page: Page, contents: impl FnOnce(&mut Ui)) {
+    let margin = super::kit::margin(space::L, 0.0);
+    let wider = eframe::egui::UiBuilder::new().max_rect(ui.available_rect_before_wrap() + margin);
+    let area = ScrollArea::vertical().id_salt(page).auto_shrink(false).content_margin(margin);
+    area.show(&mut ui.new_child(wider), contents);
 }
