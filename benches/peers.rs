@@ -299,9 +299,10 @@ fn abc(_: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
 
 fn spin(bench: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
     bench.export(&case.spec, "promela", "model.pml")?;
-    let arguments = ["-run", "-DNOCLAIM", "-DMEMLIM=1024", "-c0", "-m1000000", "model.pml"];
+    let arguments = ["-run", "-DNOCLAIM", "-DMEMLIM=1024", "-c0", "-b", "-m1000000", "model.pml"];
     let log = watch.run("spin", &arguments)?;
-    let is_partial = ["too small", "not completed", "MEMLIM"].iter().any(|it| log.contains(it));
+    let is_partial =
+        ["too small", "depth limit", "not completed", "MEMLIM"].iter().any(|it| log.contains(it));
     let violated = log.split("assertion violated ").skip(1).map(|it| it.split(' ').next());
     (log.contains("errors:") && !is_partial).then(|| violated.collect::<BTreeSet<_>>().len())
 }

@@ -4,6 +4,8 @@
 
 #[path = "../tests/core/generator.rs"]
 mod generator;
+#[path = "../tests/core/shrink.rs"]
+mod shrink;
 #[allow(dead_code, reason = "the tests use more of it")]
 #[path = "../tests/core/yardstick.rs"]
 mod yardstick;
@@ -12,8 +14,11 @@ use std::process::ExitCode;
 
 use scr::engines::{Engine, Reduction};
 use scr::sim::Machine;
-use scr::spec::{Field, Section, Spec};
-use yardstick::{MOST_STEPS, Yardstick};
+use scr::spec::Spec;
+use yardstick::{MOST_STEPS, Yardstick, analyst, analyst_as_if_large};
+
+/// Larger specifications are searched here than the tests have time for.
+const MOST_STEPS_HERE: usize = 10 * MOST_STEPS;
 
 fn main() -> ExitCode {
     let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|it| it.parse()).collect();
@@ -21,37 +26,37 @@ fn main() -> ExitCode {
         eprintln!("usage: soak FIRST_SEED COUNT");
         return ExitCode::from(2);
     };
-    let (mut compared, mut too_large, mut disagreements) = (0, 0, 0);
+    let mut compared = 0;
+    let mut disagreements = 0;
     for seed in (first_seed..).take(count as usize) {
-        let mut spec = generator::spec(seed);
-        if seed % 7 == 0 {
-            lengthen_timeouts(&mut spec);
-        }
-        let Some(yardstick) = Yardstick::new(&Machine::new(&spec), 50 * MOST_STEPS) else {
-            too_large += 1;
-            continue;
-        };
-        // Even seeds run with the defaults, and odd ones with each reduction off in turn.
-        let switched_off = Reduction::ALL[(seed / 2) as usize % Reduction::ALL.len()];
-        let without = if seed % 2 == 0 { Vec::new() } else { vec![switched_off] };
-        let engines = Engine::METHODS.into_iter().chain([Engine::Auto]);
-        let complaints: Vec<_> =
-            engines.filter_map(|engine| yardstick.hold(engine, &without).err()).collect();
+        let spec =
+            if seed % 5 < 2 { generator::spec(seed) } else { generator::spec_at_the_edges(seed) };
+        let Some(found) = complaints(&spec, seed) else { continue };
         compared += 1;
-        if !complaints.is_empty() {
+        if !found.is_empty() {
             disagreements += 1;
-            println!("seed {seed}: {}\n{}", complaints.join("\n"), scr::spec::write(&spec));
+            let small = shrink::shrunk(&spec, |spec| {
+                complaints(spec, seed).is_some_and(|it| !it.is_empty())
+            });
+            println!("seed {seed}: {}\n{}", found.join("\n"), scr::spec::write(&small));
         }
     }
+    let too_large = count - compared;
     println!("{compared} compared, {too_large} too large to search, {disagreements} disagreed");
     ExitCode::from(u8::from(disagreements > 0))
 }
 
-/// Some shortcuts apply only to clocks that count past 32, which is too slow for the tests.
-fn lengthen_timeouts(spec: &mut Spec) {
-    let (mut longer, constant) = (spec.clone(), spec.find(Section::Constants, "Two"));
-    longer.set_text(constant.expect("the generator declares it").field(Field::Value), "34");
-    if Machine::new(&longer).can_run() {
-        *spec = longer;
-    }
+/// `None` if there are too many states.
+fn complaints(spec: &Spec, seed: u64) -> Option<Vec<String>> {
+    let yardstick = Yardstick::new(&Machine::new(spec), MOST_STEPS_HERE)?;
+    // Even seeds run with every reduction, and odd ones with each off in turn.
+    let switched_off = Reduction::ALL[(seed / 2) as usize % Reduction::ALL.len()];
+    let without = if seed.is_multiple_of(2) { Vec::new() } else { vec![switched_off] };
+    let analyst = if seed % 7 < 3 { analyst_as_if_large } else { analyst };
+    let engines = Engine::METHODS.into_iter().chain([Engine::Auto]);
+    Some(
+        engines
+            .filter_map(|engine| yardstick.hold_with(&analyst(engine, &without)).err())
+            .collect(),
+    )
 }

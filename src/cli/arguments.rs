@@ -221,6 +221,7 @@ impl Effort {
             without: self.without.clone(),
             engine: Engine::Auto,
             shortest: false,
+            ..Options::single()
         };
         Analyst { options, control: Control::new(Some(self.timeout)), memory: None }
     }

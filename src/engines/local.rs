@@ -3,22 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sat::Solver;
-use super::{Options, Question, Reduction, bdd};
+use super::{Options, Question, Reduction, Thresholds, bdd};
 use crate::circuit::{Bit, Blaster, decode};
-use crate::model::{Bounds, Evaluator, Kind, Op, Predicate, Table, Term, VariableId};
+use crate::model::{Evaluator, Kind, Op, Predicate, Table, Term, VariableId};
 use crate::sim::Machine;
 use crate::sim::explain::{Grounds, Reading};
 use crate::spec::TableKind;
 use crate::system::{Frame, Mover, Slicing, Split, System, TableShape, Transitions};
 use crate::work::{Control, parallel_map};
 
-/// How many goals share a solver. More share more gates; fewer keep each solution small.
-const GOALS_PER_SOLVER: usize = 24;
 /// A table that takes more than this to show free of faults is left to the search for them.
 const CONFLICTS_PER_TABLE: u64 = 20_000;
 const MOST_CHANGES_SHOWN: usize = 12;
-/// With no more amounts of time than this, the adders for the clocks are cheap.
-const FEW_AMOUNTS: u64 = 32;
 
 /// Whether a goal is met by some step from some state that the assumptions allow.
 #[derive(Clone, Debug)]
@@ -159,13 +155,15 @@ pub fn possibilities(
     lists.push((None, states.filter(|(_, term)| *term != Term::FALSE).collect()));
     let tasks: Vec<_> = lists
         .iter()
-        .flat_map(|(case, list)| list.chunks(GOALS_PER_SOLVER).map(|it| (*case, it)))
+        .flat_map(|(case, list)| {
+            list.chunks(options.thresholds.goals_per_solver).map(|it| (*case, it))
+        })
         .collect();
 
     let is_found: Vec<_> = goals.iter().map(|_| std::sync::OnceLock::new()).collect();
     let undecided = parallel_map(options.threads, &tasks, |&(case, list)| {
         let mut query = prover.query(&transitions, case, control);
-        if query.decouple_clocks() {
+        if query.decouple_clocks(&options.thresholds) {
             let bits: Vec<_> = list.iter().map(|(_, term)| query.bit(*term)).collect();
             if query.can_meet_any(bits) == Some(false) {
                 return Vec::new();
@@ -306,12 +304,13 @@ pub(super) struct Query<'a> {
 impl Query<'_> {
     /// Forgets that all clocks advance by the same amount, which saves an adder for each. That only
     /// adds steps, and few proofs need it. Says whether there was anything to forget.
-    pub fn decouple_clocks(&mut self) -> bool {
+    pub fn decouple_clocks(&mut self, thresholds: &Thresholds) -> bool {
         let case = self
             .case
             .map(|case| self.transitions.cases[case])
             .filter(|case| case.mover == Mover::Time);
-        let is_wide = |amount: &Term| self.transitions.terms.bounds(*amount).count() > FEW_AMOUNTS;
+        let is_wide =
+            |amount: &Term| self.transitions.terms.bounds(*amount).count() > thresholds.few_amounts;
         self.blaster.decoupled = case.and_then(|case| case.value).filter(is_wide);
         self.blaster.decoupled.is_some()
     }
@@ -324,14 +323,14 @@ impl Query<'_> {
         bdd::rules_out(&self.transitions.terms, &terms, &self.blaster, bit, &self.required, control)
     }
 
-    pub fn has_wide_sums(&self) -> bool {
+    pub fn has_wide_sums(&self, thresholds: &Thresholds) -> bool {
         let terms = &self.transitions.terms;
         let is_decoupled = |sum: Term| {
             self.blaster.decoupled.is_some_and(|amount| terms.operands(sum).contains(&amount))
         };
         self.blaster.terms().any(|term| {
             terms.op(term) == Op::Add
-                && terms.bounds(term).count() > Bounds::WIDE
+                && terms.bounds(term).count() > thresholds.wide_sum
                 && !is_decoupled(term)
         })
     }

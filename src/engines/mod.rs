@@ -26,7 +26,7 @@ use std::time::Duration;
 
 use crate::work::{Control, spawn};
 pub use evidence::{Invariant, Proof};
-pub use options::{Engine, Options, Reduction};
+pub use options::{Engine, Options, Reduction, Thresholds};
 pub use question::{Goal, Outcome, Question};
 pub use replay::{Replayer, Shrinking, drop_chunks};
 pub use stats::TimeSpent;

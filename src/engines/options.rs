@@ -1,5 +1,7 @@
 //! How a question is to be worked on.
 
+use crate::model::Bounds;
+
 /// A search method.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Engine {
@@ -75,6 +77,58 @@ impl Reduction {
     }
 }
 
+/// The sizes at which the engines change their ways. None changes an answer.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// How many goals share a solver. More share more gates; fewer keep each solution small.
+    pub goals_per_solver: usize,
+    /// With no more amounts of time than this, the adders for the clocks are cheap.
+    pub few_amounts: u64,
+    /// A sum with more values than this is easier for decision diagrams than for a SAT solver.
+    pub wide_sum: u64,
+    /// On a slice with no more registers than this, PDR is as likely to be first as induction is.
+    pub few_registers: usize,
+    /// With no more features than this, induction guesses at every pair of them.
+    pub few_features: usize,
+    pub features_per_check: usize,
+    /// A claim is assumed in every check that reads one of its registers, unless more share it.
+    pub claims_per_register: usize,
+    /// What a check of a guess may take before decision diagrams are tried, and afterwards.
+    pub first_conflicts: u64,
+    pub near_conflicts: u64,
+    /// Each query of PDR leaves a spent switch behind, so its solvers are renewed after this many.
+    pub queries_per_solver: usize,
+}
+
+impl Thresholds {
+    pub const TUNED: Thresholds = Thresholds {
+        goals_per_solver: 24,
+        few_amounts: 32,
+        wide_sum: Bounds::WIDE,
+        few_registers: 80,
+        few_features: 24,
+        features_per_check: 64,
+        claims_per_register: 48,
+        first_conflicts: 400,
+        near_conflicts: 3000,
+        queries_per_solver: 1000,
+    };
+
+    /// Treats every system as a large one, so that tests can hold the shortcuts to exhaustive search.
+    pub const LOWEST: Thresholds = Thresholds {
+        goals_per_solver: 2,
+        few_amounts: 0,
+        wide_sum: 0,
+        few_registers: 0,
+        few_features: 0,
+        features_per_check: 2,
+        claims_per_register: 1,
+        first_conflicts: 0,
+        near_conflicts: 3,
+        queries_per_solver: 10,
+    };
+}
+
 /// The choices that a user can make about a search.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -84,6 +138,7 @@ pub struct Options {
     /// Accept only traces with the fewest steps.
     pub shortest: bool,
     pub without: Vec<Reduction>,
+    pub thresholds: Thresholds,
 }
 
 impl Default for Options {
@@ -96,7 +151,14 @@ impl Default for Options {
 impl Options {
     /// The defaults, on one core.
     pub fn single() -> Options {
-        Options { engine: Engine::Auto, threads: 1, seed: 0, shortest: false, without: Vec::new() }
+        Options {
+            engine: Engine::Auto,
+            threads: 1,
+            seed: 0,
+            shortest: false,
+            without: Vec::new(),
+            thresholds: Thresholds::TUNED,
+        }
     }
 
     pub fn uses(&self, reduction: Reduction) -> bool {

@@ -16,8 +16,6 @@ use crate::model::{Bounds, Op, Term};
 use crate::system::{Frame, Path, System, Target, Transitions};
 use crate::work::Control;
 
-/// Each query leaves a spent switch behind, so the solvers are made afresh after this many.
-const QUERIES_PER_SOLVER: usize = 1000;
 const MOST_OBLIGATIONS: usize = 1_000_000;
 const FEW_SUMMANDS: usize = 4;
 /// How much of its activity a latch keeps with each new clause.
@@ -77,6 +75,7 @@ struct Frames<'a> {
     /// Has no frames and does not require the step to exist.
     lifter: Solver,
     queries: usize,
+    queries_per_solver: usize,
     /// For each latch, how often it has been in a clause lately.
     activity: Vec<f64>,
 }
@@ -100,6 +99,7 @@ impl<'a> Frames<'a> {
             solver: Solver::new(control),
             lifter: Solver::new(control),
             queries: 0,
+            queries_per_solver: task.options().thresholds.queries_per_solver,
             activity: vec![0.0; circuit.latches.len()],
         };
         frames.renew_solvers();
@@ -200,7 +200,7 @@ impl<'a> Frames<'a> {
     /// If no step enters `cube` from the frame before `level`, a larger cube of which that is true.
     fn cannot_enter(&mut self, cube: &Cube, level: usize) -> Option<Option<Cube>> {
         self.queries += 1;
-        if self.queries > QUERIES_PER_SOLVER {
+        if self.queries > self.queries_per_solver {
             self.renew_solvers();
         }
         let aig = self.circuit.aig();

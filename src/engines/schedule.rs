@@ -18,9 +18,7 @@ use crate::work::{Control, Cores, both, parallel_map, spawn};
 const FIRST_ALLOWANCE: Duration = Duration::from_millis(150);
 const MOST_DOUBLINGS: u32 = 20;
 
-/// On a slice with no more registers than this, PDR is as likely to be first as induction is.
-const FEW_REGISTERS: usize = 80;
-/// How long induction has such a slice to itself, where there is only one core.
+/// How long induction has a small slice to itself, where there is only one core.
 const HEAD_START: Duration = Duration::from_millis(15);
 
 /// An engine's place in the schedule.
@@ -201,7 +199,7 @@ impl<'a> Part<'a> {
             return;
         };
         task.assume_lemmas();
-        let is_small = task.transitions.registers.len() <= FEW_REGISTERS;
+        let is_small = task.transitions.registers.len() <= board.options.thresholds.few_registers;
         task.control = board.control.within(induction::allowance(&task));
         if is_small && threads > 1 {
             return self.race_with_pdr(task, &samples);

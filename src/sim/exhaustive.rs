@@ -14,10 +14,12 @@ use crate::model::{
 /// A range with no more values than this is tried value by value.
 const FEW_VALUES: u64 = 64;
 
-/// The whole state graph. State 0 is the initial one.
+/// The whole state graph. Its first states are the starts.
 pub struct StateGraph {
     /// Clocks are held a little above the largest number that they are set beside.
     pub states: IndexSet<Vec<i64>, FxBuildHasher>,
+    /// For each start, the goals that it meets.
+    pub starts: Vec<Vec<usize>>,
     pub edges: Vec<Vec<Edge>>,
     /// For each goal, the fewest steps that reach it.
     pub shortest: Vec<Option<usize>>,
@@ -38,18 +40,39 @@ pub fn explore(
     goals: &[Predicate],
     most_steps: usize,
 ) -> Option<StateGraph> {
+    explore_from(machine, &[machine.initial().to_vec()], goals, most_steps)
+}
+
+/// As [`explore`], from each of `starts`.
+pub fn explore_from(
+    machine: &Arc<Machine>,
+    starts: &[Vec<i64>],
+    goals: &[Predicate],
+    most_steps: usize,
+) -> Option<StateGraph> {
     // The margin keeps the yardstick from resting on the caps being tight.
     let (caps, margin) = (machine.caps(), 1);
     let longest_wait = if machine.is_timed() { caps.elapsed + margin } else { 0 };
     let mut interpreter = Interpreter::new(machine);
-    let at_start = |goal: &Predicate| (!goal.two_state && interpreter.holds(*goal)).then_some(0);
     let mut graph = StateGraph {
-        shortest: goals.iter().map(at_start).collect(),
-        states: [machine.initial().to_vec()].into_iter().collect(),
+        shortest: vec![None; goals.len()],
+        states: starts.iter().cloned().collect(),
+        starts: Vec::new(),
         edges: Vec::new(),
         faults: BTreeSet::new(),
     };
-    let (mut depths, mut targets, mut attempts) = (vec![0], FxHashMap::default(), 0);
+    for start in &graph.states {
+        interpreter.jump_to(start, 0);
+        let is_met = |goal: &usize| !goals[*goal].two_state && interpreter.holds(goals[*goal]);
+        let met: Vec<_> = (0..goals.len()).filter(is_met).collect();
+        for &goal in &met {
+            graph.shortest[goal] = Some(0);
+        }
+        graph.starts.push(met);
+    }
+    let mut depths = vec![0; graph.starts.len()];
+    let mut targets = FxHashMap::default();
+    let mut attempts = 0;
     while let Some(state) = graph.states.get_index(graph.edges.len()).cloned() {
         let (depth, mut edges) = (depths[graph.edges.len()] + 1, Vec::new());
         interpreter.jump_to(&state, 0);

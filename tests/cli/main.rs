@@ -15,5 +15,7 @@ mod recorded_runs;
 mod report;
 mod saved;
 mod saving;
+mod snapshots;
 mod support;
+mod verdicts;
 mod workbooks;

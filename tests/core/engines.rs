@@ -10,8 +10,8 @@ use scr::spec::Spec;
 use scr::system::{Relaxation, Slicing, Start, System, TableShape};
 
 use crate::generator;
-use crate::samples::{for_each_searched, for_each_seed};
-use crate::yardstick::{MOST_STEPS, Yardstick, analyst};
+use crate::samples::{for_each_searched, for_each_searched_of, for_each_seed};
+use crate::yardstick::{MOST_STEPS, Yardstick, analyst, analyst_as_if_large};
 
 #[test]
 fn complete_engines_agree_with_exhaustive_search_with_slicing_on_and_off() {
@@ -29,6 +29,15 @@ fn incomplete_engines_never_contradict_exhaustive_search() {
         for engine in [Engine::Random, Engine::Bmc, Engine::Induction] {
             yardstick.hold(engine, &[]).unwrap();
             yardstick.hold(engine, &[Reduction::Slicing]).unwrap();
+        }
+    });
+}
+
+#[test]
+fn the_shortcuts_for_large_systems_change_no_answer_on_several_threads() {
+    for_each_searched_of(500..560, generator::spec_at_the_edges, |_, yardstick| {
+        for engine in [Engine::Auto, Engine::Induction, Engine::Pdr] {
+            yardstick.hold_with(&analyst_as_if_large(engine, &[])).unwrap();
         }
     });
 }

@@ -1,28 +1,49 @@
 //! Small random specifications over the whole language. The same seed always gives the same one.
 //! It depends on no other test module, so that any test or example can include it by path.
 
+#![allow(dead_code, reason = "not every program that includes this file needs all of it")]
+
 use fastrand::Rng;
 use scr::sim::Machine;
 use scr::spec::Spec;
 
 /// A specification that can run. Its assertions are all invariants.
 pub fn spec(seed: u64) -> Spec {
-    first_that_runs(seed, false)
+    first_that_runs(seed, Focus::default())
 }
 
 /// The same, with `Reachable`, `Recoverable` and `Response` assertions, and often with fairness.
-#[allow(dead_code, reason = "not every program that includes this file needs it")]
 pub fn spec_about_the_future(seed: u64) -> Spec {
-    first_that_runs(seed, true)
+    first_that_runs(seed, Focus { future: true, edges: false })
 }
 
-/// Drafts are well typed, but only the interpreter can tell whether the initial state is sound.
-fn first_that_runs(seed: u64, is_about_the_future: bool) -> Spec {
+/// As [`spec`], with the forms that are easiest to get wrong: clocks against bounds that vary,
+/// assumptions on the size of a step, limits on clocks, and numbers near 2^62.
+pub fn spec_at_the_edges(seed: u64) -> Spec {
+    first_that_runs(seed, Focus { future: false, edges: true })
+}
+
+/// Both of those at once.
+pub fn spec_about_the_future_at_the_edges(seed: u64) -> Spec {
+    first_that_runs(seed, Focus { future: true, edges: true })
+}
+
+/// Leaves just enough room below the limit on numbers to add a small one.
+const HUGE: i64 = (1 << 62) - 40;
+
+#[derive(Clone, Copy, Default)]
+struct Focus {
+    future: bool,
+    edges: bool,
+}
+
+/// Only the product can tell whether a draft keeps within the limit on numbers and starts soundly.
+fn first_that_runs(seed: u64, focus: Focus) -> Spec {
     let mut random = Rng::with_seed(seed);
-    let is_timed = random.u8(..5) < 2;
+    let is_timed = random.u8(..5) < if focus.edges { 4 } else { 2 };
     loop {
-        let mut draft = Draft { random: random.fork(), is_timed, ..Draft::default() };
-        let text = draft.write(is_about_the_future);
+        let mut draft = Draft { random: random.fork(), focus, is_timed, ..Draft::default() };
+        let text = draft.write();
         let (spec, _) = scr::spec::read(&text).expect("a draft is well-formed RON");
         if Machine::new(&spec).can_run() {
             return spec;
@@ -52,6 +73,7 @@ struct Variable {
 #[derive(Default)]
 struct Draft {
     random: Rng,
+    focus: Focus,
     is_timed: bool,
     variables: Vec<Variable>,
     inputs: usize,
@@ -82,6 +104,11 @@ impl Draft {
         self.random.u8(..100) < percent
     }
 
+    /// Draws nothing for a draft that keeps away from the edges.
+    fn edge_chance(&mut self, percent: u8) -> bool {
+        self.focus.edges && self.chance(percent)
+    }
+
     /// Draws 32 bits on every platform, so that a seed means the same everywhere.
     fn below(&mut self, limit: usize) -> usize {
         self.random.u32(..limit as u32) as usize
@@ -91,10 +118,12 @@ impl Draft {
         options[self.below(options.len())].clone()
     }
 
-    fn write(&mut self, is_about_the_future: bool) -> String {
+    fn write(&mut self) -> String {
         self.inputs = 1 + self.below(3);
         let count = self.inputs + 1 + self.below(4);
-        (0..count).for_each(|index| self.declare(index, index + 1 == count));
+        for index in 0..count {
+            self.declare(index, index + 1 == count);
+        }
         let mut assumptions = Vec::new();
         let [mut mode_classes, mut declarations, mut tables] = [(); 3].map(|()| String::new());
         for (index, variable) in self.variables.clone().into_iter().enumerate() {
@@ -126,14 +155,21 @@ impl Draft {
             );
         }
         self.readable = count;
-        if self.is_timed && self.chance(60) {
+        if self.is_timed && self.edge_chance(15) {
+            declarations += r#"(name: "tStep", kind: Term, type: "0..3", initial: "0"),"#;
+            tables += r#"EventTable(defines: "tStep", values: ["min(time' - time, 3)"],
+                rows: [(cells: ["@C(time)"])]),"#;
+            assumptions.push(self.pick(&["tStep != 1", "tStep <= 2", "tStep' != 2"]).into());
+        } else if self.is_timed && self.edge_chance(45) {
+            assumptions.push(self.size_of_step());
+        } else if self.is_timed && self.chance(60) {
             assumptions.push(format!("time' - time <= {}", self.pick(&[1, 1, 2, 3])));
         }
         while self.chance(30) {
             assumptions.push(self.assumption());
         }
         let mut assumptions: Vec<_> = assumptions.into_iter().map(|it| ("Invariant", it)).collect();
-        let assertions = if is_about_the_future {
+        let assertions = if self.focus.future {
             while self.chance(45) {
                 assumptions.push(("Fairness", self.condition_or_event()));
             }
@@ -151,10 +187,15 @@ impl Draft {
             (0..4).map(|_| ("Invariant", self.assertion())).collect()
         };
         let (assumptions, assertions) = (statements("N", assumptions), statements("A", assertions));
+        let huge = if self.focus.edges {
+            format!(r#"(name: "Huge", value: "{HUGE}")"#)
+        } else {
+            String::new()
+        };
         let time_unit = if self.is_timed { "ms" } else { "" };
         format!(
             r#"Spec(format: 1, name: "Random", time_unit: {time_unit:?},
-                constants: [(name: "Two", value: "One + 1"), (name: "One", value: "1")],
+                constants: [(name: "Two", value: "One + 1"), (name: "One", value: "1"), {huge}],
                 mode_classes: [{mode_classes}], variables: [{declarations}],
                 assumptions: [{assumptions}], assertions: [{assertions}], tables: [{tables}])"#
         )
@@ -170,6 +211,11 @@ impl Draft {
                 let modes = ["a", "b", "c", "d"][..2 + self.below(3)].iter();
                 Type::Enumeration(modes.map(|letter| format!("M{index}{letter}")).collect())
             }
+            _ if self.edge_chance(8) => {
+                let low = self.pick(&[HUGE + 36, -HUGE - 39, HUGE]);
+                Type::Number { low, high: low + 3, is_decimal: false }
+            }
+            _ if self.edge_chance(25) => Type::Number { low: 1, high: 4, is_decimal: false },
             // Wide enough for a rate limit to be worth waiving.
             0..=3 if index == 0 => {
                 let low = self.pick(&[0, 0, -5]);
@@ -223,6 +269,17 @@ impl Draft {
                 7 if allows_decimals => self.pick(&["0.5", "0.1", "(-0.3)"]).into(),
                 _ => self.pick(&["0", "One", "Two", "3", "(-1)"]).into(),
             };
+        }
+        if self.edge_chance(20) {
+            let a = self.number(0, false);
+            return self.pick(&[
+                format!("({a} + Huge - Huge)"),
+                format!("({a} - Huge + Huge + Huge)"),
+                format!("(Huge - ({a} + Huge) - Huge)"),
+                format!("(({a} - Huge) + Huge + Huge - Huge - Huge + Huge)"),
+                format!("((Huge - {a}) MOD 3)"),
+                format!("max({a} - Huge, 1 - Huge)"),
+            ]);
         }
         let form = self.below(11);
         let allows_decimals = allows_decimals && form > 2;
@@ -300,7 +357,43 @@ impl Draft {
     }
 
     fn bound(&mut self) -> String {
+        if self.edge_chance(35) {
+            return self.varying_bound();
+        }
         self.pick(&["1", "Two", "3", "4"]).into()
+    }
+
+    /// It is never below 1, so that a timeout may use it.
+    fn varying_bound(&mut self) -> String {
+        let variable = self.readable_variable();
+        match variable.value_type {
+            Type::Number { low: 1, high: ..=5, is_decimal: false } => variable.name,
+            _ => format!("(IF {} THEN 1 ELSE 4)", self.test_of(&variable)),
+        }
+    }
+
+    fn size_of_step(&mut self) -> String {
+        let size = self.pick(&["= 2", "= 2", ">= 2", "= 3", "!= 1", "!= 2"]);
+        match self.below(10) {
+            0 => "time' - time < 1".into(),
+            1 => format!("time' - time {size}"),
+            2 => format!("time' - time <= {}", self.varying_bound()),
+            3 | 4 => format!("@C(time) AND {} => time' - time {size}", self.condition(0)),
+            _ => format!("@C(time) => time' - time {size}"),
+        }
+    }
+
+    /// An assertion about a clock that the step which ends a wait may also reset.
+    fn limit_on_clock(&mut self) -> String {
+        let clock = self.clock();
+        let bound = self.bound();
+        match self.below(6) {
+            0 => format!("{clock} <= {bound}"),
+            1 => format!("{} => {bound} >= {clock}", self.condition(0)),
+            2 => format!("{} => {} AND {clock} <= {bound}", self.condition(0), self.condition(0)),
+            3 => format!("{clock} {} {bound} OR {clock}' = 0", self.relation()),
+            _ => format!("({}) => {clock} {} {bound}", self.event(), self.relation()),
+        }
     }
 
     /// An expression on the old state, which may read any variable without making a cycle.
@@ -324,6 +417,14 @@ impl Draft {
                 format!("{}({})", self.pick(&["@T", "@F"]), self.condition(depth))
             }
         };
+        if self.is_timed && self.edge_chance(15) {
+            let clock = self.clock();
+            let relation = self.relation();
+            return match self.below(3) {
+                0 => format!("{edge} WHEN {clock}' {relation} {}", self.varying_bound()),
+                _ => format!("{edge} WHEN {clock} {relation} {}'", self.varying_bound()),
+            };
+        }
         match self.below(10) {
             0 | 1 => format!("{edge} WHEN {}", self.in_old_state(|draft| draft.condition(0))),
             2 => format!("{edge} WHILE {}", self.condition(0)),
@@ -466,6 +567,9 @@ impl Draft {
     }
 
     fn assertion(&mut self) -> String {
+        if self.is_timed && self.edge_chance(50) {
+            return self.limit_on_clock();
+        }
         let (a, b, c) = (self.condition(0), self.condition(0), self.condition(1));
         match self.below(7) {
             0 | 1 => format!("NOT ({a} AND {b} AND {c})"),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use scr::analysis::Analyst;
 use scr::analysis::verify::{self, Request, Status, Verification};
-use scr::engines::{Engine, Options, Reduction};
+use scr::engines::{Engine, Options, Reduction, Thresholds};
 use scr::model::{Kind, Predicate};
 use scr::sim::exhaustive::{self, StateGraph};
 use scr::sim::{Machine, Trace, scenario};
@@ -31,6 +31,14 @@ pub fn analyst(engine: Engine, without: &[Reduction]) -> Analyst {
     let patience = (!engine.is_complete()).then_some(Duration::from_millis(25));
     let options = Options { engine, without: without.to_vec(), ..Options::single() };
     Analyst { options, control: Control::new(patience), memory: None }
+}
+
+/// The same, on several threads and with the shortcuts that are meant for large systems.
+pub fn analyst_as_if_large(engine: Engine, without: &[Reduction]) -> Analyst {
+    let mut analyst = analyst(engine, without);
+    analyst.options.threads = 3;
+    analyst.options.thresholds = Thresholds::LOWEST;
+    analyst
 }
 
 /// Runs a scenario, every line of which must be accepted.
@@ -78,10 +86,13 @@ impl Yardstick {
 
     /// Verifies with one engine, and says how the result differs from exhaustive search.
     pub fn hold(&self, engine: Engine, without: &[Reduction]) -> Result<Verification, String> {
-        let found =
-            verify::verify(&self.machine, &Request::default(), &analyst(engine, without), |_| {});
-        self.compare(&found, engine.is_complete())
-            .map_err(|complaint| format!("{} without {without:?}: {complaint}", engine.name()))?;
+        self.hold_with(&analyst(engine, without))
+    }
+
+    pub fn hold_with(&self, analyst: &Analyst) -> Result<Verification, String> {
+        let found = verify::verify(&self.machine, &Request::default(), analyst, |_| {});
+        self.compare(&found, analyst.options.engine.is_complete())
+            .map_err(|complaint| format!("{complaint}, with {:?}", analyst.options))?;
         Ok(found)
     }
 

@@ -19,8 +19,6 @@ const MOST_CLASSES: usize = Classes::BITS as usize;
 
 /// Variables that are related only through one with more neighbours than this are not paired.
 const BUSIEST_LINK: usize = 40;
-/// With no more features than this, every pair is tried.
-const FEW_FEATURES: usize = 24;
 const FOCUS_DEPTH: usize = 3;
 const MOST_PAIRED_FAR: usize = 600;
 /// A number is guessed to stay above or below this many of its neighbours.
@@ -125,7 +123,8 @@ impl Guess {
             task.transitions.registers.contains_key(&id) && task.system[id].table().is_some()
         };
         let mut pairs = Vec::new();
-        for [a, b] in links.pairs(&features, reach, has_memory) {
+        let few_features = task.options().thresholds.few_features;
+        for [a, b] in links.pairs(&features, reach, few_features, has_memory) {
             let allowed: Vec<_> =
                 signatures[a].iter().map(|class| meeting(class, &signatures[b])).collect();
             let says_more = |(class, row): (usize, &Classes)| {
@@ -284,11 +283,12 @@ impl Links {
         &self,
         features: &[Feature],
         reach: Reach,
+        few_features: usize,
         has_memory: impl Fn(VariableId) -> bool,
     ) -> Vec<[usize; 2]> {
         let is_paired = |it: &usize| matches!(&features[*it].origin, Origin::Values(variables) if !variables.is_empty());
         let paired: Vec<_> = (0..features.len()).filter(is_paired).collect();
-        if paired.len() <= if reach == Reach::Far { MOST_PAIRED_FAR } else { FEW_FEATURES } {
+        if paired.len() <= if reach == Reach::Far { MOST_PAIRED_FAR } else { few_features } {
             return paired
                 .iter()
                 .flat_map(|b| paired.iter().take_while(move |a| *a < b).map(move |a| [*a, *b]))

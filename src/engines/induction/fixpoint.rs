@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::features::{Classes, Guess, Origin, Pair, Reach, members};
 use super::linear::weighted_sum;
 use crate::circuit::{Aig, Bit, Circuit};
+use crate::engines::Thresholds;
 use crate::engines::local::{Prover, Query, obligations};
 use crate::engines::starts::{Starts, Stopped};
 use crate::engines::task::Task;
@@ -19,12 +20,7 @@ use crate::model::{Evaluator, Term, VariableId};
 use crate::system::{Frame, Split, Transitions};
 use crate::work::{Control, parallel_map};
 
-const FEATURES_PER_CHECK: usize = 64;
-/// A claim is assumed in every check that reads one of its registers, unless this many share it.
-const MOST_CLAIMS_PER_REGISTER: usize = 48;
-/// What a query may take before decision diagrams are tried, and afterwards.
-const FIRST_CONFLICTS: u64 = 400;
-const NEAR_CONFLICTS: u64 = 3000;
+/// What a query on the widest guess may take.
 const FAR_CONFLICTS: u64 = 50_000;
 /// A batch of parts that is too hard is asked again in this many pieces.
 const PIECES: usize = 8;
@@ -35,6 +31,7 @@ pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
         return;
     }
 
+    let thresholds = &task.options().thresholds;
     let step_goals: Vec<_> = task
         .open_goals()
         .into_iter()
@@ -54,8 +51,8 @@ pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
     }
     firsts.push(roots.len());
     let (prover, split) = Prover::new(transitions, &roots);
-    let mut checks = checks(transitions, &guess, &split, &firsts);
-    let index = Index::new(transitions, &guess);
+    let mut checks = checks(transitions, &guess, &split, &firsts, thresholds);
+    let index = Index::new(transitions, &guess, thresholds);
     let (transitions, control) = (&task.transitions, &task.control);
 
     let mut queue: VecDeque<_> = (0..checks.len()).collect();
@@ -64,8 +61,15 @@ pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
         let wave =
             if task.threads == 1 { 1 } else { task.threads * (1 + checks.len() / FEWEST_WAVES) };
         let waiting: Vec<_> = queue.drain(..wave.min(queue.len())).collect();
-        let checker =
-            Checker { transitions, prover: &prover, guess: &guess, index: &index, control, reach };
+        let checker = Checker {
+            transitions,
+            prover: &prover,
+            guess: &guess,
+            index: &index,
+            control,
+            reach,
+            thresholds,
+        };
         let results =
             parallel_map(task.threads, &waiting, |check| checker.weakenings(&checks[*check]));
         let mut changed = Vec::new();
@@ -103,12 +107,19 @@ pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
         }
     }
 
-    let checker =
-        Checker { transitions, prover: &prover, guess: &guess, index: &index, control, reach };
+    let checker = Checker {
+        transitions,
+        prover: &prover,
+        guess: &guess,
+        index: &index,
+        control,
+        reach,
+        thresholds,
+    };
     let lists = obligations(&split, step_goals.len());
     let chunks: Vec<_> = lists
         .iter()
-        .flat_map(|(case, list)| list.chunks(FEATURES_PER_CHECK).map(|it| (*case, it)))
+        .flat_map(|(case, list)| list.chunks(thresholds.features_per_check).map(|it| (*case, it)))
         .collect();
     let is_open = |position: usize| task.is_open(step_goals[position]);
     let unproved =
@@ -178,6 +189,7 @@ fn checks(
     guess: &Guess,
     split: &Split,
     firsts: &[usize],
+    thresholds: &Thresholds,
 ) -> Vec<Check> {
     let owner = |position: usize| {
         firsts
@@ -227,7 +239,7 @@ fn checks(
             all_moved: std::sync::Arc::clone(&all_moved),
             assumed: FxHashSet::default(),
         };
-        checks.extend(moved.chunks(FEATURES_PER_CHECK).map(check));
+        checks.extend(moved.chunks(thresholds.features_per_check).map(check));
     }
     checks
 }
@@ -242,7 +254,7 @@ struct Index {
 }
 
 impl Index {
-    fn new(transitions: &Transitions, guess: &Guess) -> Index {
+    fn new(transitions: &Transitions, guess: &Guess, thresholds: &Thresholds) -> Index {
         let registers: Vec<_> = guess
             .features
             .iter()
@@ -260,7 +272,7 @@ impl Index {
             let rarest = own.iter().min_by_key(|id| shares[*id][usize::from(is_claim(feature))]);
             let is_home = |id: &&VariableId| {
                 Some(*id) == rarest
-                    || is_claim(feature) && shares[*id][1] <= MOST_CLAIMS_PER_REGISTER
+                    || is_claim(feature) && shares[*id][1] <= thresholds.claims_per_register
             };
             own.iter()
                 .filter(is_home)
@@ -288,6 +300,7 @@ struct Checker<'a> {
     index: &'a Index,
     control: &'a Control,
     reach: Reach,
+    thresholds: &'a Thresholds,
 }
 
 impl Checker<'_> {
@@ -429,7 +442,7 @@ impl Checker<'_> {
     fn query(&self, case: Option<usize>) -> Query<'_> {
         let mut query = self.prover.query(self.transitions, case, self.control);
         if self.reach != Reach::Far {
-            query.decouple_clocks();
+            query.decouple_clocks(self.thresholds);
         }
         query
     }
@@ -439,21 +452,19 @@ impl Checker<'_> {
             query.solver.limit_conflicts(conflicts);
             if self.control.is_over() { None } else { query.can_meet_any(bits.iter().copied()) }
         };
-        attempt(query, FIRST_CONFLICTS).or_else(|| {
-            if bits.len() > 1 && query.has_wide_sums() {
-                return None;
+        if let Some(answer) = attempt(query, self.thresholds.first_conflicts) {
+            return Some(answer);
+        }
+        if query.has_wide_sums(self.thresholds) {
+            let &[only] = &bits[..] else { return None };
+            if query.diagrams_rule_out(only, self.control) {
+                return Some(false);
             }
-            let any = query.blaster.aig.any(bits.iter().copied());
-            let is_ruled_out = query.has_wide_sums() && query.diagrams_rule_out(any, self.control);
-            if is_ruled_out {
-                Some(false)
-            } else {
-                attempt(
-                    query,
-                    if self.reach == Reach::Far { FAR_CONFLICTS } else { NEAR_CONFLICTS },
-                )
-            }
-        })
+        }
+        match self.reach {
+            Reach::Far => attempt(query, FAR_CONFLICTS),
+            Reach::Near | Reach::Nearest => attempt(query, self.thresholds.near_conflicts),
+        }
     }
 
     /// Assumes the guess of the state before the step, for `wanted` and for the features that the
