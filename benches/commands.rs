@@ -32,7 +32,8 @@ fn main() {
         return;
     }
     let folders = PRESSES.map(|presses| {
-        let (folder, text) = (tempfile::tempdir().unwrap(), plant::plant(presses, 1));
+        let folder = tempfile::tempdir().unwrap();
+        let text = plant::plant(presses, 1);
         let steps = (0..10_000)
             .map(|step| format!("mHeat{} = {}\n", step % presses, 21 + step / presses % 200));
         fs::write(folder.path().join("b.ron"), text.replace("@F(tWarmed3)", "@F(tHot3)")).unwrap();
@@ -46,7 +47,8 @@ fn main() {
         |command: &&str| wanted.is_empty() || wanted.iter().any(|it| command.contains(it));
     for command in COMMANDS.into_iter().filter(is_wanted) {
         let cells = folders.each_ref().map(|folder| {
-            let (started, mut scr) = (Instant::now(), Command::new(env!("CARGO_BIN_EXE_scr")));
+            let started = Instant::now();
+            let mut scr = Command::new(env!("CARGO_BIN_EXE_scr"));
             let ran = scr.args(command.split(' ')).current_dir(folder.path()).output().unwrap();
             let remark = match ran.status.code() {
                 Some(0 | 1) => "",

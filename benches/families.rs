@@ -25,7 +25,8 @@ pub fn all(seed: u64) -> Vec<Family> {
 
 /// Crates move from bay to bay, and their number never changes.
 fn warehouse(bays: usize, random: &mut fastrand::Rng) -> Family {
-    let (mut spec, crates) = (Builder::default(), random.usize(20..40));
+    let mut spec = Builder::default();
+    let crates = random.usize(20..40);
     for bay in 0..bays {
         let before = (bay + bays - 1) % bays;
         let moves = |from| format!("@T(mMove{from}) WHEN cStock{from} > 0");
@@ -49,7 +50,8 @@ fn warehouse(bays: usize, random: &mut fastrand::Rng) -> Family {
 
 /// One token goes round stations in a shuffled order, and only its holder may send.
 fn token_ring(stations: usize, random: &mut fastrand::Rng) -> Family {
-    let (mut spec, mut ring) = (Builder::default(), (0..stations).collect::<Vec<_>>());
+    let mut spec = Builder::default();
+    let mut ring = (0..stations).collect::<Vec<_>>();
     random.shuffle(&mut ring);
     for (position, own) in ring.iter().enumerate() {
         let before = ring[(position + stations - 1) % stations];
@@ -73,7 +75,8 @@ fn batch_line(tanks: usize, random: &mut fastrand::Rng) -> Family {
     spec.input("mDrain");
     spec.assumptions.push(r#"(name: "Tick", formula: "time' - time <= 50")"#.into());
     for tank in 0..tanks {
-        let (full, settle) = (random.usize(200..900), random.usize(500..3000));
+        let full = random.usize(200..900);
+        let settle = random.usize(500..3000);
         spec.monitored(&format!("mLevel{tank}"), "0..1000", "0");
         let slow = format!("abs(mLevel{tank}' - mLevel{tank}) <= 20");
         spec.assumptions.push(format!(r#"(name: "Slow{tank}", formula: "{slow}")"#));

@@ -92,14 +92,18 @@ fn main() -> ExitCode {
         scratch: tempfile::tempdir().expect("a scratch folder"),
     };
     let problems = if bench.options.testing { bench.testing() } else { bench.verifying() };
-    problems.iter().for_each(|problem| eprintln!("error: {problem}"));
+    for problem in problems.iter() {
+        eprintln!("error: {problem}");
+    }
     ExitCode::from(u8::from(!problems.is_empty()))
 }
 
 impl Bench {
     fn verifying(&self) -> Vec<String> {
         let peers: Vec<_> = PEERS.into_iter().filter(|(name, _)| is_installed(name)).collect();
-        let (mut problems, mut rows, mut scales) = (Vec::new(), Vec::new(), Vec::new());
+        let mut problems = Vec::new();
+        let mut rows = Vec::new();
+        let mut scales = Vec::new();
         for case in self.cases() {
             eprintln!("{}", case.name);
             let (ours, answer) = self.best_of_three(&["verify", text(&case.spec)]);
@@ -126,7 +130,8 @@ impl Bench {
         let names: String = peers.iter().map(|(name, _)| format!(" {name} |")).collect();
         println!("| specification | scr |{names} listed best, scaled | ratio |");
         println!("|---|{}", "--:|".repeat(peers.len() + 3));
-        let (mut listed_ratios, mut other_ratios) = (Vec::new(), Vec::new());
+        let mut listed_ratios = Vec::new();
+        let mut other_ratios = Vec::new();
         for (name, ours, mut times, listed) in rows {
             times.push(listed.map(|seconds| seconds * scale));
             let ratio = times.iter().flatten().copied().reduce(f64::min).map(|best| best / ours);
@@ -245,7 +250,7 @@ impl Bench {
 
     fn export(&self, spec: &Path, format: &str, out: &str) -> Option<()> {
         let (_, output) = self.scr(&["export", text(spec), "--to", format, "--out", out]);
-        output.status.success().then_some(())
+        if output.status.success() { Some(()) } else { None }
     }
 
     /// The export is not timed.
@@ -263,7 +268,8 @@ impl Case {
         let given = answer["assertions"].as_array().cloned().unwrap_or_default();
         let wrong = self.verdicts.iter().filter_map(|(name, holds)| {
             let found = given.iter().find(|it| it["name"] == **name).unwrap_or(&Value::Null);
-            let (verdict, vacuous) = (&found["verdict"], &found["vacuous"]);
+            let verdict = &found["verdict"];
+            let vacuous = &found["vacuous"];
             let is_right = if *holds {
                 verdict == "proved" && vacuous == false
             } else {
@@ -294,7 +300,7 @@ impl Stopwatch<'_> {
 fn abc(_: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
     let log = watch.run(ABC, &["-c", &format!("read \"{}\"; pdr -a", text(&case.circuit))])?;
     let count = |label| log.split_once(label)?.1.split('.').next()?.trim().parse::<usize>().ok();
-    count("Disproved =").filter(|_| count("Undecided =") == Some(0))
+    if count("Undecided =")? == 0 { count("Disproved =") } else { None }
 }
 
 fn spin(bench: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
@@ -324,7 +330,7 @@ fn nusmv(bench: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
     bench.export(&case.spec, "smv", "model.smv")?;
     let log = watch.run("NuSMV", &["-dcx", "-coi", "-dynamic", "model.smv"])?;
     let [held, violated] = ["is true", "is false"].map(|it| log.matches(it).count());
-    (held + violated == case.verdicts.len()).then_some(violated)
+    if held + violated == case.verdicts.len() { Some(violated) } else { None }
 }
 
 /// ABC is called once for each predicate that no earlier test covers. It is granted our own
@@ -336,7 +342,8 @@ fn calls_for_a_suite(answer: &Value) -> usize {
 
 /// The specification with one assertion in place of its own: that `formula` never holds.
 fn only_asking(path: &Path, formula: &Value) -> String {
-    let (spec, goal) = (read(path), format!("NOT ({})", string(formula)));
+    let spec = read(path);
+    let goal = format!("NOT ({})", string(formula));
     let (before, rest) = spec.split_once("\n    assertions: [").expect("it has assertions");
     let (_, after) = rest.split_once("\n    ],").expect("its assertions end");
     format!("{before}\n    assertions: [(name: \"Goal\", formula: {goal:?})],{after}")

@@ -9,7 +9,8 @@ pub fn plant(presses: usize, seed: u64) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     let [mut modes, mut variables, mut assertions, mut tables] = [const { String::new() }; 4];
     for n in 0..presses {
-        let (hot, patience) = (random.usize(60..200), random.usize(2..9) * 500);
+        let hot = random.usize(60..200);
+        let patience = random.usize(2..9) * 500;
         let supply = match n % LINE_LENGTH {
             0 => "true".into(),
             position => format!("mcPress{} != Resting", n - random.usize(1..=position)),

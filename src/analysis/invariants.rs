@@ -13,6 +13,7 @@ use crate::sim::Machine;
 const FEW_VARIABLES: usize = 60;
 /// A number with no more values than this has each tried by itself.
 const FEW_VALUES: u64 = 8;
+/// A variable with more ranges than this would give an invariant too long to read.
 const MOST_CLASSES: usize = 64;
 
 /// A condition that holds whenever a mode class is in one mode.
@@ -50,7 +51,8 @@ pub fn generate(machine: &Arc<Machine>, analyst: &Analyst) -> Invariants {
     let (extended, goals) = machine.extended(|model| {
         let mut goals = Vec::new();
         for candidate in &candidates {
-            let (class, value) = (model.old(candidate.mode_class), model.old(candidate.variable));
+            let class = model.old(candidate.mode_class);
+            let value = model.old(candidate.variable);
             let in_mode = model.terms.is(class, candidate.mode);
             for range in &candidate.ranges {
                 let in_range = model.terms.within(value, *range);
@@ -65,7 +67,8 @@ pub fn generate(machine: &Arc<Machine>, analyst: &Analyst) -> Invariants {
     let mut found = Invariants::default();
     for candidate in &candidates {
         let own = rest.split_off(..candidate.ranges.len()).expect("an outcome for each range");
-        let (class, variable) = (&machine[candidate.mode_class], &machine[candidate.variable]);
+        let class = &machine[candidate.mode_class];
+        let variable = &machine[candidate.variable];
         let mode = class.spell(candidate.mode);
         let question =
             || format!("which values `{}` has when `{} = {mode}`", variable.name, class.name);
@@ -83,7 +86,9 @@ pub fn generate(machine: &Arc<Machine>, analyst: &Analyst) -> Invariants {
 fn candidates(model: &Model) -> Vec<Candidate> {
     let mut cuts = vec![Vec::new(); model.variables.len()];
     for (leaf, edges) in model.terms.all().filter_map(|term| model.terms.threshold(term)) {
-        leaf.variable().into_iter().for_each(|id| cuts[id.index()].extend(edges));
+        if let Some(id) = leaf.variable() {
+            cuts[id.index()].extend(edges);
+        }
     }
     let graph = model.dependency_graph(false);
     let mut candidates = Vec::new();
@@ -147,7 +152,8 @@ fn condition(variable: &Variable, ranges: &[Bounds], possible: &[bool]) -> Strin
             let marked: Vec<_> = ranges.iter().zip(possible).collect();
             let runs = marked.chunk_by(|a, b| a.1 == b.1).filter(|run| *run[0].1);
             let spans = runs.map(|run| {
-                let (low, high) = (run[0].0.low, run[run.len() - 1].0.high);
+                let low = run[0].0.low;
+                let high = run[run.len() - 1].0.high;
                 let [from, to] = [low, high].map(|value| variable.spell(value));
                 match (low == variable.bounds().low, high == variable.bounds().high) {
                     _ if low == high => format!("{name} = {from}"),

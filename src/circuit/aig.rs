@@ -96,7 +96,8 @@ impl Aig {
 
     pub fn xor(&mut self, a: Bit, b: Bit) -> Bit {
         // Signs are taken out, so that the four forms of one difference share their gates.
-        let (plain_a, plain_b) = (Bit::of_node(a.min(b).node()), Bit::of_node(a.max(b).node()));
+        let plain_a = Bit::of_node(a.min(b).node());
+        let plain_b = Bit::of_node(a.max(b).node());
         self.choose(plain_a, !plain_b, plain_b).negated_if(a.is_negated() != b.is_negated())
     }
 
@@ -106,7 +107,8 @@ impl Aig {
             (Bit::TRUE, _) => self.or(condition, otherwise),
             (_, Bit::TRUE) => self.or(!condition, then),
             _ => {
-                let (first, second) = (self.and(condition, then), self.and(!condition, otherwise));
+                let first = self.and(condition, then);
+                let second = self.and(!condition, otherwise);
                 self.or(first, second)
             }
         }
@@ -123,10 +125,13 @@ impl Aig {
     /// For each node, whether any of `roots` reads it.
     pub fn cone(&self, roots: impl IntoIterator<Item = Bit>) -> Vec<bool> {
         let mut is_read = vec![false; self.nodes.len()];
-        roots.into_iter().for_each(|root| is_read[root.node()] = true);
+        for root in roots {
+            is_read[root.node()] = true;
+        }
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if let (Node::And(a, b), true) = (node, is_read[index]) {
-                (is_read[a.node()], is_read[b.node()]) = (true, true);
+                is_read[a.node()] = true;
+                is_read[b.node()] = true;
             }
         }
         is_read

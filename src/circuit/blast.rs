@@ -58,7 +58,9 @@ impl Blaster {
     }
 
     fn gates(&mut self, terms: &Terms, term: Term) -> Word {
-        let (aig, words, operands) = (&mut self.aig, &self.words, terms.operands(term));
+        let aig = &mut self.aig;
+        let words = &self.words;
+        let operands = terms.operands(term);
         let operand = |index: usize| &words[&operands[index]];
         let bits = operands.iter().map(|operand| words[operand][0]);
         let width = terms.bounds(term).width();
@@ -110,8 +112,8 @@ impl Blaster {
                 })
             }
             op @ (Op::Divide | Op::Modulo | Op::Round) => {
-                let (mut dividend, divisor) =
-                    (magnitude(aig, operand(0)), magnitude(aig, operand(1)));
+                let mut dividend = magnitude(aig, operand(0));
+                let divisor = magnitude(aig, operand(1));
                 if op == Op::Round {
                     dividend = aig.add(
                         &dividend,

@@ -48,7 +48,8 @@ pub struct Latch {
 
 impl Circuit {
     pub fn new(transitions: &Transitions) -> Circuit {
-        let (mut blaster, terms) = (Blaster::default(), &transitions.terms);
+        let mut blaster = Blaster::default();
+        let terms = &transitions.terms;
         let cases = Bounds::new(0, transitions.cases.len().max(1) as i64 - 1);
         let (selector, has_case) = blaster.aig.free_word(cases);
         let mut legal = vec![if transitions.cases.is_empty() { Bit::FALSE } else { has_case }];
@@ -72,7 +73,8 @@ impl Circuit {
         let mut start: Vec<_> =
             transitions.start.iter().map(|it| blaster.bit(terms, *it)).collect();
         for (register, source) in transitions.registers.values().enumerate() {
-            let (now, next) = (blaster.word(terms, source.now), blaster.word(terms, source.next));
+            let now = blaster.word(terms, source.now);
+            let next = blaster.word(terms, source.next);
             for (position, &now) in now.iter().enumerate().filter(|(_, bit)| !bit.is_constant()) {
                 let start = source.start >> position & 1 == 1;
                 latches.push(Latch {
@@ -95,8 +97,8 @@ impl Circuit {
         );
         let legal = blaster.aig.all(legal);
         let goals = transitions.targets.iter().map(|goal| {
-            let (met, was_met) =
-                (blaster.bit(terms, goal.step), goal.state.map(|it| blaster.bit(terms, it)));
+            let met = blaster.bit(terms, goal.step);
+            let was_met = goal.state.map(|it| blaster.bit(terms, it));
             blaster.aig.and(met, !was_met.unwrap_or(Bit::FALSE))
         });
         Circuit {

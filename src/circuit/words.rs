@@ -22,14 +22,18 @@ pub fn sign(word: &[Bit]) -> Bit {
     word[word.len() - 1]
 }
 
-/// `word`, whose value is known to lie within `bounds`, with no more bits than that takes.
+/// `word`, whose value is known to lie within `bounds`, with no more bits than that takes. The high
+/// bits that both ends share are constants, so a narrow range is cheap however far it is from 0.
 pub fn fitted(word: &[Bit], bounds: Bounds) -> Word {
-    let mut fitted: Word = (0..bounds.width()).map(|position| bit_at(word, position)).collect();
-    if bounds.low >= 0 || bounds.high < 0 {
-        let last = fitted.len() - 1;
-        fitted[last] = Bit::from(bounds.high < 0);
-    }
-    fitted
+    let varying = (i64::BITS - (bounds.low ^ bounds.high).leading_zeros()) as usize;
+    let bit = |position| {
+        if position < varying {
+            bit_at(word, position)
+        } else {
+            Bit::from(bounds.low >> position & 1 == 1)
+        }
+    };
+    (0..bounds.width()).map(bit).collect()
 }
 
 /// The value of a word whose bits, other than constant ones, are as `is_set` says.
@@ -51,8 +55,8 @@ impl Aig {
     }
 
     pub fn within(&mut self, word: &[Bit], bounds: Bounds) -> Bit {
-        let (above, below) =
-            (self.at_most(&constant(bounds.low), word), self.at_most(word, &constant(bounds.high)));
+        let above = self.at_most(&constant(bounds.low), word);
+        let below = self.at_most(word, &constant(bounds.high));
         self.and(above, below)
     }
 
@@ -76,7 +80,8 @@ impl Aig {
     pub fn add(&mut self, a: &[Bit], b: &[Bit], subtract: Bit, width: usize) -> Word {
         let mut carry = subtract;
         let sum = (0..width).map(|position| {
-            let (a, b) = (bit_at(a, position), self.xor(bit_at(b, position), subtract));
+            let a = bit_at(a, position);
+            let b = self.xor(bit_at(b, position), subtract);
             let half = self.xor(a, b);
             let sum = self.xor(half, carry);
             carry = self.majority(a, b, carry);
@@ -123,7 +128,8 @@ impl Aig {
             let unsigned = |bits: &[Bit]| bits.iter().copied().chain([Bit::FALSE]).collect();
             return (unsigned(high), unsigned(low));
         }
-        let (mut quotient, mut remainder) = (constant(0), constant(0));
+        let mut quotient = constant(0);
+        let mut remainder = constant(0);
         for &bit in dividend.iter().rev() {
             remainder.insert(0, bit);
             let goes_in = self.at_most(divisor, &remainder);

@@ -15,6 +15,7 @@ const MOST_GATES: usize = 1_000_000;
 /// Alone, it must end in reasonable time on a goal that it can never reach.
 const MOST_CONFLICTS: u64 = 30_000;
 
+/// The engine `bmc`.
 pub(super) struct Bmc;
 
 impl Search for Bmc {
@@ -86,12 +87,12 @@ impl<'a> Unrolling<'a> {
     pub fn extend(&mut self) {
         let nodes = self.circuit.aig().nodes();
         let mut copy = vec![Bit::FALSE; nodes.len()];
-        self.circuit
-            .latches
-            .iter()
-            .zip(&self.state)
-            .for_each(|(latch, bit)| copy[latch.now.node()] = *bit);
-        self.circuit.inputs().for_each(|input| copy[input.node()] = self.aig.input());
+        for (latch, bit) in self.circuit.latches.iter().zip(&self.state) {
+            copy[latch.now.node()] = *bit;
+        }
+        for input in self.circuit.inputs() {
+            copy[input.node()] = self.aig.input();
+        }
         for (index, node) in nodes.iter().enumerate() {
             if let Node::And(a, b) = *node {
                 copy[index] = self.aig.and(copied(&copy, a), copied(&copy, b));
@@ -133,7 +134,9 @@ impl<'a> Unrolling<'a> {
             let wanted: Vec<_> =
                 open.iter().map(|goal| self.literal(last, self.circuit.goals[*goal])).collect();
             if !self.solver.solve_with(wanted.iter().copied(), &[])? {
-                wanted.into_iter().for_each(|goal| self.solver.add([!goal]));
+                for goal in wanted {
+                    self.solver.add([!goal]);
+                }
                 return Some(());
             }
             let frames = (0..=last).map(|step| self.frame(step)).collect();

@@ -10,6 +10,7 @@ use crate::sim::Machine;
 use crate::system::{Relaxation, System};
 use crate::work::{Control, lock, panic_message};
 
+/// One question, while it is being worked on.
 pub(super) struct Board {
     pub question: Question,
     pub options: Options,

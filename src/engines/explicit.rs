@@ -16,6 +16,7 @@ use crate::model::Term;
 use crate::system::{Frame, Path, Transitions};
 use crate::work::{Control, parallel_map};
 
+/// The bytes that the states may take.
 const MEMORY: usize = 300 << 20;
 /// What a state takes in the set and in its arrival, besides its latches and picks.
 const BYTES_PER_STATE: usize = 200;
@@ -24,6 +25,7 @@ const BATCHES_AT_ONCE: usize = 16;
 /// More states than this are not kept as evidence.
 const MOST_STATES_AS_TERM: usize = 2000;
 
+/// The engine `explicit`.
 pub(super) struct Explicit;
 
 type State = SmallVec<[u64; 2]>;
@@ -102,8 +104,10 @@ impl Space {
     fn expand(&mut self, task: &mut Task, states: Range<usize>) -> bool {
         let batches =
             states.clone().step_by(LANES).map(|first| first..states.end.min(first + LANES));
-        let (shared, open) = (&*task, task.open_goals());
-        let (transitions, control) = (&shared.transitions, &shared.control);
+        let shared = &*task;
+        let open = task.open_goals();
+        let transitions = &shared.transitions;
+        let control = &shared.control;
         let results = parallel_map(shared.threads, &batches.collect::<Vec<_>>(), |batch| {
             let mut expansion = Expansion {
                 transitions,
@@ -192,9 +196,9 @@ struct Expansion<'a> {
 impl Expansion<'_> {
     /// Says whether it tried them all.
     fn run(&mut self, count: usize, most_found: usize) -> bool {
-        (0..count).for_each(|lane| {
-            self.simulator.load(self.circuit, 1 << lane, &self.states[self.first + lane])
-        });
+        for lane in 0..count {
+            self.simulator.load(self.circuit, 1 << lane, &self.states[self.first + lane]);
+        }
         self.simulator.evaluate_state();
         let transitions = self.transitions;
         let ranges: Vec<_> = transitions
@@ -240,7 +244,8 @@ impl Expansion<'_> {
     }
 
     fn record(&mut self, mut lanes: u64) {
-        let (simulator, circuit) = (&self.simulator, self.circuit);
+        let simulator = &self.simulator;
+        let circuit = self.circuit;
         let arrival = |lane: usize| Arrival {
             from: self.first + lane,
             frame: circuit.frame(|bit| simulator.is_set(bit, lane)),

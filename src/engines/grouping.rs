@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Board;
 use super::task::Level;
-use crate::model::VariableId;
+use crate::model::{Predicate, Term, Terms, VariableId};
 
 /// When a goal joins a group of others.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,24 @@ pub(super) enum Joining {
 struct Group {
     variables: FxHashSet<VariableId>,
     goals: Vec<usize>,
+    /// Terms that are known to read only those variables.
+    covered: FxHashSet<Term>,
+}
+
+impl Group {
+    /// Whether it has every variable that `root` reads. The goals of one cell share most of their
+    /// terms, and each is looked at once.
+    fn covers(&mut self, terms: &Terms, root: Term) -> bool {
+        if self.covered.contains(&root) {
+            return true;
+        }
+        let is_covered = terms.op(root).variable().is_none_or(|id| self.variables.contains(&id))
+            && terms.operands(root).iter().all(|operand| self.covers(terms, *operand));
+        if is_covered {
+            self.covered.insert(root);
+        }
+        is_covered
+    }
 }
 
 /// The groups, largest slices first. A goal on whole runs is always alone.
@@ -35,17 +53,25 @@ pub(super) fn groups(
     let terms = &board.system().terms;
     let mut groups = Vec::<Group>::new();
     let mut groups_with = FxHashMap::<VariableId, Vec<usize>>::default();
-    for &goal in goals.iter().take_while(|_| !board.control.is_over()) {
+    let mut sized = Vec::new();
+    let mut last_holder = None::<usize>;
+    for &goal in goals {
+        if board.control.is_over() {
+            break;
+        }
         let predicate = board.question.goals[goal].predicate();
-        if let (Some(predicate), Joining::IfCheaper) = (predicate, joining)
-            && let Some(group) = holder(&groups, &groups_with, &terms.variables([predicate.term]))
-        {
-            groups[group].goals.push(goal);
-            continue;
+        if let (Some(Predicate { term, .. }), Joining::IfCheaper) = (predicate, joining) {
+            if !last_holder.is_some_and(|group| groups[group].covers(terms, term)) {
+                last_holder = holder(&groups, &groups_with, &terms.variables([term]));
+            }
+            if let Some(group) = last_holder {
+                groups[group].goals.push(goal);
+                continue;
+            }
         }
         let variables = level.slice(board, &[goal]).variables;
         if predicate.is_none() || joining == Joining::Never {
-            groups.push(Group { variables: variables.into_iter().collect(), goals: vec![goal] });
+            sized.push((variables.len(), vec![goal]));
             continue;
         }
         let mut shared = FxHashMap::<usize, usize>::default();
@@ -66,8 +92,9 @@ pub(super) fn groups(
             }
         }
     }
-    groups.sort_by_key(|group| Reverse(group.variables.len()));
-    groups.into_iter().map(|group| group.goals).collect()
+    sized.extend(groups.into_iter().map(|group| (group.variables.len(), group.goals)));
+    sized.sort_by_key(|(size, _)| Reverse(*size));
+    sized.into_iter().map(|(_, goals)| goals).collect()
 }
 
 /// A group that has all of `variables`, and so all that they rest on.

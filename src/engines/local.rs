@@ -1,4 +1,7 @@
 //! Questions about one step from *any* state, asked of small solvers, one input at a time.
+//!
+//! A query leaves out the constraints and facts that do not touch it. That only adds steps, so what
+//! it rules out is impossible; what it finds may not be reachable.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,7 +42,8 @@ impl Example {
         frame: &Frame,
         variables: &[VariableId],
     ) -> Example {
-        let (read, mut evaluator) = (transitions.leaves(state, frame), Evaluator::default());
+        let read = transitions.leaves(state, frame);
+        let mut evaluator = Evaluator::default();
         let known = variables.iter().filter_map(|id| Some((*id, *transitions.values.get(id)?)));
         let values = known.map(|(id, it)| {
             (id, [it.now, it.next].map(|term| evaluator.value(&transitions.terms, term, &read)))
@@ -145,7 +149,9 @@ pub fn possibilities(
         .iter()
         .map(|goal| if goal.state.is_some() { Term::FALSE } else { goal.step })
         .collect();
-    let (prover, split) = Prover::new(&mut transitions, &steps);
+    let Some((prover, split)) = Prover::new(&mut transitions, &steps, control) else {
+        return vec![Possibility::Undecided; goals.len()];
+    };
     let states = transitions
         .targets
         .iter()
@@ -162,6 +168,9 @@ pub fn possibilities(
 
     let is_found: Vec<_> = goals.iter().map(|_| std::sync::OnceLock::new()).collect();
     let undecided = parallel_map(options.threads, &tasks, |&(case, list)| {
+        if control.is_over() {
+            return list.iter().map(|(goal, _)| *goal).collect();
+        }
         let mut query = prover.query(&transitions, case, control);
         if query.decouple_clocks(&options.thresholds) {
             let bits: Vec<_> = list.iter().map(|(_, term)| query.bit(*term)).collect();
@@ -172,11 +181,8 @@ pub fn possibilities(
         }
         let open = list.iter().filter(|(goal, _)| is_found[*goal].get().is_none());
         let mut open: Vec<_> = open.map(|&(goal, term)| (goal, query.bit(term))).collect();
-        while !open.is_empty() {
-            match query
-                .can_meet_any(open.iter().map(|(_, bit)| *bit))
-                .filter(|_| !control.is_over())
-            {
+        while !open.is_empty() && !control.is_over() {
+            match query.can_meet_any(open.iter().map(|(_, bit)| *bit)) {
                 Some(true) => {
                     let (state, frame) = query.solution();
                     for (goal, _) in open.extract_if(.., |(_, bit)| query.solver.is_set(*bit)) {
@@ -189,14 +195,15 @@ pub fn possibilities(
                 None => break,
             }
         }
-        open
+        open.into_iter().map(|(goal, _)| goal).collect()
     });
-    undecided.iter().flatten().for_each(|(goal, _)| found[*goal] = Possibility::Undecided);
+    for goal in undecided.into_iter().flatten() {
+        found[goal] = Possibility::Undecided;
+    }
     for (goal, example) in is_found.into_iter().enumerate() {
-        example
-            .into_inner()
-            .into_iter()
-            .for_each(|example| found[goal] = Possibility::Possible(example));
+        if let Some(example) = example.into_inner() {
+            found[goal] = Possibility::Possible(example);
+        }
     }
     found
 }
@@ -210,7 +217,9 @@ pub(super) fn obligations(split: &Split, count: usize) -> Vec<Obligations> {
     let mut lists: Vec<Obligations> = Vec::new();
     for (case, moved) in split.moved.iter().enumerate() {
         let own = moved.iter().copied().take_while(|(position, _)| *position < count);
-        let own = own.inspect(|(position, _)| cases_moving[*position] += 1);
+        for (position, _) in own.clone() {
+            cases_moving[position] += 1;
+        }
         lists.push((Some(case), own.filter(|(_, term)| *term != Term::FALSE).collect()));
     }
     let rests = |&(position, term): &(usize, Term)| {
@@ -231,11 +240,15 @@ pub(super) struct Prover {
 }
 
 impl Prover {
-    /// Also splits `roots`, which come first in the result.
-    pub fn new(transitions: &mut Transitions, roots: &[Term]) -> (Prover, Split) {
+    /// Also splits `roots`, which come first in the result. `None` if they cannot be split.
+    pub fn new(
+        transitions: &mut Transitions,
+        roots: &[Term],
+        control: &Control,
+    ) -> Option<(Prover, Split)> {
         let all: Vec<_> =
             roots.iter().copied().chain(transitions.constraints.iter().map(|it| it.term)).collect();
-        let split = Split::new(transitions, &all);
+        let split = Split::new(transitions, &all, control)?;
         let fact_terms: FxHashSet<_> = transitions.facts.iter().map(|fact| fact.term).collect();
         let restless = (roots.len()..all.len()).filter(|it| {
             split.at_rest[*it] != Term::TRUE && !fact_terms.contains(&split.at_rest[*it])
@@ -257,9 +270,11 @@ impl Prover {
             let readers = fact
                 .owner
                 .map_or_else(|| transitions.terms.variables([fact.term]), |owner| vec![owner]);
-            readers.into_iter().for_each(|id| facts.entry(id).or_default().push(fact.term));
+            for id in readers {
+                facts.entry(id).or_default().push(fact.term);
+            }
         }
-        (Prover { constraints: constraints.collect(), facts }, split)
+        Some((Prover { constraints: constraints.collect(), facts }, split))
     }
 
     pub fn query<'a>(
@@ -268,7 +283,8 @@ impl Prover {
         case: Option<usize>,
         control: &Control,
     ) -> Query<'a> {
-        let (blaster, solver) = (Blaster::default(), Solver::new(control));
+        let blaster = Blaster::default();
+        let solver = Solver::new(control);
         let mut query = Query {
             prover: self,
             transitions,
@@ -278,7 +294,9 @@ impl Prover {
             leaves_seen: 0,
             required: Vec::new(),
         };
-        self.constraints_of(case, None).for_each(|term| query.assume(term));
+        for term in self.constraints_of(case, None) {
+            query.assume(term);
+        }
         query
     }
 
@@ -291,6 +309,7 @@ impl Prover {
     }
 }
 
+/// A solver for one case, which loads only what its questions read.
 pub(super) struct Query<'a> {
     prover: &'a Prover,
     transitions: &'a Transitions,
@@ -399,9 +418,9 @@ impl Query<'_> {
             if let Some(id) = self.transitions.terms.op(leaf).variable() {
                 let prover = self.prover;
                 let facts = prover.facts.get(&id).into_iter().flatten().copied();
-                facts
-                    .chain(prover.constraints_of(self.case, Some(id)))
-                    .for_each(|term| self.assume(term));
+                for term in facts.chain(prover.constraints_of(self.case, Some(id))) {
+                    self.assume(term);
+                }
             }
         }
     }

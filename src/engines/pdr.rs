@@ -3,7 +3,8 @@
 //! Frame `k` is a set of clauses that holds in every state reachable within `k` steps. A state of
 //! the last frame from which a step meets a goal is traced backwards: either to the start, which
 //! is a counterexample, or until a frame excludes it, which yields a new clause. When two frames
-//! become equal, they are an invariant that excludes the goals.
+//! become equal, they are an invariant that excludes the goals. A fresh solver checks that
+//! invariant before it is believed.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,11 +17,14 @@ use crate::model::{Bounds, Op, Term};
 use crate::system::{Frame, Path, System, Target, Transitions};
 use crate::work::Control;
 
+/// Bounds the memory for tracing one state backwards.
 const MOST_OBLIGATIONS: usize = 1_000_000;
+/// A sum of more narrow numbers than this is as hard as one of two wide ones.
 const FEW_SUMMANDS: usize = 4;
 /// How much of its activity a latch keeps with each new clause.
 const ACTIVITY_DECAY: f64 = 0.99;
 
+/// The engine `pdr`.
 pub(super) struct Pdr;
 
 impl Search for Pdr {
@@ -159,7 +163,9 @@ impl<'a> Frames<'a> {
             }
             let mut obligations = vec![self.lift(&[goal], None)?];
             let mut queue = BinaryHeap::from([(Reverse(top), 0)]);
-            while let Some((Reverse(level), index)) = queue.pop().filter(|_| is_wanted()) {
+            while is_wanted()
+                && let Some((Reverse(level), index)) = queue.pop()
+            {
                 let cube = obligations[index].cube.clone();
                 if self.holds_start(&cube)? {
                     let chain =
@@ -248,16 +254,20 @@ impl<'a> Frames<'a> {
         {
             (cube, level) = (core, level + 1);
         }
-        self.activity.iter_mut().for_each(|activity| *activity *= ACTIVITY_DECAY);
-        cube.iter().for_each(|(latch, _)| self.activity[*latch] += 1.0);
+        for activity in self.activity.iter_mut() {
+            *activity *= ACTIVITY_DECAY;
+        }
+        for (latch, _) in cube.iter() {
+            self.activity[*latch] += 1.0;
+        }
         self.exclude(cube, level);
         Some(level)
     }
 
     fn exclude(&mut self, cube: Cube, level: usize) {
-        self.excluded[..=level]
-            .iter_mut()
-            .for_each(|known| known.retain(|other| !is_subset(&cube, other)));
+        for known in self.excluded[..=level].iter_mut() {
+            known.retain(|other| !is_subset(&cube, other));
+        }
         self.add_clause(&cube, level);
         self.excluded[level].push(cube);
     }
@@ -281,7 +291,8 @@ impl<'a> Frames<'a> {
 
     /// Widens the state in the solver's solution to a cube in which its inputs meet all `targets`.
     fn lift(&mut self, targets: &[Bit], successor: Option<usize>) -> Option<Obligation> {
-        let (circuit, aig) = (self.circuit, self.circuit.aig());
+        let circuit = self.circuit;
+        let aig = self.circuit.aig();
         let frame = circuit.frame(|bit| self.solver.is_set(bit));
         let latches = circuit.latches.iter().enumerate();
         let mut cube: Cube =
@@ -305,7 +316,8 @@ impl<'a> Frames<'a> {
 
     /// Checks with a fresh solver that the frames from `level` on are an invariant without the goals.
     fn certify(&mut self, level: usize, goals: &[usize]) -> Option<()> {
-        let (mut aig, mut solver) = (self.circuit.aig().clone(), self.step_solver(true));
+        let mut aig = self.circuit.aig().clone();
+        let mut solver = self.step_solver(true);
         let mut escapes: Vec<_> = goals.iter().map(|goal| self.circuit.goals[*goal]).collect();
         for cube in &self.excluded[level..].concat() {
             assert!(!self.holds_start(cube)?, "an invariant found by pdr excludes the start");
@@ -330,12 +342,15 @@ impl<'a> Frames<'a> {
     }
 
     fn renew_solvers(&mut self) {
-        (self.solver, self.lifter, self.queries) =
-            (self.step_solver(true), self.step_solver(false), 0);
+        self.solver = self.step_solver(true);
+        self.lifter = self.step_solver(false);
+        self.queries = 0;
         self.switches.clear();
         for (level, cubes) in self.excluded.clone().iter().enumerate() {
             self.add_switch();
-            cubes.iter().for_each(|cube| self.add_clause(cube, level));
+            for cube in cubes.iter() {
+                self.add_clause(cube, level);
+            }
         }
         for (index, latch) in self.circuit.latches.iter().enumerate() {
             if !latch.is_open {
@@ -348,11 +363,9 @@ impl<'a> Frames<'a> {
 
     fn add_switch(&mut self) {
         let switch = self.solver.fresh();
-        self.switches
-            .last()
-            .copied()
-            .into_iter()
-            .for_each(|earlier| self.solver.add([!earlier, switch]));
+        if let Some(&earlier) = self.switches.last() {
+            self.solver.add([!earlier, switch]);
+        }
         self.switches.push(switch);
     }
 

@@ -24,8 +24,11 @@ pub(super) fn prove_in_one_step(board: &Board) {
         let _stopwatch = board.stats.start(engine, &[goal], &board.control);
         let is_proved = match board.question.goals[goal] {
             Goal::Lasso { trigger, answer } => is_answered_at_once(board, trigger, answer),
-            Goal::Deadlock => moves.get_or_insert_with(|| Moves::new(board)).is_one_allowed(board),
-            _ => moves.get_or_insert_with(|| Moves::new(board)).is_unit_allowed_if_any(board),
+            goal => match moves.get_or_insert_with(|| Moves::new(board)) {
+                Some(moves) if goal == Goal::Deadlock => moves.is_one_allowed(board),
+                Some(moves) => moves.is_unit_allowed_if_any(board),
+                None => false,
+            },
         };
         if is_proved {
             board.settle(goal, Outcome::Unreachable(Proof { engine, invariant: None }));
@@ -44,7 +47,9 @@ fn is_answered_at_once(board: &Board, trigger: Predicate, answer: Predicate) -> 
         (Some(trigger), None) => trigger,
         (None, _) => terms.and_not(trigger.step, answer.step),
     };
-    let (prover, split) = Prover::new(&mut transitions, &[waits]);
+    let Some((prover, split)) = Prover::new(&mut transitions, &[waits], &board.control) else {
+        return false;
+    };
     let cases = super::local::obligations(&split, 1);
     let is_possible = |case, term| can_hold(board, &prover, &transitions, case, term);
     if trigger.state.is_some() {
@@ -62,14 +67,14 @@ struct Moves {
 }
 
 impl Moves {
-    fn new(board: &Board) -> Moves {
+    fn new(board: &Board) -> Option<Moves> {
         let whole = board.system();
         let system = whole.sliced([], Slicing::Assumptions).with_time(whole);
         let mut transitions = Transitions::new(&system, &[]);
         let limits = transitions.constraints.iter().filter(|limit| limit.owner.is_none());
         let allowed = transitions.terms.and(limits.map(|limit| limit.term));
-        let (prover, split) = Prover::new(&mut transitions, &[allowed]);
-        Moves { transitions, prover, split }
+        let (prover, split) = Prover::new(&mut transitions, &[allowed], &board.control)?;
+        Some(Moves { transitions, prover, split })
     }
 
     fn is_one_allowed(&mut self, board: &Board) -> bool {
@@ -107,8 +112,8 @@ impl Moves {
         let mut changes = Vec::new();
         for change in [1, -1] {
             let value = self.transitions.terms.plus(now, change);
-            let (fits, allowed) =
-                (self.transitions.terms.within(value, bounds), self.allows(case, value));
+            let fits = self.transitions.terms.within(value, bounds);
+            let allowed = self.allows(case, value);
             changes.push(self.transitions.terms.and([fits, allowed]));
         }
         changes

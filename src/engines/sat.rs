@@ -7,8 +7,15 @@ use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
 use crate::circuit::{Aig, Bit, Node};
 use crate::work::Control;
 
+/// The solver asks whether to stop before every decision, which is too often to read the clock.
+const DECISIONS_BETWEEN_POLLS: u32 = 256;
+/// Small queries would otherwise throw away their learnt clauses almost at once.
+const FEWEST_LEARNT_CLAUSES: i32 = 2000;
+
+/// A variable of the solver, or its negation.
 pub type Literal = batsat::Lit;
 
+/// An incremental solver that can be stopped.
 pub struct Solver {
     inner: batsat::Solver<Budget>,
     /// For each node that has been given to the solver.
@@ -33,9 +40,8 @@ impl Callbacks for Budget {
     }
 
     fn stop(&self) -> bool {
-        // This is asked before every decision, which is too often to read the clock.
         self.polls.set(self.polls.get().wrapping_add(1));
-        if self.polls.get().is_multiple_of(256) && self.control.is_over() {
+        if self.polls.get().is_multiple_of(DECISIONS_BETWEEN_POLLS) && self.control.is_over() {
             self.is_over.set(true);
         }
         self.conflicts_left == 0 || self.is_over.get()
@@ -50,7 +56,8 @@ impl Solver {
             polls: Cell::new(0),
             is_over: Cell::new(false),
         };
-        let options = SolverOpts { min_learnts_lim: 2000, ..SolverOpts::default() };
+        let options =
+            SolverOpts { min_learnts_lim: FEWEST_LEARNT_CLAUSES, ..SolverOpts::default() };
         let mut solver = Solver {
             inner: batsat::Solver::new(options, budget),
             literals: Vec::new(),
@@ -98,7 +105,8 @@ impl Solver {
                 pending.pop();
                 continue;
             }
-            let (gate, waiting) = (Gate::of(aig, node), pending.len());
+            let gate = Gate::of(aig, node);
+            let waiting = pending.len();
             let operands = gate.operands().into_iter().map(Bit::node);
             pending.extend(operands.filter(|node| self.literals[*node] == Literal::UNDEF));
             if pending.len() == waiting {
@@ -111,7 +119,7 @@ impl Solver {
     /// `None` if it gave up.
     pub fn solve(&mut self, assumptions: &[Literal]) -> Option<bool> {
         let result = self.inner.solve_limited(assumptions);
-        (result != lbool::UNDEF).then_some(result == lbool::TRUE)
+        if result == lbool::UNDEF { None } else { Some(result == lbool::TRUE) }
     }
 
     /// Solves with one more clause, which holds for this call only.

@@ -181,7 +181,8 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     /// A short simulation beside plain induction, and then induction with what the simulation suggests.
     fn try_cheap_methods(&self, others_wait: bool) {
-        let (board, threads) = (self.board, self.threads);
+        let board = self.board;
+        let threads = self.threads;
         let simulate = || {
             let mut walks = self.task(Engine::Random, Level::Relaxed, &board.control, 1)?;
             Some(random::sample(&mut walks, true, 1))
@@ -255,7 +256,8 @@ fn run_side_by_side(board: &Arc<Board>) {
     let cores = Cores::new(board.options.threads);
     let mut workers = Vec::new();
     for slot in SCHEDULE.iter().filter(|slot| slot.finds_shortest || !board.options.shortest) {
-        let (board, cores) = (board.clone(), cores.clone());
+        let board = board.clone();
+        let cores = cores.clone();
         workers.push(spawn(move || {
             if slot.engine != Engine::Bdd || !needs_diagrams {
                 std::thread::sleep(slot.delay);

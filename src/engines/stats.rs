@@ -10,6 +10,7 @@ use crate::work::{Control, Waiting, lock};
 /// The time that each engine has worked on one goal. Work on several goals is shared out evenly.
 pub type TimeSpent = BTreeMap<Engine, Duration>;
 
+/// Every stint of work on one question.
 #[derive(Default)]
 pub(super) struct Stats(Mutex<Vec<Arc<Stint>>>);
 

@@ -29,6 +29,7 @@ pub(super) enum Level {
     Exact,
 }
 
+/// What one engine is to do, and its way of reporting.
 pub(super) struct Task<'a> {
     board: &'a Board,
     engine: Engine,
@@ -218,7 +219,8 @@ impl<'a> Task<'a> {
     }
 
     fn replay(&mut self, mut plan: Plan, predicate: Predicate) -> Option<Run> {
-        let (question, control) = (&self.board.question, &self.control);
+        let question = &self.board.question;
+        let control = &self.control;
         let outside = replay::outside_inputs(&question.machine, &self.system);
         if self.level == Level::Relaxed
             && let Some(machine) = self.board.relaxed_machine()

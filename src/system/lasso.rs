@@ -89,7 +89,8 @@ impl Builder {
 
         let (_, was_asked) = self.next_variable(Domain::TRUTH);
         let is_waiting = self.terms.or([was_asked, asks_at_start]);
-        let (asks, answers) = (self.on_step(trigger), self.on_step(answer));
+        let asks = self.on_step(trigger);
+        let answers = self.on_step(answer);
         let is_asked = self.terms.or([is_waiting, asks]);
         let value = self.terms.and_not(is_asked, answers);
         self.add(Domain::TRUTH, 0, &[(Term::TRUE, value)]);

@@ -86,7 +86,8 @@ impl Relaxer<'_> {
     }
 
     fn waived_within_regions(&mut self, limit: Term, id: VariableId) -> Term {
-        let (rises, falls) = (self.is_slow(limit, id, 1), self.is_slow(limit, id, -1));
+        let rises = self.is_slow(limit, id, 1);
+        let falls = self.is_slow(limit, id, -1);
         if !rises && !falls {
             return limit;
         }

@@ -38,7 +38,8 @@ pub(super) struct Index {
 
 impl System {
     pub fn sliced(&self, roots: impl IntoIterator<Item = Term>, slicing: Slicing) -> System {
-        let (program, terms) = (&*self.program, &*self.terms);
+        let program = &*self.program;
+        let terms = &*self.terms;
         let roots: Vec<_> = roots.into_iter().collect();
         let mut cone = Influence::of(program, terms, roots.iter().copied());
         let mut requirements = self.requirements.clone();
@@ -90,7 +91,8 @@ impl System {
     }
 
     fn counts_ticks(&self, roots: &[Term], cone: &Influence) -> bool {
-        let (program, terms) = (&*self.program, &*self.terms);
+        let program = &*self.program;
+        let terms = &*self.terms;
         let tables = cone.variables.iter().flat_map(|id| self[*id].roots.iter().copied());
         program.requirements_count_ticks(terms)
             || roots.iter().any(|root| program.reads_time(terms, *root))

@@ -152,10 +152,10 @@ fn comparisons_after_several_edits_agree_with_exhaustive_search() {
                 let variables = machine.declared().map(|id| machine[id].clone());
                 variables.map(|it| (it.name, it.value_type)).collect::<Vec<_>>()
             };
-            let changed = Yardstick::new(&new, MOST_STEPS);
-            let Some(changed) = changed.filter(|_| declarations(old) == declarations(&new)) else {
+            if declarations(old) != declarations(&new) {
                 return;
-            };
+            }
+            let Some(changed) = Yardstick::new(&new, MOST_STEPS) else { return };
             for (from, to) in [(original, &changed), (&changed, original)] {
                 *counts.entry(hold_comparison(from, to, &text).name()).or_default() += 1;
             }

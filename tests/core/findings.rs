@@ -32,7 +32,9 @@ fn warnings_name_exactly_the_dead_cells_unreachable_modes_and_frozen_inputs() {
         for id in machine.with_role(Role::Monitored) {
             let mut edges = graph.edges.iter().flatten();
             let moves = edges.any(|edge| matches!(edge.input, Input::Set(moved, _) if moved == id));
-            expected.extend((!moves).then_some((Kind::FrozenInput, id)));
+            if !moves {
+                expected.push((Kind::FrozenInput, id));
+            }
         }
         let findings = check::check(machine, &analyst(Engine::Auto, &[]), |_| {}).findings;
         let kinds = [Kind::DeadCell, Kind::UnreachableMode, Kind::FrozenInput];

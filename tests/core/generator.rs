@@ -550,7 +550,8 @@ impl Draft {
             1 => format!("{name}' - {name} <= {most}"),
             _ => format!("abs({name}' - {name}) <= {most}"),
         };
-        self.chance(if high - low > 5 { 90 } else { 25 }).then_some(limit)
+        let percent = if high - low > 5 { 90 } else { 25 };
+        if self.chance(percent) { Some(limit) } else { None }
     }
 
     fn assumption(&mut self) -> String {

@@ -85,9 +85,11 @@ impl Exam {
         let question = self.question.with_goals(goals.clone());
         let outcomes = engines::decide(question, options, &Control::new(None));
         for (goal, outcome) in goals.into_iter().zip(&outcomes) {
-            println!("{goal:?} by {engine:?} without {:?}", options.without);
             self.oracle.hold(goal, outcome);
-            assert!(outcome.reason().is_none() || !engine.is_complete(), "undecided: {outcome:?}");
+            assert!(
+                outcome.reason().is_none() || !engine.is_complete(),
+                "undecided: {goal:?}, {outcome:?}"
+            );
             *tally.0.entry((engine, outcome.is_reachable())).or_default() += 1;
         }
         outcomes

@@ -28,7 +28,7 @@ pub struct Yardstick {
 pub fn analyst(engine: Engine, without: &[Reduction]) -> Analyst {
     // A search that cannot prove would go on for ever; it may answer "unknown", so no test
     // depends on how far it gets.
-    let patience = (!engine.is_complete()).then_some(Duration::from_millis(25));
+    let patience = if engine.is_complete() { None } else { Some(Duration::from_millis(25)) };
     let options = Options { engine, without: without.to_vec(), ..Options::single() };
     Analyst { options, control: Control::new(patience), memory: None }
 }

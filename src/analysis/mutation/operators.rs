@@ -59,37 +59,50 @@ impl Site<'_> {
         match (&node.form, &node.node_type) {
             (Form::Number(value), NodeType::Number(number)) => {
                 let values = IndexSet::from([value + 1, value - 1, 0]).into_iter();
-                self.add("CRP", node, values.map(|value| spell_decimal(value, number.places)));
+                self.add("CRP", node.span, values.map(|value| spell_decimal(value, number.places)));
             }
             (Form::Constant(name), NodeType::Number(number)) => {
                 let unit = spell_decimal(1, number.places);
-                self.add("CRP", node, ["+", "-"].map(|sign| format!("({name} {sign} {unit})")));
+                self.add(
+                    "CRP",
+                    node.span,
+                    ["+", "-"].map(|sign| format!("({name} {sign} {unit})")),
+                );
             }
             (Form::Truth(truth), _) if !matches!(self.place.part(), Part::Cell { .. }) => {
-                self.add("EVR", node, [(!truth).to_string()]);
+                self.add("EVR", node.span, [(!truth).to_string()]);
             }
             (Form::Value(name), NodeType::Choice(Some(values))) => {
                 let later = values.iter().cycle().skip_while(|value| *value != name).skip(1);
                 let others = later.take(MOST_REPLACEMENTS.min(values.len() - 1));
-                self.add("EVR", node, others.map(ToString::to_string));
+                self.add("EVR", node.span, others.map(ToString::to_string));
             }
-            (Form::Variable(id), _) => self.add("VRP", node, self.variables_like(*id)),
-            (Form::Prime, _) => self.add("SND", node, [operand(self.text)]),
-            (Form::Not | Form::Negate, _) => self.add("UOD", node, [operand(self.text)]),
+            (Form::Variable(id), _) => self.add("VRP", node.span, self.variables_like(*id)),
+            (Form::Prime, _) => self.add("SND", node.span, [operand(self.text)]),
+            (Form::Not | Form::Negate, _) => self.add("UOD", node.span, [operand(self.text)]),
             (Form::Event(_) | Form::Timeout, _) => {
                 let argument = &text[Edge::Rises.symbol().len()..];
-                self.add("SOR", node, Edge::ALL.map(|edge| format!("{}{argument}", edge.symbol())));
+                self.add(
+                    "SOR",
+                    node.span,
+                    Edge::ALL.map(|edge| format!("{}{argument}", edge.symbol())),
+                );
             }
             (Form::Infix(operators), _) => {
-                for &(operator, span) in operators {
-                    self.replace_operator(node, operator, span);
+                for (index, &(operator, span)) in operators.iter().enumerate() {
+                    // Each mutant of a long chain would otherwise hold a copy of all of it.
+                    let is_local = operator == Operator::Or
+                        || operator == Operator::And && node.span == self.whole;
+                    let pair = node.operands[index].span.to(node.operands[index + 1].span);
+                    let extent = if is_local { pair } else { node.span };
+                    self.replace_operator(node, extent, operator, span);
                 }
             }
             _ => {}
         }
     }
 
-    fn replace_operator(&mut self, node: &Tree, operator: Operator, span: Span) {
+    fn replace_operator(&mut self, node: &Tree, extent: Span, operator: Operator, span: Span) {
         let (name, others) = match operator {
             Operator::And => ("LCR", vec![Operator::Or]),
             Operator::Or => ("LCR", vec![Operator::And]),
@@ -104,15 +117,15 @@ impl Site<'_> {
             }
             _ => ("AOR", ARITHMETIC.into()),
         };
-        let before = self.text[node.span.range().start..span.range().start].trim_end();
-        let after = self.text[span.range().end..node.span.range().end].trim_start();
+        let before = self.text[extent.range().start..span.range().start].trim_end();
+        let after = self.text[span.range().end..extent.range().end].trim_start();
         // Brackets keep the new operator from binding to what stands around the node.
         let needs_brackets = matches!(name, "LCR" | "IOR" | "AOR") && node.span != self.whole;
         let (open, close) = if needs_brackets { ("(", ")") } else { ("", "") };
         let others = others.into_iter().filter(|other| *other != operator);
         self.add(
             name,
-            node,
+            extent,
             others.map(|it| format!("{open}{before} {} {after}{close}", it.symbol())),
         );
     }
@@ -123,10 +136,9 @@ impl Site<'_> {
         let read = model[self.subject].reads.iter().map(|read| read.variable);
         let nearby =
             (1..=NEARBY).flat_map(|distance| [id.0.wrapping_sub(distance), id.0 + distance]);
-        let candidates: IndexSet<_> =
-            read.chain(nearby.map(VariableId)).filter(|it| *it != id).collect();
-        let candidates =
-            candidates.into_iter().filter_map(|other| model.variables.get(other.index()));
+        let mut seen = IndexSet::from([id]);
+        let candidates = read.chain(nearby.map(VariableId)).filter(|it| seen.insert(*it));
+        let candidates = candidates.filter_map(|other| model.variables.get(other.index()));
         let alike =
             candidates.filter(|it| it.clock.is_none() && it.value_type == model[id].value_type);
         alike.take(MOST_REPLACEMENTS).map(|variable| variable.name.clone()).collect()
@@ -135,19 +147,13 @@ impl Site<'_> {
     fn add(
         &mut self,
         operator: &'static str,
-        node: &Tree,
+        span: Span,
         replacements: impl IntoIterator<Item = String>,
     ) {
         for replacement in replacements {
-            if replacement != node.span.of(self.text) {
+            if replacement != span.of(self.text) {
                 let Site { subject, place, .. } = *self;
-                self.found.push(Mutation {
-                    operator,
-                    subject,
-                    place,
-                    span: node.span,
-                    replacement,
-                });
+                self.found.push(Mutation { operator, subject, place, span, replacement });
             }
         }
     }

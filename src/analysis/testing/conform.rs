@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Criterion, generate};
 use crate::analysis::Analyst;
+use crate::engines::{Shrinking, drop_chunks};
 use crate::model::VariableId;
 use crate::sim::{Input, Interpreter, Machine, Move, Repertoire, Snapshot, scenario};
 use crate::spec::counted;
@@ -203,24 +204,25 @@ impl Tester<'_> {
         next.into_values().collect()
     }
 
-    /// Drops ever smaller stretches of the inputs, for as long as the program still disagrees.
+    /// Drops inputs for as long as the program still gives a wrong value.
     fn shrink(&mut self, mut failure: Failure) -> Failure {
-        let last_step = self.steps + SHRINKING_BUDGET;
-        let mut size = failure.inputs.len().div_ceil(2);
-        while failure.is_mismatch && size > 0 {
-            let length = failure.inputs.len();
-            let mut end = length;
-            while end > 0 && self.steps < last_step && !self.analyst.control.is_over() {
-                let start = end.saturating_sub(size);
-                match self.run(&[&failure.inputs[..start], &failure.inputs[end..]].concat()) {
-                    Err(smaller) if smaller.is_mismatch => failure = smaller,
-                    Err(_) => return failure,
-                    Ok(()) => {}
-                }
-                end = start.min(failure.inputs.len());
-            }
-            size = if size == 1 && failure.inputs.len() < length { 1 } else { size / 2 };
+        if !failure.is_mismatch {
+            return failure;
         }
+        let last_step = self.steps + SHRINKING_BUDGET;
+        drop_chunks(failure.inputs.clone(), |inputs| {
+            if self.steps >= last_step || self.analyst.control.is_over() {
+                return Shrinking::Stop;
+            }
+            match self.run(inputs) {
+                Ok(()) => Shrinking::NoBetter,
+                Err(smaller) if smaller.is_mismatch => {
+                    failure = smaller;
+                    Shrinking::Better(failure.inputs.clone())
+                }
+                Err(_) => Shrinking::Stop,
+            }
+        });
         failure
     }
 }

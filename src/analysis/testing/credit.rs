@@ -1,13 +1,18 @@
 //! Which goals a run meets, at a cost that follows what the run changes.
 
-use crate::model::{Evaluator, Op, Predicate, VariableId};
+use crate::model::{Evaluator, Op, Predicate, Term, VariableId};
 use crate::sim::{Input, Machine, Trace, at_rest};
 use crate::work::Control;
 
+/// A goal that reads more than this is not filed under each, but tried on every step.
+const MOST_READ: usize = 1000;
+
+/// Goals, filed under what they read.
 pub struct Credit {
     goals: Vec<Predicate>,
     /// For each variable, the goals that read it; last, those that see time pass.
     readers: Vec<Vec<usize>>,
+    wide_goals: Vec<usize>,
     /// The goals that hold in the initial state, or over a step there that moves nothing of theirs.
     met_at_rest: Vec<usize>,
 }
@@ -17,13 +22,30 @@ impl Credit {
     pub fn new(machine: &Machine, goals: &[Predicate], control: &Control) -> Credit {
         let terms = &machine.terms;
         let mut readers = vec![Vec::new(); machine.variables.len() + 1];
-        for (index, goal) in goals.iter().enumerate().take_while(|_| !control.is_over()) {
+        let mut wide_goals = Vec::new();
+        let mut last_goal_with = vec![usize::MAX; terms.count()];
+        for (index, goal) in goals.iter().enumerate() {
+            if control.is_over() {
+                break;
+            }
             let mut read = Vec::new();
-            for op in terms.cone([goal.term]).into_iter().map(|term| terms.op(term)) {
-                read.extend(op.variable().map(VariableId::index));
-                if let Op::Elapsed | Op::Reached(_) = op {
+            let mut pending: Vec<Term> = vec![goal.term];
+            while read.len() <= MOST_READ
+                && let Some(term) = pending.pop()
+            {
+                if last_goal_with[term.index()] == index {
+                    continue;
+                }
+                last_goal_with[term.index()] = index;
+                pending.extend(terms.operands(term));
+                read.extend(terms.op(term).variable().map(VariableId::index));
+                if let Op::Elapsed | Op::Reached(_) = terms.op(term) {
                     read.push(machine.variables.len());
                 }
+            }
+            if read.len() > MOST_READ {
+                wide_goals.push(index);
+                continue;
             }
             read.sort_unstable();
             read.dedup();
@@ -31,10 +53,11 @@ impl Credit {
                 readers[position].push(index);
             }
         }
-        let (mut evaluator, read) = (Evaluator::default(), at_rest(machine.initial()));
+        let mut evaluator = Evaluator::default();
+        let read = at_rest(machine.initial());
         let met_at_rest =
             (0..goals.len()).filter(|it| evaluator.holds(terms, goals[*it].term, &read));
-        Credit { met_at_rest: met_at_rest.collect(), goals: goals.to_vec(), readers }
+        Credit { met_at_rest: met_at_rest.collect(), goals: goals.to_vec(), readers, wide_goals }
     }
 
     pub fn readers(&self, variable: VariableId) -> &[usize] {
@@ -64,21 +87,26 @@ impl Credit {
                 .flat_map(|it| &self.readers[it])
                 .copied()
         };
-        let (mut is_met, mut evaluator) = (vec![false; self.goals.len()], Evaluator::default());
-        met.iter().for_each(|(goal, _)| is_met[*goal] = true);
+        let mut is_met = vec![false; self.goals.len()];
+        let mut evaluator = Evaluator::default();
+        for (goal, _) in met.iter() {
+            is_met[*goal] = true;
+        }
         let mut tried_at = vec![usize::MAX; self.goals.len()];
         let terms = &trace.machine().terms;
         for step in first..=trace.last() {
             // A goal's truth can differ from the last step's only if this step or that one touches it.
             let mut suspects: Vec<_> =
                 touched(step).chain(touched(step.saturating_sub(1))).collect();
+            suspects.extend(&self.wide_goals);
             if step <= 1 {
                 suspects.extend(&self.met_at_rest);
             }
             suspects.retain(|goal| {
                 !is_met[*goal] && std::mem::replace(&mut tried_at[*goal], step) != step
             });
-            for two_state in [false, true].into_iter().filter(|two_state| step > 0 || !two_state) {
+            let readings: &[bool] = if step == 0 { &[false] } else { &[false, true] };
+            for &two_state in readings {
                 evaluator.forget();
                 let read = trace.leaves(step, two_state);
                 for &goal in

@@ -20,6 +20,7 @@ use crate::spec::{Place, counted};
 use crate::work::Control;
 use credit::Credit;
 
+/// A test ends by checking the outputs nearest to what it is about, up to this many.
 const MOST_FINAL_EXPECTATIONS: usize = 12;
 
 /// What became of an obligation.
@@ -95,7 +96,8 @@ impl Suite {
 
     /// A test's run, and the outputs that it checks, in the order of their steps.
     pub fn expected_values(&self, test: usize) -> (Trace, Vec<Expected>) {
-        let (machine, test) = (&self.machine, &self.tests[test]);
+        let machine = &self.machine;
+        let test = &self.tests[test];
         let trace = Trace::of(machine, &test.moves).expect("a test has been run already");
         let mut expected = Vec::new();
         for (step, taken) in trace.steps().iter().enumerate() {
@@ -163,11 +165,15 @@ pub fn generate(
     };
     let mut obligations: Vec<_> = obligations.into_iter().zip(outcomes.iter().map(unmet)).collect();
     let mut users = vec![Vec::new(); machine.variables.len()];
-    machine.ids().for_each(|id| {
-        machine[id].reads.iter().for_each(|read| users[read.variable.index()].push(id))
-    });
+    for id in machine.ids() {
+        for read in &machine[id].reads {
+            users[read.variable.index()].push(id);
+        }
+    }
     let tests = runs.into_iter().enumerate().map(|(index, run)| {
-        run.met.iter().for_each(|(goal, _)| obligations[*goal].1 = Coverage::Covered(index));
+        for (goal, _) in run.met.iter() {
+            obligations[*goal].1 = Coverage::Covered(index);
+        }
         let subjects: IndexSet<_> =
             run.needed_for.iter().map(|goal| obligations[*goal].0.subject).collect();
         Test {

@@ -88,11 +88,14 @@ impl Planner<'_> {
             let predicate = self.goals[goal];
             let run = self.replayer.shrink(run.clone(), predicate, self.control);
             let mut trace = run.trace().expect("a replayed run");
-            let (mut met, length) = (Vec::new(), trace.last());
+            let mut met = Vec::new();
+            let length = trace.last();
             let mut credited = 0;
             loop {
                 self.credit.add(&trace, credited, &mut met);
-                met.iter().for_each(|(goal, _)| self.is_wanted[*goal] = false);
+                for (goal, _) in met.iter() {
+                    self.is_wanted[*goal] = false;
+                }
                 credited = trace.last() + 1;
                 if trace.last() >= length + LONGEST_EXTENSION {
                     break;
@@ -114,7 +117,8 @@ impl Planner<'_> {
 
     /// The fewest steps from the end of a run to a wanted goal on the same variables as `topic`.
     fn detour(&mut self, trace: &mut Trace, topic: Predicate) -> Option<Vec<Move>> {
-        let (machine, goals) = (&self.question.machine, self.goals);
+        let machine = &self.question.machine;
+        let goals = self.goals;
         if self.budget == 0 || self.control.is_over() {
             return None;
         }
@@ -139,10 +143,12 @@ impl Planner<'_> {
             inputs.push(None);
         }
         let watched = nearby.iter().map(|goal| goals[*goal].term).chain([topic.term]);
-        let (slice, interpreter) = (self.system.sliced(watched, Slicing::Loose), &mut self.scout);
+        let slice = self.system.sliced(watched, Slicing::Loose);
+        let interpreter = &mut self.scout;
         interpreter.focus(&slice.variables, &slice.assumptions());
         let end = trace.interpreter().snapshot();
-        let (mut queue, mut seen) = (VecDeque::from([(end, Vec::new())]), FxHashSet::default());
+        let mut queue = VecDeque::from([(end, Vec::new())]);
+        let mut seen = FxHashSet::default();
         while let Some((state, path)) = queue.pop_front()
             && seen.len() < MOST_STATES_SCOUTED
         {
@@ -178,14 +184,16 @@ impl Planner<'_> {
 /// Drops each run that meets nothing of its own, and cuts the others after the last thing that is.
 fn without_redundancy(mut runs: Vec<Candidate>, goals: usize) -> Vec<Candidate> {
     let mut meetings = vec![0; goals];
-    runs.iter().flat_map(|run| &run.met).for_each(|(goal, _)| meetings[*goal] += 1);
+    for (goal, _) in runs.iter().flat_map(|run| &run.met) {
+        meetings[*goal] += 1;
+    }
     runs.sort_by_key(|run| std::cmp::Reverse(run.moves.len()));
     runs.retain_mut(|run| {
         let last_needed =
             run.met.iter().filter(|(goal, _)| meetings[*goal] == 1).map(|(_, step)| *step).max();
-        run.met
-            .extract_if(.., |(_, step)| Some(*step) > last_needed)
-            .for_each(|(goal, _)| meetings[goal] -= 1);
+        for (goal, _) in run.met.extract_if(.., |(_, step)| Some(*step) > last_needed) {
+            meetings[goal] -= 1;
+        }
         run.moves.truncate(last_needed.unwrap_or(0));
         last_needed.is_some()
     });

@@ -13,6 +13,7 @@ use crate::circuit::{Aig, Bit, Blaster, Node};
 use crate::model::{Term, Terms};
 use crate::work::{Control, lock};
 
+/// A set of states or of steps.
 pub type Bdd = BCDDFunction;
 
 /// The library cannot stop inside an operation, so this bounds time as well as memory.
@@ -34,8 +35,10 @@ impl From<OutOfMemory> for Failure {
     }
 }
 
+/// Every operation on diagrams can run out of nodes.
 pub type Result<T> = std::result::Result<T, Failure>;
 
+/// The loan of a manager, with an order of variables.
 pub struct Diagrams {
     /// The variable of each input node.
     pub variables: FxHashMap<usize, u32>,

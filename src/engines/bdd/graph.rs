@@ -47,7 +47,8 @@ impl Symbolic {
         within: &Bdd,
         edges: Option<&Edges>,
     ) -> Result<(Vec<Bdd>, Bdd)> {
-        let (mut layers, mut seen) = (vec![from.clone()], from.clone());
+        let mut layers = vec![from.clone()];
+        let mut seen = from.clone();
         while let Some(last) = layers.last().filter(|last| last.satisfiable())
             && !last.and(targets)?.satisfiable()
         {

@@ -164,7 +164,8 @@ impl<'a> Search<'a> {
 
     fn lasso(&self, trigger: Predicate, answer: Predicate) -> Result<Answer> {
         let symbolic = &self.symbolic;
-        let (start, nothing) = (&symbolic.start, symbolic.everything.not()?);
+        let start = &symbolic.start;
+        let nothing = symbolic.everything.not()?;
         let (_, reachable) = symbolic.layers(start, &nothing, &symbolic.everything, None)?;
         let unanswered =
             self.steps[1].iter().map(|case| Ok(case.not()?)).collect::<Result<Edges>>()?;
@@ -191,7 +192,8 @@ impl<'a> Search<'a> {
         }
         // Meet each condition and try to get back. Failing that, the run has sunk nearer to a cycle.
         loop {
-            let (anchor, loop_start) = (state.clone(), path.frames.len());
+            let anchor = state.clone();
+            let loop_start = path.frames.len();
             for condition in &fairness {
                 let sources = symbolic.preimage(&starving, Some(condition))?;
                 let (route, source) = symbolic

@@ -18,6 +18,7 @@ pub(super) use diagrams::rules_out;
 pub(super) use liveness::decide_whole_runs;
 use symbolic::Symbolic;
 
+/// The engine `bdd`, on goals that one step can meet.
 pub(super) struct Reachability;
 
 impl Search for Reachability {

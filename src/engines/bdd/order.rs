@@ -35,7 +35,8 @@ pub fn variables(
 fn blocks(terms: &Terms, roots: &[Term], tied: &[[Term; 2]], blaster: &Blaster) -> Vec<Vec<Term>> {
     let is_leaf: FxHashSet<_> = blaster.leaves.iter().map(|(leaf, _)| *leaf).collect();
     // Depth first, so that what one table reads stays together.
-    let (mut is_seen, mut leaves) = (vec![false; terms.count()], Vec::<Term>::new());
+    let mut is_seen = vec![false; terms.count()];
+    let mut leaves = Vec::<Term>::new();
     let mut related = UnionFind::<usize>::new(terms.count());
     let is_number = |term: &Term| {
         !Bounds::BIT.covers(terms.bounds(*term)) && terms.as_constant(*term).is_none()
@@ -57,9 +58,9 @@ fn blocks(terms: &Terms, roots: &[Term], tied: &[[Term; 2]], blaster: &Blaster) 
         related.union(a.index(), b.index());
     }
     let mut blocks = IndexMap::<usize, Vec<Term>>::new();
-    leaves
-        .into_iter()
-        .for_each(|leaf| blocks.entry(related.find(leaf.index())).or_default().push(leaf));
+    for leaf in leaves {
+        blocks.entry(related.find(leaf.index())).or_default().push(leaf);
+    }
     let mut blocks: Vec<_> = blocks.into_values().collect();
     // Modes decide which arithmetic applies, so they go above it.
     blocks.sort_by_key(|block| block.iter().any(|leaf| terms.bounds(*leaf).count() > Bounds::WIDE));

@@ -72,7 +72,7 @@ impl Symbolic {
             .chain(nexts)
             .chain(transitions.constraints.iter().map(|it| it.term))
             .collect();
-        let split = Split::new(transitions, &roots);
+        let split = Split::new(transitions, &roots, control).ok_or(Failure)?;
         let (transitions, terms, mut blaster) =
             (&*transitions, &transitions.terms, Blaster::default());
         let frees = transitions
@@ -286,7 +286,8 @@ impl Symbolic {
         case: usize,
         gates: &mut Gates,
     ) -> Result<()> {
-        let (terms, goals) = (&transitions.terms, self.goals.len());
+        let terms = &transitions.terms;
+        let goals = self.goals.len();
         for goal in 0..goals {
             let bit = gates.blaster.bit(terms, split.under(case, goal));
             let holds = gates.diagram(self, bit)?;
@@ -338,8 +339,10 @@ impl Symbolic {
                 to.iter().map(|it| self.diagrams.variable(*it)).collect::<Result<Vec<_>>>()?,
             ))
         };
-        let (old_and_inputs, new_and_inputs) = (cube(&old)?, cube(&new)?);
-        let (to_old, to_new) = (renaming(&new, &old)?, renaming(&old, &new)?);
+        let old_and_inputs = cube(&old)?;
+        let new_and_inputs = cube(&new)?;
+        let to_old = renaming(&new, &old)?;
+        let to_new = renaming(&old, &new)?;
         self.cases.push(Relation {
             holds,
             inputs_in_range,

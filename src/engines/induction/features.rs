@@ -19,7 +19,9 @@ const MOST_CLASSES: usize = Classes::BITS as usize;
 
 /// Variables that are related only through one with more neighbours than this are not paired.
 const BUSIEST_LINK: usize = 40;
+/// How many tables away from the goals the nearest guess looks.
 const FOCUS_DEPTH: usize = 3;
+/// With no more features than this, the widest guess tries every pair.
 const MOST_PAIRED_FAR: usize = 600;
 /// A number is guessed to stay above or below this many of its neighbours.
 const MOST_ORDERED_WITH: usize = 6;
@@ -35,6 +37,7 @@ pub enum Reach {
     Far,
 }
 
+/// A way of sorting states into classes, with the classes that are guessed to occur.
 pub struct Feature {
     /// Terms on one state, of which exactly one holds.
     pub classes: Vec<Term>,
@@ -44,6 +47,7 @@ pub struct Feature {
     pub goal: Option<usize>,
 }
 
+/// What a feature is about.
 pub enum Origin {
     /// It is paired with the features of these variables and of those near them.
     Values(Vec<VariableId>),
@@ -53,6 +57,7 @@ pub enum Origin {
     Sum(Vec<(Term, i64)>),
 }
 
+/// Two features, with the combinations of their classes that are guessed to occur.
 #[derive(Clone)]
 pub struct Pair {
     pub features: [usize; 2],
@@ -60,6 +65,7 @@ pub struct Pair {
     pub allowed: Vec<Classes>,
 }
 
+/// A candidate invariant.
 #[derive(Default)]
 pub struct Guess {
     pub features: Vec<Feature>,
@@ -115,10 +121,9 @@ impl Guess {
                 .rfold(0, |classes: Classes, other| classes << 1 | Classes::from(meets(other)))
         };
         let everywhere = vec![u64::MAX; samples.words];
-        features
-            .iter_mut()
-            .zip(&signatures)
-            .for_each(|(it, own)| it.allowed = meeting(&everywhere, own));
+        for (it, own) in features.iter_mut().zip(&signatures) {
+            it.allowed = meeting(&everywhere, own);
+        }
         let has_memory = |id: VariableId| {
             task.transitions.registers.contains_key(&id) && task.system[id].table().is_some()
         };
@@ -151,8 +156,10 @@ pub fn members<T: Copy>(classes: &[T], set: Classes) -> impl Iterator<Item = T> 
 fn features(task: &mut Task, links: &Links, reach: Reach) -> Vec<Feature> {
     let nearest = if reach == Reach::Nearest { Some(around_goals(task)) } else { None };
     let focus = nearest.filter(|it| 2 * it.len() < task.system.variables.len());
-    let (system, transitions) = (&task.system, &mut task.transitions);
-    let (terms, mut rewrite) = (&*system.terms, Rewrite::default());
+    let system = &task.system;
+    let transitions = &mut task.transitions;
+    let terms = &*system.terms;
+    let mut rewrite = Rewrite::default();
     let mut cuts = FxHashMap::<VariableId, Vec<i64>>::default();
     let mut relations = indexmap::IndexMap::<Term, Vec<VariableId>>::new();
     for &term in task.system.cone.iter().filter(|term| terms.op(**term).is_comparison()) {
@@ -207,7 +214,9 @@ fn features(task: &mut Task, links: &Links, reach: Reach) -> Vec<Feature> {
             }
             let mut ranges = bounds.cut_after(cuts);
             ranges.truncate(MOST_CLASSES);
-            ranges.last_mut().into_iter().for_each(|last| last.high = bounds.high);
+            if let Some(last) = ranges.last_mut() {
+                last.high = bounds.high;
+            }
             ranges.into_iter().map(|range| transitions.terms.within(value, range)).collect()
         };
         features.push(Feature {
@@ -231,7 +240,8 @@ fn features(task: &mut Task, links: &Links, reach: Reach) -> Vec<Feature> {
 }
 
 fn around_goals(task: &Task) -> FxHashSet<VariableId> {
-    let (system, mut found) = (&task.system, FxHashSet::default());
+    let system = &task.system;
+    let mut found = FxHashSet::default();
     let mut roots: Vec<_> =
         task.open_goals().iter().map(|goal| task.predicates[*goal].term).collect();
     for _ in 0..=FOCUS_DEPTH {
@@ -297,7 +307,9 @@ impl Links {
         let mut features_of = FxHashMap::<VariableId, Vec<usize>>::default();
         for (index, feature) in features.iter().enumerate() {
             if let Origin::Values(variables) = &feature.origin {
-                variables.iter().for_each(|id| features_of.entry(*id).or_default().push(index));
+                for id in variables.iter() {
+                    features_of.entry(*id).or_default().push(index);
+                }
             }
         }
         let mut pairs = Vec::new();

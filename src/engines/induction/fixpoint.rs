@@ -50,10 +50,11 @@ pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
         roots.extend(watched.into_iter().map(|term| transitions.after(term)));
     }
     firsts.push(roots.len());
-    let (prover, split) = Prover::new(transitions, &roots);
+    let Some((prover, split)) = Prover::new(transitions, &roots, &task.control) else { return };
     let mut checks = checks(transitions, &guess, &split, &firsts, thresholds);
     let index = Index::new(transitions, &guess, thresholds);
-    let (transitions, control) = (&task.transitions, &task.control);
+    let transitions = &task.transitions;
+    let control = &task.control;
 
     let mut queue: VecDeque<_> = (0..checks.len()).collect();
     while !queue.is_empty() {
@@ -86,11 +87,9 @@ pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
                 if weaker.allowed != guess.pairs[pair].allowed {
                     changed.push(weaker.features);
                 }
-                guess.pairs[pair]
-                    .allowed
-                    .iter_mut()
-                    .zip(weaker.allowed)
-                    .for_each(|(row, more)| *row |= more);
+                for (row, more) in guess.pairs[pair].allowed.iter_mut().zip(weaker.allowed) {
+                    *row |= more;
+                }
             }
         }
         if task.is_done() {
@@ -264,8 +263,9 @@ impl Index {
         let is_claim =
             |feature: usize| !matches!(guess.features[feature].origin, Origin::Values(_));
         for (feature, own) in registers.iter().enumerate() {
-            own.iter()
-                .for_each(|id| shares.entry(*id).or_default()[usize::from(is_claim(feature))] += 1);
+            for id in own.iter() {
+                shares.entry(*id).or_default()[usize::from(is_claim(feature))] += 1;
+            }
         }
         let mut by_register = FxHashMap::<_, Vec<_>>::default();
         for (feature, own) in registers.iter().enumerate() {
@@ -274,13 +274,15 @@ impl Index {
                 Some(*id) == rarest
                     || is_claim(feature) && shares[*id][1] <= thresholds.claims_per_register
             };
-            own.iter()
-                .filter(is_home)
-                .for_each(|id| by_register.entry(*id).or_default().push(feature));
+            for id in own.iter().filter(is_home) {
+                by_register.entry(*id).or_default().push(feature);
+            }
         }
         let mut pairs = vec![Vec::new(); registers.len()];
         for (index, pair) in guess.pairs.iter().enumerate() {
-            pair.features.iter().for_each(|feature| pairs[*feature].push(index));
+            for feature in pair.features.iter() {
+                pairs[*feature].push(index);
+            }
         }
         Index { registers, pairs, by_register }
     }
@@ -374,7 +376,9 @@ impl Checker<'_> {
         };
         // All parts are asked at once. If that is too hard, each is asked alone or given up.
         let mut batches = vec![(0..limited.len() + pairs.len()).collect::<Vec<_>>()];
-        while let Some(parts) = batches.pop().filter(|_| !self.control.is_over()) {
+        while !self.control.is_over()
+            && let Some(parts) = batches.pop()
+        {
             let breaches: Vec<_> = parts
                 .iter()
                 .map(|part| breach(&mut query.blaster.aig, &allowed, &pairs, *part))
@@ -388,19 +392,19 @@ impl Checker<'_> {
                             .position(|bit| query.solver.is_set(*bit))
                             .expect("one class holds")
                     };
-                    allowed
-                        .iter_mut()
-                        .for_each(|(feature, classes)| *classes |= 1 << class(feature));
-                    pairs.iter_mut().for_each(|pair| {
-                        pair.allowed[class(&pair.features[0])] |= 1 << class(&pair.features[1])
-                    });
+                    for (feature, classes) in allowed.iter_mut() {
+                        *classes |= 1 << class(feature);
+                    }
+                    for pair in pairs.iter_mut() {
+                        pair.allowed[class(&pair.features[0])] |= 1 << class(&pair.features[1]);
+                    }
                     batches.push(parts);
                 }
                 (None, &[part]) => match limited.get(part) {
-                    Some(feature) => drop(allowed.insert(
-                        *feature,
-                        Classes::MAX >> (Classes::BITS as usize - after[feature].len()),
-                    )),
+                    Some(feature) => {
+                        let unused = Classes::BITS as usize - after[feature].len();
+                        allowed.insert(*feature, Classes::MAX >> unused);
+                    }
                     None => pairs[part - limited.len()].allowed.fill(Classes::MAX),
                 },
                 (None, _) => {
@@ -426,6 +430,9 @@ impl Checker<'_> {
         goals: &[(usize, Term)],
         is_open: impl Fn(usize) -> bool,
     ) -> Vec<usize> {
+        if self.control.is_over() {
+            return goals.iter().map(|(goal, _)| *goal).collect();
+        }
         let mut query = self.query(case);
         let bits: Vec<_> = goals
             .iter()
@@ -493,16 +500,18 @@ impl Checker<'_> {
             });
         }
         for (&feature, classes) in &before {
-            members(classes, !features[feature].allowed)
-                .for_each(|class| query.require_any([!class]));
+            for class in members(classes, !features[feature].allowed) {
+                query.require_any([!class]);
+            }
             let pairs = self.index.pairs[feature].iter().map(|pair| &self.guess.pairs[*pair]);
             for pair in pairs.filter(|pair| pair.features[0] == feature) {
                 let Some(others) = before.get(&pair.features[1]) else { continue };
                 for (class, excluded) in
                     forbidden(pair, features[feature].allowed, features[pair.features[1]].allowed)
                 {
-                    members(others, excluded)
-                        .for_each(|other| query.require_any([!classes[class], !other]));
+                    for other in members(others, excluded) {
+                        query.require_any([!classes[class], !other]);
+                    }
                 }
             }
         }
@@ -521,7 +530,8 @@ fn forbidden(
 }
 
 fn as_terms(transitions: &mut Transitions, guess: &Guess) -> Vec<Term> {
-    let (terms, features) = (&mut transitions.terms, &guess.features);
+    let terms = &mut transitions.terms;
+    let features = &guess.features;
     let mut never: Vec<_> =
         features.iter().flat_map(|it| members(&it.classes, !it.allowed)).collect();
     for pair in &guess.pairs {

@@ -7,9 +7,13 @@ use crate::engines::task::Task;
 use crate::model::{Bounds, Op, Rewrite, Sort, Term, Terms, VariableId};
 use crate::system::Transitions;
 
+/// The terms that one equation may relate, and how many of them may be other numbers.
 const MOST_COLUMNS: usize = 400;
 const MOST_NEIGHBOURS: usize = 12;
+/// Samples repeat, and a row that has been seen need not be tried on the equations again.
 const MOST_ROWS_REMEMBERED: usize = 4096;
+const SAMPLES_BETWEEN_POLLS: usize = 16;
+/// An equation with a larger factor is an accident of the samples.
 const LARGEST_FACTOR: i128 = 1 << 16;
 /// Larger values could overflow a sum.
 const LARGEST_VALUE: i64 = 1 << 32;
@@ -22,7 +26,8 @@ pub fn guess(task: &mut Task, samples: &Samples, links: &Links, reach: Reach) ->
     if reach == Reach::Far {
         groups.push(all_registers(task));
     }
-    let (transitions, mut seen) = (&mut task.transitions, Observations::new(samples));
+    let transitions = &mut task.transitions;
+    let mut seen = Observations::new(samples);
     let mut equations = indexmap::IndexSet::new();
     for mut columns in groups {
         let is_usable = |bounds: Bounds| {
@@ -58,7 +63,8 @@ pub fn guess(task: &mut Task, samples: &Samples, links: &Links, reach: Reach) ->
                 .filter(move |lane| lanes >> lane & 1 == 1)
                 .map(move |lane| LANES * word + lane)
         });
-        let fresh = fresh.take_while(|sample| sample % 16 > 0 || !task.control.is_over());
+        let fresh = fresh
+            .take_while(|sample| sample % SAMPLES_BETWEEN_POLLS > 0 || !task.control.is_over());
         for equation in null_space(columns.len() + 1, fresh, value) {
             let (parts, constant): (Equation, Equation) =
                 equation.into_iter().partition(|it| it.0 < columns.len());
@@ -87,7 +93,8 @@ pub fn guess(task: &mut Task, samples: &Samples, links: &Links, reach: Reach) ->
 /// If `claim` equates sums of several terms: each of those, with its factor in their difference.
 pub fn parts(terms: &Terms, claim: Term) -> Option<Vec<(Term, i64)>> {
     let (Op::Equal, &[left, right]) = (terms.op(claim), terms.operands(claim)) else { return None };
-    let (mut parts, mut pending) = (Vec::new(), vec![(left, 1_i64), (right, -1)]);
+    let mut parts = Vec::new();
+    let mut pending = vec![(left, 1_i64), (right, -1)];
     while let Some((term, factor)) = pending.pop() {
         let is_small = i128::from(factor).abs() <= LARGEST_FACTOR && parts.len() < MOST_COLUMNS;
         if !is_small || !Bounds::new(-LARGEST_VALUE, LARGEST_VALUE).covers(terms.bounds(term)) {
@@ -104,7 +111,7 @@ pub fn parts(terms: &Terms, claim: Term) -> Option<Vec<(Term, i64)>> {
             _ => parts.push((term, factor)),
         }
     }
-    (parts.len() > 2).then_some(parts)
+    if parts.len() > 2 { Some(parts) } else { None }
 }
 
 pub fn weighted_sum(
@@ -113,7 +120,8 @@ pub fn weighted_sum(
 ) -> Term {
     let terms = &mut transitions.terms;
     let products = parts.map(|(term, factor)| {
-        let (term, size) = (terms.as_number(term), terms.constant(factor.abs()));
+        let term = terms.as_number(term);
+        let size = terms.constant(factor.abs());
         let product = terms.make(Op::Multiply, [term, size]);
         if factor < 0 { terms.make(Op::Negate, [product]) } else { product }
     });
@@ -124,7 +132,8 @@ pub fn weighted_sum(
 /// For each number whose table reads its own old value: the numbers near it, and the conditions
 /// on which its table turns.
 fn around_counters(task: &mut Task, links: &Links) -> Vec<Vec<Term>> {
-    let (system, transitions) = (&task.system, &mut task.transitions);
+    let system = &task.system;
+    let transitions = &mut task.transitions;
     let is_quantity = |id: &VariableId| system[*id].is_quantity();
     let roots = |id: VariableId| system[id].roots.iter().copied();
     let is_counter =
@@ -150,7 +159,9 @@ fn around_counters(task: &mut Task, links: &Links) -> Vec<Vec<Term>> {
 }
 
 fn all_registers(task: &mut Task) -> Vec<Term> {
-    let (system, transitions, mut columns) = (&task.system, &mut task.transitions, Vec::new());
+    let system = &task.system;
+    let transitions = &mut task.transitions;
+    let mut columns = Vec::new();
     for (&id, register) in
         transitions.registers.iter().filter(|(id, _)| system[**id].clock().is_none())
     {
@@ -176,7 +187,8 @@ fn null_space(
 ) -> Vec<Equation> {
     let mut basis: Vec<Equation> = (0..columns).map(|column| vec![(column, 1)]).collect();
     let mut errors: Vec<i128> = Vec::new();
-    let (mut seen, mut row) = (rustc_hash::FxHashSet::<Vec<i64>>::default(), Vec::new());
+    let mut seen = rustc_hash::FxHashSet::<Vec<i64>>::default();
+    let mut row = Vec::new();
     for sample in samples {
         row.clear();
         row.extend((0..columns).map(|column| value(column, sample)));
@@ -196,7 +208,8 @@ fn null_space(
         else {
             continue;
         };
-        let (mender, scale) = (basis.remove(pivot), errors.remove(pivot));
+        let mender = basis.remove(pivot);
+        let scale = errors.remove(pivot);
         for (equation, error) in basis.iter_mut().zip(&errors).filter(|(_, error)| **error != 0) {
             *equation = combined(equation, scale, &mender, -error);
         }
@@ -219,9 +232,9 @@ fn null_space(
 fn combined(a: &Equation, a_scale: i128, b: &Equation, b_scale: i128) -> Equation {
     let mut sum = std::collections::BTreeMap::<usize, i128>::new();
     for (equation, scale) in [(a, a_scale), (b, b_scale)] {
-        equation
-            .iter()
-            .for_each(|(column, factor)| *sum.entry(*column).or_default() += factor * scale);
+        for (column, factor) in equation.iter() {
+            *sum.entry(*column).or_default() += factor * scale;
+        }
     }
     sum.retain(|_, factor| *factor != 0);
     let mut divisor = 0;

@@ -31,6 +31,7 @@ const BASE_ALLOWANCE: Duration = Duration::from_millis(100);
 const ALLOWANCE_PER_TERM: Duration = Duration::from_micros(400);
 const INPUTS_PER_BATCH: usize = 64;
 
+/// The engine `induction`.
 pub(super) struct Induction;
 
 impl Search for Induction {

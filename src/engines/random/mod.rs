@@ -2,7 +2,8 @@
 //!
 //! A state in which some formula takes a value for the first time is kept, and walks restart from
 //! kept states. So the search advances table by table instead of having to be lucky all the way.
-//! It stops at saturation: when nothing new has been seen for a while. It proves nothing.
+//! It stops at saturation: when nothing new has been seen for a while. It proves nothing,
+//! and what it finds is replayed, so no heuristic here can make an answer wrong.
 
 mod moves;
 mod novelty;
@@ -23,6 +24,12 @@ use novelty::Novelty;
 
 /// The steps between restarts.
 const EPOCH: usize = 6;
+/// For each group of lanes, the epochs between its restarts. Some goals need a few right moves,
+/// and others a long climb.
+const RESTART_PERIODS: [usize; 8] = [1, 1, 1, 2, 4, 8, 32, 128];
+const LANES_PER_GROUP: usize = LANES / RESTART_PERIODS.len();
+/// How many kept states are drawn for a restart.
+const RESTART_DRAWS: usize = 3;
 /// Bounds the memory for the walks' history, which is about a kilobyte a step.
 const MOST_STEPS: usize = 150_000;
 /// A goal is left to a more faithful system after this many traces to it have failed to replay.
@@ -39,10 +46,12 @@ const PATIENCE_PER_INPUT: usize = 8;
 const SAMPLING_STEPS: usize = 2000;
 /// Every step is a sample until there are this many.
 const DENSE_SAMPLES: usize = 200;
+/// How many starts are drawn, where there are several.
 const MOST_STARTS: usize = 32;
 /// Each seed has this many streams of random numbers.
 const STREAMS: u64 = 256;
 
+/// The engine `random`.
 pub(super) struct Random;
 
 impl Search for Random {
@@ -84,10 +93,9 @@ pub(super) fn sample(task: &mut Task, reports: bool, effort: usize) -> Samples {
     {
         // Neighbouring steps are much alike, so the longer it runs the fewer are worth keeping.
         if walks.steps.is_multiple_of(1 + words / DENSE_SAMPLES) {
-            columns
-                .iter_mut()
-                .zip(&walks.circuit.latches)
-                .for_each(|(it, latch)| it.push(walks.simulator.get(latch.now)));
+            for (it, latch) in columns.iter_mut().zip(&walks.circuit.latches) {
+                it.push(walks.simulator.get(latch.now));
+            }
             words += 1;
         }
         walks.step(task, reports);
@@ -195,10 +203,8 @@ impl Walks {
             });
         }
         for (choice, word) in task.transitions.choices.iter().zip(&self.circuit.picks) {
-            let (lanes, pick) = (
-                self.random.u64(..),
-                self.random.i64(1..=task.transitions.terms.bounds(choice.pick).high.max(1)),
-            );
+            let lanes = self.random.u64(..);
+            let pick = self.random.i64(1..=task.transitions.terms.bounds(choice.pick).high.max(1));
             self.simulator.set_number(word, !lanes, 0);
             self.simulator.set_number(word, lanes, pick);
             self.picks.push((lanes, pick));
@@ -238,11 +244,16 @@ impl Walks {
     /// Puts lanes on kept states, and gives the move that each is to make. This comes before
     /// wandering, since a state reached by few moves has little in it that blocks the way on.
     fn plan_expansions(&mut self) -> [Option<(usize, Aim)>; LANES] {
-        let (mut planned, mut lane) = ([None; LANES], 0);
-        while let Some(&index) = self.unexpanded.front().filter(|_| lane < LANES) {
+        let mut planned = [None; LANES];
+        let mut lane = 0;
+        while lane < LANES
+            && let Some(&index) = self.unexpanded.front()
+        {
             let rest = &self.moves.repertoire[self.moves_tried..];
             let count = rest.len().min(LANES - lane);
-            (0..count).for_each(|it| planned[lane + it] = Some(rest[it]));
+            for (plan, next) in planned[lane..].iter_mut().zip(rest) {
+                *plan = Some(*next);
+            }
             self.moves_tried += count;
             if self.moves_tried == self.moves.repertoire.len() {
                 self.moves_tried = 0;
@@ -264,23 +275,24 @@ impl Walks {
         Trail::Step((self.steps * LANES + lane) as u32)
     }
 
-    /// Lanes go in groups of eight. Some groups restart in every epoch and others seldom, since
-    /// some goals need a few right moves and others a long climb.
     fn restart(&mut self) {
         let epoch = self.steps / EPOCH;
-        for (group, period) in [1, 1, 1, 2, 4, 8, 32, 128].into_iter().enumerate() {
+        for (group, period) in RESTART_PERIODS.into_iter().enumerate() {
             if !epoch.is_multiple_of(period) || !self.unexpanded.is_empty() && epoch > 0 {
                 continue;
             }
             // The least tried of a few, drawn mostly from the newest, which are the furthest along.
             let count = self.kept.len();
-            let drawn = (0..3).map(|_| {
+            let drawn = (0..RESTART_DRAWS).map(|_| {
                 count - 1 - (self.random.f64().powi(1 + group as i32 % 3) * count as f64) as usize
             });
             let index = drawn.min_by_key(|index| self.kept[*index].restarts).unwrap_or(0);
             self.kept[index].restarts += 1;
-            self.resume(index, 8 * group..8 * group + 8);
-            (8 * group..8 * group + 8).for_each(|lane| self.moves.refocus(lane, &mut self.random));
+            let lanes = LANES_PER_GROUP * group..LANES_PER_GROUP * (group + 1);
+            self.resume(index, lanes.clone());
+            for lane in lanes {
+                self.moves.refocus(lane, &mut self.random);
+            }
         }
     }
 

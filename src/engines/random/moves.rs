@@ -8,8 +8,10 @@ use crate::engines::task::Task;
 use crate::model::{Bounds, Rewrite, VariableId};
 use crate::system::Mover;
 
+/// The most moves that a walk may be confined to.
 const LARGEST_FOCUS: usize = 64;
 
+/// What the walks know of the inputs, and what each lane has been doing.
 pub(super) struct Moves {
     /// The moves to try on a kept state.
     pub repertoire: Vec<(usize, Aim)>,
@@ -53,7 +55,8 @@ struct Timer {
 
 impl Moves {
     pub fn new(task: &mut Task, circuit: &mut Circuit) -> Moves {
-        let (system, transitions) = (&task.system, &mut task.transitions);
+        let system = &task.system;
+        let transitions = &mut task.transitions;
         let terms = &*system.terms;
         let mut thresholds = FxHashMap::<Option<VariableId>, Vec<i64>>::default();
         for (leaf, [below, edge]) in
@@ -64,17 +67,17 @@ impl Moves {
         let longest_tick =
             system.requirements().filter_map(|it| terms.tick_limit(it.on_step)).min();
         let mut thresholds = |id| thresholds.remove(&id).unwrap_or_default();
-        let (mut clocks, mut numbers, mut rewrite) = (Vec::new(), Vec::new(), Rewrite::default());
+        let mut clocks = Vec::new();
+        let mut numbers = Vec::new();
+        let mut rewrite = Rewrite::default();
         for &id in &task.system.variables {
             let mut word = |term| {
                 let term = transitions.at_rest(terms, term, &mut rewrite);
                 circuit.word(transitions, term)
             };
             if let Some(clock) = system[id].clock() {
-                let (running, deadlines) = (
-                    word(clock.running)[0],
-                    clock.deadlines.iter().map(|it| word(it.at)).collect(),
-                );
+                let running = word(clock.running)[0];
+                let deadlines = clock.deadlines.iter().map(|it| word(it.at)).collect();
                 let value = circuit.word(transitions, transitions.values[&id].now);
                 clocks.push(Timer { running, value, deadlines, thresholds: thresholds(Some(id)) });
             } else if system[id].is_quantity() {
@@ -144,9 +147,9 @@ impl Moves {
     }
 
     pub fn forget_refused(&mut self, legal: u64) {
-        (0..LANES)
-            .filter(|lane| legal >> lane & 1 == 0)
-            .for_each(|lane| self.momentum[lane] = None);
+        for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 0) {
+            self.momentum[lane] = None;
+        }
     }
 
     /// Sets one lane's inputs, as planned or at random, and gives the case and value.
@@ -226,14 +229,15 @@ impl Moves {
         lane: usize,
         random: &mut Rng,
     ) -> i64 {
-        let (mut most, mut target, mut running) = (dial.bounds.high, None, 0);
-        for clock in self.clocks.iter().filter(|clock| simulator.is_set(clock.running, lane)) {
+        let mut most = dial.bounds.high;
+        let mut target = None;
+        let running = self.clocks.iter().filter(|clock| simulator.is_set(clock.running, lane));
+        for (earlier, clock) in running.enumerate() {
             let value = simulator.number(&clock.value, lane);
             let waits =
                 clock.deadlines.iter().map(|deadline| simulator.number(deadline, lane) - value);
             most = waits.filter(|wait| *wait > 0).fold(most, i64::min);
-            running += 1;
-            if random.usize(..running) == 0 {
+            if random.usize(..=earlier) == 0 {
                 target = pick(&clock.thresholds, random).map(|threshold| threshold - value);
             }
         }

@@ -6,9 +6,14 @@ use crate::model::{Op, Rewrite, Sort, Term, Terms};
 
 /// At most this many states are kept from one step.
 const MOST_PER_STEP: usize = 4;
+/// The ways of meeting one formula that each get a slope.
 const MOST_WAYS: usize = 8;
+/// A formula with more parts gets none, or the many goals of one wide cell would each pay for all of it.
+const MOST_PARTS: usize = 256;
+/// Each value of a larger enumeration is not watched for by itself.
 const MOST_VALUES_WATCHED: u64 = 256;
 
+/// What the walks have still to see: truth values of formulas, and new extremes of numbers.
 pub(super) struct Novelty {
     /// Bits that have not been seen set.
     unseen: Vec<Bit>,
@@ -23,7 +28,8 @@ struct Record {
 
 impl Novelty {
     pub fn new(task: &mut Task, circuit: &mut Circuit) -> Novelty {
-        let (system, transitions) = (&task.system, &mut task.transitions);
+        let system = &task.system;
+        let transitions = &mut task.transitions;
         let is_formula = |term: &Term| {
             transitions.terms.sort(*term) == Sort::Truth
                 && !matches!(transitions.terms.op(*term), Op::Free(_) | Op::Not)
@@ -85,7 +91,8 @@ impl Novelty {
     /// Lanes whose state is worth keeping, each with whether that is the state after the step.
     pub fn discover(&mut self, simulator: &Simulator, legal: u64) -> Vec<(usize, bool)> {
         // The lanes kept before the step, and those kept after it.
-        let (mut kept, mut count) = ([0_u64; 2], 0);
+        let mut kept = [0_u64; 2];
+        let mut count = 0;
         let mut keep = |lanes: u64, after: bool| {
             let kept = &mut kept[usize::from(after)];
             if lanes & *kept == 0 && count < MOST_PER_STEP {
@@ -130,11 +137,18 @@ impl Record {
 /// For each of a few ways to make `formula` true, the conditions that the old state must meet. The
 /// cell of a condition table reads one state, so all of it counts.
 fn preconditions(terms: &Terms, formula: Term, is_condition: bool) -> Vec<Vec<(Term, bool)>> {
-    let (mut ways, mut unfinished) = (Vec::new(), vec![(Vec::new(), vec![(formula, true)])]);
+    let mut ways = Vec::new();
+    let mut unfinished = vec![(Vec::new(), vec![(formula, true)])];
+    let mut parts = 0;
     while let Some((mut needs, mut pending)) = unfinished.pop() {
         while let Some((term, wanted)) = pending.pop() {
-            let (op, operands) = (terms.op(term), terms.operands(term).iter().rev());
+            let op = terms.op(term);
+            let operands = terms.operands(term).iter().rev();
+            if matches!(op, Op::And | Op::Or) {
+                parts += operands.len();
+            }
             match op {
+                _ if parts > MOST_PARTS => return ways,
                 Op::Not => pending.push((terms.operands(term)[0], !wanted)),
                 Op::And | Op::Or if wanted == (op == Op::And) => {
                     pending.extend(operands.map(|it| (*it, wanted)))

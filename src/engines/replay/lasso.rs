@@ -24,7 +24,8 @@ impl Lasso {
     /// Repeats the loop until the variables outside the slice repeat too, and checks the result.
     pub fn replay(&self, question: &Question, slice: &System, control: &Control) -> Option<Run> {
         let machine = &question.machine;
-        let (outside, never) = (outside_inputs(machine, slice), Predicate::step(Term::FALSE));
+        let outside = outside_inputs(machine, slice);
+        let never = Predicate::step(Term::FALSE);
         let mut replayer = Replayer::new(machine, &question.start);
         replayer.begin(&self.plan)?;
         let (mut part, cycle) = self.plan.moves.split_at(self.loop_start);
@@ -62,7 +63,8 @@ impl Lasso {
         let mut last_met = |predicate: Predicate| {
             (0..=trace.last()).rfind(|step| trace.holds(&mut evaluator, predicate, *step))
         };
-        let (asked, answered) = (last_met(self.trigger), last_met(self.answer));
+        let asked = last_met(self.trigger);
+        let answered = last_met(self.answer);
         let is_starved = asked > answered && answered <= loop_start;
         let lets_time_pass = cycle.iter().any(|step| matches!(step.input, Input::Wait(_)));
         let is_fair = slice.fairness.iter().all(|condition| last_met(*condition) > loop_start)

@@ -206,10 +206,8 @@ impl Replayer {
         for &id in outside {
             // Towards its lowest value if it can, so that a repeated plan soon repeats its states.
             let near = |id: VariableId| {
-                let (low, present) = (
-                    self.interpreter.machine()[id].bounds().low,
-                    self.interpreter.values()[id.index()],
-                );
+                let low = self.interpreter.machine()[id].bounds().low;
+                let present = self.interpreter.values()[id.index()];
                 [low, present - 1, present + 1].map(|value| Input::Set(id, value))
             };
             inputs.extend(id.map_or([Input::Wait(1); 3], near));

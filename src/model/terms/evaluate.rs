@@ -47,18 +47,23 @@ impl Evaluator {
         if self.known.len() <= term.index() {
             self.known.resize(terms.count(), (u64::MAX, 0));
         }
-        let mut value_of = |term: &Term| self.value(terms, *term, leaves);
+        // Each arm calls `value` itself: one shared closure is not inlined, and slows a replay by a sixth.
         let value = match op {
-            Op::And => operands.iter().all(|operand| value_of(operand) != 0).into(),
-            Op::Or => operands.iter().any(|operand| value_of(operand) != 0).into(),
+            Op::And => operands.iter().all(|it| self.value(terms, *it, leaves) != 0).into(),
+            Op::Or => operands.iter().any(|it| self.value(terms, *it, leaves) != 0).into(),
             Op::If => {
-                let branch = if value_of(&operands[0]) != 0 { 1 } else { 2 };
-                value_of(&operands[branch])
+                let branch = if self.value(terms, operands[0], leaves) != 0 { 1 } else { 2 };
+                self.value(terms, operands[branch], leaves)
             }
             // Partial sums may wrap; the whole is within bounds.
-            Op::Add => operands.iter().map(value_of).fold(0, i64::wrapping_add),
-            Op::Reached(clock) => value_of(&terms.definition(clock)),
-            _ => apply(op, value_of(&operands[0]), operands.get(1).map_or(0, value_of)),
+            Op::Add => {
+                operands.iter().map(|it| self.value(terms, *it, leaves)).fold(0, i64::wrapping_add)
+            }
+            Op::Reached(clock) => self.value(terms, terms.definition(clock), leaves),
+            _ => {
+                let first = self.value(terms, operands[0], leaves);
+                apply(op, first, operands.get(1).map_or(0, |it| self.value(terms, *it, leaves)))
+            }
         };
         self.known[term.index()] = (self.round, value);
         value

@@ -140,7 +140,8 @@ impl Builder<'_> {
         let is_earlier = |case: &Case| matches!(case.mover, Mover::Variable(other) if other < id);
         let Case { selected, value, .. } = cases[cases.partition_point(is_earlier)];
         let Some(value) = value else {
-            let (is_set, sort) = (terms.is(now, 1), terms.sort(now));
+            let is_set = terms.is(now, 1);
+            let sort = terms.sort(now);
             let [clear, set] = [0, 1].map(|value| terms.literal(sort, value));
             let flipped = terms.choose(is_set, clear, set);
             return terms.choose(selected, flipped, now);
@@ -198,8 +199,8 @@ impl Builder<'_> {
             let is_result = terms.equal(now, alternative.result);
             explanations.push(terms.and([alternative.holds, is_result]));
         }
-        let (any, is_explained) =
-            (terms.or(alternatives.iter().map(|it| it.holds)), terms.or(explanations));
+        let any = terms.or(alternatives.iter().map(|it| it.holds));
+        let is_explained = terms.or(explanations);
         self.result.facts.push(Guarded { term: terms.implies(any, is_explained), owner: Some(id) });
 
         if is_open {
@@ -258,7 +259,8 @@ impl Builder<'_> {
     }
 
     fn read(&mut self, term: Term, reading: Reading) -> Term {
-        let (system, values) = (self.system, &self.result.values);
+        let system = self.system;
+        let values = &self.result.values;
         let replace = |terms: &mut Terms, op| match op {
             Op::Old(id) if reading == Reading::After => Some(values[&id].next),
             Op::New(id) if reading != Reading::Before => Some(values[&id].next),

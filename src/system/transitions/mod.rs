@@ -142,7 +142,8 @@ impl Transitions {
 
     /// Whether one bit of a register, in two's complement, is set.
     pub fn bit_is_set(&mut self, register: usize, position: usize) -> Term {
-        let (terms, value) = (&mut self.terms, self.registers[register].now);
+        let terms = &mut self.terms;
+        let value = self.registers[register].now;
         let bounds = terms.bounds(value);
         if terms.sort(value) == Sort::Truth {
             return value;
@@ -152,7 +153,8 @@ impl Transitions {
         // Adding the weight of the sign makes the number positive, and changes no lower bit.
         let unsigned =
             terms.plus(value, if bounds.low < 0 { 1 << (bounds.width() - 1) } else { 0 });
-        let (weight, two) = (terms.constant(1 << position), terms.constant(2));
+        let weight = terms.constant(1 << position);
+        let two = terms.constant(2);
         let shifted = terms.make(Op::Divide, [unsigned, weight]);
         let bit = terms.make(Op::Modulo, [shifted, two]);
         terms.is(bit, 1)

@@ -5,6 +5,13 @@ use std::collections::BinaryHeap;
 
 use super::{Free, Transitions};
 use crate::model::{Op, Operands, Term, Terms};
+use crate::work::Control;
+
+/// Where every input affects a wide formula, or many formulas, the split grows with their product.
+/// It is given up at about this size, and the engines that take a step whole are left to it.
+const MOST_BYTES: usize = 256 << 20;
+/// What a term takes besides its operands, with its place in the table of terms.
+const BYTES_PER_TERM: usize = 96;
 
 /// Some terms, each as it is under each case.
 pub struct Split {
@@ -16,20 +23,26 @@ pub struct Split {
 
 impl Split {
     /// Takes time in proportion to what each input can affect, not to the size of the system.
-    pub fn new(transitions: &mut Transitions, roots: &[Term]) -> Split {
+    /// `None` if it is stopped, or grows too large.
+    pub fn new(transitions: &mut Transitions, roots: &[Term], control: &Control) -> Option<Split> {
         let terms = &mut transitions.terms;
         let count = terms.count();
         let mut is_needed = vec![false; count];
-        roots.iter().for_each(|root| is_needed[root.index()] = true);
+        for root in roots.iter() {
+            is_needed[root.index()] = true;
+        }
         let all: Vec<Term> = terms.all().collect();
         for &term in all.iter().rev() {
             if is_needed[term.index()] {
-                terms.operands(term).iter().for_each(|operand| is_needed[operand.index()] = true);
+                for operand in terms.operands(term).iter() {
+                    is_needed[operand.index()] = true;
+                }
             }
         }
 
         // `current` holds every term at rest, except while one case is being worked out.
-        let (mut current, mut moves) = (all.clone(), vec![false; count]);
+        let mut current = all.clone();
+        let mut moves = vec![false; count];
         let mut uses = Vec::new();
         for &term in all.iter().filter(|term| is_needed[term.index()]) {
             if let Op::Free(number) = terms.op(term) {
@@ -52,9 +65,16 @@ impl Split {
         let positions = Lookup::new(count, roots.iter().copied().zip(0..).collect());
         let at_rest = roots.iter().map(|root| current[root.index()]).collect();
 
-        let (mut pending, mut undo) = (BinaryHeap::new(), Vec::new());
+        let mut pending = BinaryHeap::new();
+        let mut undo = Vec::new();
         let mut queued_for = vec![usize::MAX; count];
-        let moved = transitions.cases.iter().enumerate().map(|(index, case)| {
+        let mut moved_by_case = Vec::new();
+        let mut bytes = 0;
+        for (index, case) in transitions.cases.iter().enumerate() {
+            if bytes > MOST_BYTES || control.is_over() {
+                return None;
+            }
+            let terms_before = terms.count();
             pending.push(Reverse(case.selected));
             while let Some(Reverse(term)) = pending.pop() {
                 let operands: Operands =
@@ -64,13 +84,18 @@ impl Split {
                 } else {
                     remake(terms, terms.op(term), operands)
                 };
-                if result != current[term.index()] {
-                    undo.push((term, std::mem::replace(&mut current[term.index()], result)));
-                    let unqueued = |user: &&Term| {
-                        std::mem::replace(&mut queued_for[user.index()], index) != index
-                    };
-                    pending
-                        .extend(users.get(term).iter().filter(unqueued).map(|user| Reverse(*user)));
+                if result == current[term.index()] {
+                    continue;
+                }
+                if result.index() >= terms_before {
+                    bytes += BYTES_PER_TERM + size_of_val(terms.operands(result));
+                }
+                undo.push((term, std::mem::replace(&mut current[term.index()], result)));
+                for &user in users.get(term) {
+                    if queued_for[user.index()] != index {
+                        queued_for[user.index()] = index;
+                        pending.push(Reverse(user));
+                    }
                 }
             }
             let mut moved = Vec::new();
@@ -79,9 +104,10 @@ impl Split {
                 moved.extend(positions.get(term).iter().map(|position| (*position, result)));
             }
             moved.sort_unstable();
-            moved
-        });
-        Split { moved: moved.collect(), at_rest }
+            bytes += size_of_val(&moved[..]);
+            moved_by_case.push(moved);
+        }
+        Some(Split { moved: moved_by_case, at_rest })
     }
 
     /// The term at `position` under `case`.
@@ -157,8 +183,12 @@ struct Lookup<T> {
 impl<T: Copy> Lookup<T> {
     fn new(count: usize, pairs: Vec<(Term, T)>) -> Self {
         let mut starts = vec![0; count + 2];
-        pairs.iter().for_each(|(term, _)| starts[term.index() + 2] += 1);
-        (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        for (term, _) in pairs.iter() {
+            starts[term.index() + 2] += 1;
+        }
+        for index in 2..starts.len() {
+            starts[index] += starts[index - 1];
+        }
         let mut values: Vec<T> = pairs.iter().map(|(_, value)| *value).collect();
         for (term, value) in pairs {
             values[starts[term.index() + 1] as usize] = value;
