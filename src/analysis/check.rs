@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::progress::Stoppage;
 use super::{Analyst, Undecided};
 use crate::engines::{Goal, Question};
-use crate::model::{Finding, Kind, Model, Op, Predicate, Problem, Role, VariableId};
+use crate::model::{Finding, Kind, Model, Op, Predicate, Problem, Role, VariableId, merge_members};
 use crate::sim::{Input, Interpreter, Machine};
 use crate::spec::{Field, Span};
 
@@ -95,7 +96,8 @@ pub fn check(
     Report { findings: sorted(findings), undecided }
 }
 
-pub(super) fn sorted(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(super) fn sorted(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut findings = merge_members(findings);
     findings.sort_by_key(|finding| (finding.severity, finding.place));
     findings
 }
@@ -132,14 +134,18 @@ fn expectations(model: &mut Model, inputs: &[VariableId]) -> Vec<Expectation> {
             });
         }
     }
-    for (variable, table) in model.tables() {
-        let rules = table.rules.iter().enumerate();
-        all.extend(rules.map(|(index, rule)| Expectation {
-            goal: table.predicate(rule.holds),
-            variable,
-            kind: Kind::DeadCell,
-            index,
-        }));
+    for variable in model.declared().collect::<Vec<_>>() {
+        let Some(table) = model[variable].table.clone() else { continue };
+        // A cell in a row with `each` stands for several rules, and is alive if any is.
+        let mut cells = IndexMap::<_, Vec<usize>>::new();
+        for rule in 0..table.rules.len() {
+            cells.entry(table.cell(rule)).or_default().push(rule);
+        }
+        for rules in cells.into_values() {
+            let goal =
+                table.predicate(model.terms.or(rules.iter().map(|rule| table.rules[*rule].holds)));
+            all.push(Expectation { goal, variable, kind: Kind::DeadCell, index: rules[0] });
+        }
     }
     all
 }
@@ -181,6 +187,9 @@ impl Expectation {
                 let hint = match reads(self.goal.term, &is_new_clock) {
                     true => {
                         "a clock is already 0 after the step that ends its condition; write a timeout, `@T(K >= k) WHEN d`"
+                    }
+                    false if table.is_ordered => {
+                        "no scenario reaches it, or an earlier cell always wins; move it, correct it, or empty it"
                     }
                     false => "no scenario reaches it; correct it, or empty it",
                 };

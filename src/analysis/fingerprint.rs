@@ -54,9 +54,16 @@ impl Fingerprints {
             prints.terms.push(print);
         }
         prints.add_cones(model);
-        let inputs = model
-            .with_role(Role::Monitored)
-            .map(|id| Fingerprint::of((&model[id].name, model[id].bounds())));
+        let inputs = model.with_role(Role::Monitored).chain(model.with_role(Role::Parameter));
+        let inputs = inputs.map(|id| {
+            Fingerprint::of((
+                &model[id].name,
+                model[id].role,
+                model[id].bounds(),
+                model[id].is_event(),
+                model[id].is_open,
+            ))
+        });
         let (inputs, mut limits) = (Fingerprint::of_set(inputs), Vec::new());
         for assumption in &model.assumptions {
             let (cone, ticks) = prints.cone(model, assumption.predicate);
@@ -90,6 +97,13 @@ impl Fingerprints {
             || self.environment_counts_ticks
             || model.program.reads_time(&model.terms, goal.term);
         Fingerprint::of((cone, self.environment, feels_deadlines.then_some(self.deadlines)))
+    }
+
+    /// Of all that decides the verdicts of the members of one assertion.
+    pub fn verdicts(&self, model: &Model, members: &[Statement]) -> Fingerprint {
+        Fingerprint::of_set(members.iter().map(|it| {
+            Fingerprint::of((self.verdict(model, it), it.name.split_once('[').map(|parts| parts.1)))
+        }))
     }
 
     /// Of all that decides an assertion's verdict.
@@ -163,8 +177,9 @@ impl Fingerprints {
                 graph[NodeIndex::from(id.0)].iter().map(|root| self.term(model, *root)).collect();
             let table = model[id]
                 .definition()
-                .map(|table| (table.kind, table.is_complete, table.rules.len()));
-            Fingerprint::of((self.identity(model, id), model[id].initial, table, roots))
+                .map(|table| (table.kind, table.is_ordered, table.is_complete, table.rules.len()));
+            let start = (model[id].initial, model[id].is_open, model[id].role == Role::Parameter);
+            Fingerprint::of((self.identity(model, id), start, table, roots))
         };
         self.definitions = model.ids().map(definition).collect();
         // Each group comes after those that it reads. Its own members count as empty meanwhile.

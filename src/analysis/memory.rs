@@ -64,11 +64,8 @@ impl Memory {
     /// For each assertion, a key that changes with any edit that could change its verdict.
     pub fn verdict_keys(&self, machine: &Machine) -> FxHashMap<EntryId, Fingerprint> {
         let prints = self.fingerprints(machine);
-        machine
-            .assertions
-            .iter()
-            .map(|assertion| (assertion.entry, prints.verdict(machine, assertion)))
-            .collect()
+        let entries = machine.assertions.chunk_by(|a, b| a.entry == b.entry);
+        entries.map(|members| (members[0].entry, prints.verdicts(machine, members))).collect()
     }
 
     pub(super) fn recall<'a>(&'a self, machine: &'a Machine) -> Recall<'a> {

@@ -87,7 +87,7 @@ impl Analyst {
         mut report: impl FnMut(usize, &Outcome),
     ) -> (Vec<Outcome>, Vec<TimeSpent>) {
         let (machine, goals) = (&question.machine, &question.goals);
-        let is_from_initial = *question.start == Start::at(machine.initial());
+        let is_from_initial = *question.start == Start::of(machine);
         let recall = self.recall(machine).filter(|_| is_from_initial);
         let mut replayer = Replayer::new(machine, &question.start);
         let shrink = |replayer: &mut Replayer, goal: Goal, outcome: &mut Outcome| {

@@ -43,7 +43,7 @@ pub fn route(
     let question = Question { start, ..Question::new(trace.machine(), [goal]) };
     let alone = Analyst { memory: None, ..analyst.clone() };
     Ok(match alone.solve(&question, |_| true, |_, _| {}).remove(0) {
-        Outcome::Reached { run, .. } => Route::Found(run),
+        Outcome::Reached { run, .. } => Route::Found(Run::new(&run.machine, run.moves)),
         Outcome::Unreachable(_) => Route::None,
         Outcome::Unknown { reason, .. } => Route::Unknown(reason),
     })
@@ -53,18 +53,18 @@ fn goal(model: &mut Model, destination: &Destination) -> Result<Predicate, Strin
     match destination {
         Destination::Formula(text) => model.formula(text).map_err(|problem| problem.to_string()),
         Destination::Cell(place) => {
-            let rule = |(entry, part)| {
-                let ((_, table), Part::Cell { row, column }) = (model.table_at(entry)?, part)
-                else {
-                    return None;
-                };
-                Some(table.predicate(table.rules[table.rule_at(row, column)?].holds))
-            };
-            place
-                .entry()
-                .zip(Some(place.part()))
-                .and_then(rule)
-                .ok_or_else(|| "this cell is written never to hold".into())
+            let mut rules = Vec::new();
+            if let Place::Entry(entry, Part::Cell { row, column }) = *place {
+                for (_, table) in model.tables_at(entry) {
+                    rules.extend(
+                        table
+                            .rules_at(row, column)
+                            .map(|rule| table.predicate(table.rules[rule].holds)),
+                    );
+                }
+            }
+            let first = rules.first().ok_or("this cell is written never to hold")?;
+            Ok(first.with(model.terms.or(rules.iter().map(|rule| rule.term))))
         }
     }
 }

@@ -97,6 +97,7 @@ impl Source {
             "kind": finding.problem.kind.name(),
             "severity": finding.severity.name(),
             "subject": finding.subject,
+            "members": finding.members,
             "message": finding.problem.message,
             "hint": finding.problem.hint,
             "line": line,
@@ -140,7 +141,7 @@ impl Source {
             .scenario
             .as_ref()
             .map(|it| format!("this scenario shows it:\n{}", indented(it).trim_end()));
-        let notes = [example, reachability, scenario]
+        let notes = [finding.member_list(), example, reachability, scenario]
             .into_iter()
             .flatten()
             .map(|note| Level::NOTE.message(note));

@@ -25,7 +25,9 @@ pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
         } else {
             "does not exist"
         };
-        let found = machine.assertions.iter().find(|assertion| assertion.name == *name);
+        let found = machine.assertions.iter().find(|assertion| {
+            assertion.name == *name || assertion.name.split('[').next() == Some(name)
+        });
         found
             .map(|assertion| assertion.entry)
             .ok_or_else(|| Failure::Message(format!("the assertion `{name}` {cause}")))

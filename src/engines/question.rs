@@ -73,12 +73,12 @@ impl From<Predicate> for Goal {
 }
 
 impl Question {
-    /// Runs start in the machine's initial state.
+    /// Runs start wherever the specification lets them.
     pub fn new(machine: &Arc<Machine>, goals: impl IntoIterator<Item: Into<Goal>>) -> Question {
         Question {
             machine: machine.clone(),
             goals: goals.into_iter().map(Into::into).collect(),
-            start: Arc::new(Start::at(machine.initial())),
+            start: Arc::new(Start::of(machine)),
             shapes: Vec::new(),
         }
     }

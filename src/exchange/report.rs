@@ -216,6 +216,7 @@ impl Page<'_> {
             @if !report.undecided.is_empty() { p.warning { (crate::spec::counted(report.undecided.len(), "question")) " could not be decided in the time allowed." } }
             @for finding in &report.findings { div.item {
                 p { b class=(finding.severity.name()) { (finding.severity.name()) ": " (finding.problem.kind.name()) } " in " (self.link(finding.place)) ": " (message(&finding.problem.to_string())) "." }
+                @if let Some(members) = finding.member_list() { p { "It is found " (members) "." } }
                 @if let Some(example) = &finding.example { p { "For example, when " code { (example) } "." } }
                 @if finding.reachable == Some(false) { p { "This happens only in states that cannot be reached." } }
                 (scenario(finding.scenario.as_deref()))

@@ -2,10 +2,10 @@
 
 use super::{Model, Symbol, Type, VariableId};
 use crate::spec::{Field, Part, Place, Section, Span, Spec};
-use crate::syntax::{self, Keyword, Operator, Relation, Token, TokenKind};
+use crate::syntax::{self, Heading, Keyword, Operator, Relation, Token, TokenKind};
 
 const MOST_OFFERED: usize = 40;
-const KEYWORDS: [&str; 15] = [
+const KEYWORDS: [&str; 22] = [
     "AND",
     "OR",
     "NOT",
@@ -21,6 +21,13 @@ const KEYWORDS: [&str; 15] = [
     "Inmode",
     "DURATION",
     "SINCE",
+    "LAST",
+    "ALL",
+    "ANY",
+    "COUNT",
+    "SUM",
+    "XOR",
+    "WITHIN",
 ];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,12 +37,25 @@ pub struct Completion {
     pub choices: Vec<String>,
 }
 
+/// The heading `x[p: T]` as it is written in a table, `x[p]`. Any other text is left as it is.
+pub fn without_types(heading: &str) -> String {
+    match syntax::parse_heading(heading) {
+        Ok(Heading { name, indices, .. }) if !indices.is_empty() => {
+            let indices: Vec<_> = indices.iter().map(|index| &*index.name.text).collect();
+            format!("{}[{}]", name.text, indices.join(", "))
+        }
+        _ => heading.into(),
+    }
+}
+
 impl Model {
     /// The values to pick from at a place, where it has a short list of them.
     pub fn picks(&self, spec: &Spec, place: Place) -> Vec<String> {
         let Place::Entry(id, part) = place else { return Vec::new() };
         let values_of = |name: String| {
-            self.variable(&name).map_or_else(Vec::new, |id| self[id].value_type.choices())
+            let first =
+                self.variables_named(name.split('[').next().unwrap_or_default()).into_iter().next();
+            first.map_or_else(Vec::new, |id| self[id].value_type.choices())
         };
         let names = |section| {
             spec.entries(section)
@@ -45,9 +65,16 @@ impl Model {
         match part {
             Part::Field(Field::Kind) => id.section.kinds().into_iter().map(String::from).collect(),
             Part::Field(Field::Type) => {
-                ["Boolean".into()].into_iter().chain(names(Section::Types)).collect()
+                let mut types: Vec<_> =
+                    ["Boolean".into()].into_iter().chain(names(Section::Types)).collect();
+                if self.scope.named_type("Event").is_none() {
+                    types.push("Event".into());
+                }
+                types
             }
-            Part::Field(Field::ModeClass) => names(Section::ModeClasses).collect(),
+            Part::Field(Field::ModeClass) => {
+                names(Section::ModeClasses).map(|name| without_types(&name)).collect()
+            }
             Part::Row(_, Field::Modes)
                 if spec.table(id).is_some_and(|it| !it.mode_class.trim().is_empty()) =>
             {
@@ -121,8 +148,17 @@ impl Model {
             })?;
             rest.peek().filter(|token| token.kind == TokenKind::Keyword(Keyword::In))?;
         }
-        let name = rest.skip(1).find(|token| token.kind != TokenKind::Prime)?;
-        self.variable(name.span.of(text))
+        let mut rest = rest.skip(1).skip_while(|token| token.kind == TokenKind::Prime);
+        let mut depth = 0;
+        let name = rest.find(|token| {
+            match token.kind {
+                TokenKind::CloseSquare => depth += 1,
+                TokenKind::OpenSquare => depth -= 1,
+                _ => return depth <= 0,
+            }
+            false
+        })?;
+        self.variables_named(name.span.of(text)).into_iter().next()
     }
 
     /// What a name is, in one line, and the entry that describes it.
@@ -135,6 +171,25 @@ impl Model {
                 ),
                 id.name(),
             ),
+            Symbol::Function(id) => {
+                let [heading, body] =
+                    [Field::Name, Field::Value].map(|field| self.spec.text(id.field(field)));
+                (format!("function {} = {}", heading.trim(), body.trim()), id.name())
+            }
+            Symbol::Family(id) => {
+                let heading = self.spec.text(id.name());
+                let summary = match self.variables_named(name).first().map(|first| &self[*first]) {
+                    Some(first) => format!(
+                        "{} {}: {} {}",
+                        first.role.noun(),
+                        heading.trim(),
+                        first.value_type,
+                        first.unit
+                    ),
+                    None => format!("constant {} = {}", heading.trim(), self.spell_constant(*id)?),
+                };
+                (summary.trim_end().into(), id.name())
+            }
             Symbol::Value(holders, place) => {
                 (format!("value of {}", Type::Enumeration(holders.first()?.clone())), *place)
             }

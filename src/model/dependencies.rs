@@ -2,8 +2,11 @@
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::NodeFiltered;
+use rustc_hash::FxHashSet;
 
-use super::{Kind, Model, Problem, Role, VariableId};
+use super::{Fix, Kind, Model, Problem, Role, VariableId};
+use crate::spec::Section;
+use crate::syntax;
 
 /// That a table reads a variable, before or after the step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,26 +68,57 @@ impl Model {
                 self.report_cycle(shortest_cycle(&graph, group));
             }
         }
+        self.report_orphans();
+    }
+
+    fn report_orphans(&mut self) {
         let is_needed = self.related(self.with_role(Role::Controlled), Direction::Sources);
-        for id in self.ids() {
+        let is_observed = self.related(self.read_by_statements(), Direction::Sources);
+        for id in self.declared().collect::<Vec<_>>() {
             let variable = &self[id];
-            let (Some(entry), name) = (variable.entry, variable.name.clone()) else { continue };
+            let (Some(entry), name, role) = (variable.entry, variable.name.clone(), variable.role)
+            else {
+                continue;
+            };
             let is_cut_off = variable.table.as_ref().is_some_and(|table| table.is_complete)
                 && !variable.reads_time
                 && variable.reads.iter().all(|read| read.variable == id);
             if is_cut_off {
                 let message =
                     format!("`{name}` depends on no other variable, so nothing can affect it");
-                self.report(entry.name(), Problem::new(Kind::LeftOrphan, message));
+                self.report_for(&name, entry.name(), Problem::new(Kind::LeftOrphan, message));
             }
-            if !is_needed[id.index()] {
-                let problem = Problem::new(
+            let unneeded = || {
+                Problem::new(
                     Kind::RightOrphan,
                     format!("no controlled variable depends on `{name}`"),
-                );
-                self.report(entry.name(), problem.hint("use it in a table, or remove it"));
-            }
+                )
+            };
+            let problem = match (role, is_observed[id.index()]) {
+                _ if is_needed[id.index()] => continue,
+                (Role::Observer | Role::Parameter, true) => continue,
+                (Role::Observer, false) => Problem::new(
+                    Kind::RightOrphan,
+                    format!("no assertion or assumption depends on `{name}`"),
+                )
+                .hint("use it in one, or remove it"),
+                (Role::Term, true) => unneeded()
+                    .hint("if it exists only for assertions and assumptions, make it an observer")
+                    .fix(Fix::MakeObserver),
+                _ => unneeded().hint("use it in a table, or remove it"),
+            };
+            self.report_for(&name, entry.name(), problem);
         }
+    }
+
+    /// The variables that any assumption or assertion names, be it disabled or wrong.
+    fn read_by_statements(&self) -> Vec<VariableId> {
+        let entries =
+            self.spec.entries(Section::Assumptions).chain(self.spec.entries(Section::Assertions));
+        let formulas = entries.filter_map(|(_, entry)| entry.statement());
+        let names: FxHashSet<_> =
+            formulas.flat_map(|it| syntax::names(&it.formula)).map(|(name, _)| name).collect();
+        names.into_iter().flat_map(|name| self.variables_named(name)).collect()
     }
 
     fn report_cycle(&mut self, cycle: Vec<VariableId>) {
@@ -97,7 +131,8 @@ impl Model {
         let mut places = cycle.iter().filter_map(|id| self[*id].home());
         if let Some(first) = places.next() {
             let finding = Problem::new(Kind::Cycle, message).hint(hint).found(names[0], first);
-            let related = places.collect();
+            let mut related: Vec<_> = places.filter(|place| *place != first).collect();
+            related.dedup();
             self.findings.push(super::Finding { related, ..finding });
         }
         self.cycles.push(cycle);

@@ -1,5 +1,7 @@
 //! The one type for everything that can be wrong with a specification.
 
+use rustc_hash::FxHashMap;
+
 use crate::spec::{Place, Span};
 use crate::syntax::SyntaxError;
 
@@ -9,6 +11,8 @@ pub struct Finding {
     pub severity: Severity,
     /// The entry or variable that it is about.
     pub subject: String,
+    /// If it is about a member of a family: all the members that have it, the subject first.
+    pub members: Vec<String>,
     pub place: Place,
     pub problem: Problem,
     /// Other places that take part, such as the second of two overlapping cells.
@@ -33,7 +37,7 @@ pub struct Problem {
 }
 
 /// How much a finding matters, from the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Severity {
     Error,
     Warning,
@@ -77,6 +81,7 @@ pub enum Fix {
         similar: Option<String>,
     },
     AddTable,
+    MakeObserver,
     AddRow {
         modes: Vec<String>,
     },
@@ -152,9 +157,43 @@ impl Finding {
         self.problem.fix == Some(Fix::MoreTime)
     }
 
+    /// The members that have it, in words, unless it is about no family.
+    pub fn member_list(&self) -> Option<String> {
+        const MOST_LISTED: usize = 8;
+        let listed = self.members[..self.members.len().min(MOST_LISTED)].join(", ");
+        match self.members.len().saturating_sub(MOST_LISTED) {
+            _ if listed.is_empty() => None,
+            0 => Some(format!("for {listed}")),
+            more => Some(format!("for {listed} and {more} more")),
+        }
+    }
+
     pub fn places(&self) -> impl Iterator<Item = Place> {
         [self.place].into_iter().chain(self.related.iter().copied())
     }
+}
+
+/// Makes one finding of those that differ only in the member that they are about.
+pub fn merge_members(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+    let mut merged = Vec::<Finding>::new();
+    let mut positions = FxHashMap::<_, usize>::default();
+    for finding in findings {
+        let Finding { severity, place, related, reachable, problem, members, .. } = &finding;
+        let key = (*severity, *place, related.clone(), *reachable, problem.kind, problem.span);
+        if members.is_empty() {
+            merged.push(finding);
+        } else if let Some(&position) = positions.get(&key) {
+            let Finding { members: known, .. } = &mut merged[position];
+            // One member's findings come together, so only the last can be a repeat.
+            let last = known.last().cloned();
+            known
+                .extend(finding.members.into_iter().filter(|member| Some(member) != last.as_ref()));
+        } else {
+            positions.insert(key, merged.len());
+            merged.push(finding);
+        }
+    }
+    merged
 }
 
 impl Problem {
@@ -184,6 +223,7 @@ impl Problem {
         Finding {
             severity,
             subject: subject.trim().into(),
+            members: if subject.ends_with(']') { vec![subject.into()] } else { Vec::new() },
             place,
             problem: self,
             related: Vec::new(),
@@ -204,6 +244,10 @@ impl std::fmt::Display for Problem {
 impl From<SyntaxError> for Problem {
     fn from(error: SyntaxError) -> Problem {
         let kind = if error.over_limit { Kind::Limit } else { Kind::Syntax };
-        Problem { hint: error.hint, ..Problem::new(kind, error.message).at(error.span) }
+        Problem {
+            hint: error.hint,
+            fix: error.meant.map(Fix::Replace),
+            ..Problem::new(kind, error.message).at(error.span)
+        }
     }
 }

@@ -3,6 +3,7 @@
 
 mod completion;
 mod dependencies;
+mod family;
 mod finding;
 mod lower;
 mod program;
@@ -17,14 +18,14 @@ pub mod tree;
 mod types;
 mod typing;
 
-use std::ops::Index;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use completion::Completion;
+pub use completion::{Completion, without_types};
 pub use dependencies::{Direction, Read};
-pub use finding::{Finding, Fix, Kind, Problem, Severity};
+pub use family::{Family, Index};
+pub use finding::{Finding, Fix, Kind, Problem, Severity, merge_members};
 pub use lower::recoded;
 pub use program::{
     Alternative, Assignment, Caps, ClockUpdate, Definition, Influence, Program, Requirement,
@@ -37,7 +38,7 @@ pub use table::{Outcome, Rule, Table};
 pub use terms::{Bounds, Domain, Evaluator, Op, Operands, Rewrite, Sort, Term, Terms};
 pub use types::{Enumeration, Type, read_decimal, spell_decimal};
 
-use crate::spec::{EntryId, Field, Place, Spec};
+use crate::spec::{Body, Entry, EntryId, Field, Place, Spec, VariableKind};
 use lower::Lowering;
 use tree::Tree;
 use typing::{Checker, Context};
@@ -50,7 +51,7 @@ pub struct Model {
     pub spec: Spec,
     pub scope: Arc<Scope>,
     pub terms: Terms,
-    /// Mode classes, then variables, then clocks.
+    /// Mode classes, then variables, with a family as its members; then clocks and latches.
     pub variables: Shared<Variable>,
     /// Those that are enabled and free of errors; so with the assertions.
     pub assumptions: Shared<Statement>,
@@ -61,7 +62,11 @@ pub struct Model {
     pub findings: Shared<Finding>,
     /// Each clock, by its condition or event.
     clocks: Arc<FxHashMap<(ClockKind, Term), VariableId>>,
+    /// Each latch, by its name.
+    latches: Arc<FxHashMap<String, VariableId>>,
     priming: Rewrite,
+    /// How many operators have come of expanding families and calls.
+    expanded: usize,
 }
 
 /// A position among a model's variables.
@@ -74,19 +79,22 @@ impl VariableId {
     }
 }
 
-/// A mode class, a variable or a clock.
+/// A mode class, a variable, a member of a family of either, a clock or a latch.
 #[derive(Clone, Debug)]
 pub struct Variable {
-    /// For a clock, its expression.
+    /// As in `mTemp[2]`. For a clock or a latch, its expression.
     pub name: String,
     pub role: Role,
     pub value_type: Type,
     pub unit: String,
-    /// Where it is declared. A clock is not.
+    /// Where it is declared. A clock or a latch is not.
     pub entry: Option<EntryId>,
     /// As declared; a condition table may give it instead.
     pub initial: Option<i64>,
+    /// Whether a run may start with any value of it.
+    pub is_open: bool,
     pub table: Option<Arc<Table>>,
+    pub latch: Option<Latch>,
     pub clock: Option<Clock>,
     /// What its table mentions, whether or not that can matter.
     pub reads: Vec<Read>,
@@ -97,11 +105,24 @@ pub struct Variable {
 /// What a variable is to the system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
+    Parameter,
     Monitored,
     ModeClass,
     Term,
     Controlled,
+    Observer,
     Clock,
+    /// It holds the value of a `LAST`, or whether a `WITHIN` is waiting.
+    Latch,
+}
+
+/// When a latch takes a value, and which. Both terms read the step.
+#[derive(Clone, Copy, Debug)]
+pub struct Latch {
+    pub when: Term,
+    pub value: Term,
+    /// Whether it can change in a step that moves nothing that it reads.
+    pub is_restless: bool,
 }
 
 /// What a clock counts from. `time` is a `Duration` of `true`.
@@ -147,8 +168,39 @@ impl Predicate {
 
 impl Role {
     /// The roles of declared variables, in the order in which values flow.
-    pub const DECLARED: [Role; 4] =
-        [Role::Monitored, Role::ModeClass, Role::Term, Role::Controlled];
+    pub const DECLARED: [Role; 6] = [
+        Role::Parameter,
+        Role::Monitored,
+        Role::ModeClass,
+        Role::Term,
+        Role::Controlled,
+        Role::Observer,
+    ];
+
+    /// That of a mode class or a variable of the document.
+    pub fn of(entry: &Entry) -> Role {
+        let Body::Variable { kind, .. } = entry.body else { return Role::ModeClass };
+        match kind {
+            VariableKind::Monitored => Role::Monitored,
+            VariableKind::Term => Role::Term,
+            VariableKind::Controlled => Role::Controlled,
+            VariableKind::Observer => Role::Observer,
+            VariableKind::Parameter => Role::Parameter,
+        }
+    }
+
+    pub fn is_declared(self) -> bool {
+        !matches!(self, Role::Clock | Role::Latch)
+    }
+
+    /// Whether a table or a definition gives its value.
+    pub fn is_defined(self) -> bool {
+        matches!(self, Role::ModeClass | Role::Term | Role::Controlled | Role::Observer)
+    }
+
+    pub fn with_article(self) -> String {
+        format!("{} {}", if self == Role::Observer { "an" } else { "a" }, self.noun())
+    }
 
     pub fn noun(self) -> &'static str {
         match self {
@@ -156,7 +208,10 @@ impl Role {
             Role::ModeClass => "mode class",
             Role::Term => "term",
             Role::Controlled => "controlled variable",
+            Role::Observer => "observer",
+            Role::Parameter => "parameter",
             Role::Clock => "clock",
+            Role::Latch => "held value",
         }
     }
 }
@@ -170,7 +225,9 @@ impl Variable {
             unit: String::new(),
             entry,
             initial: None,
+            is_open: false,
             table: None,
+            latch: None,
             clock: None,
             reads: Vec::new(),
             reads_time: false,
@@ -184,18 +241,26 @@ impl Variable {
 
     pub fn domain(&self) -> Domain {
         match self.value_type {
-            Type::Boolean | Type::Unknown => Domain::TRUTH,
+            Type::Boolean | Type::Event | Type::Unknown => Domain::TRUTH,
             _ => Domain::number(self.bounds()),
         }
+    }
+
+    pub fn is_event(&self) -> bool {
+        self.value_type == Type::Event
     }
 
     pub fn spell(&self, value: i64) -> String {
         self.value_type.spell(value)
     }
 
-    /// `x = value`, as a scenario or an assertion would put it.
+    /// `x = value`, or that an event occurs or does not, as a scenario or an assertion would put it.
     pub fn equation(&self, value: i64) -> String {
-        format!("{} = {}", self.name, self.spell(value))
+        match (self.is_event(), value) {
+            (true, 0) => format!("NOT {}", self.name),
+            (true, _) => self.name.clone(),
+            _ => format!("{} = {}", self.name, self.spell(value)),
+        }
     }
 
     /// The table that gives its new value. In a cycle, none can.
@@ -235,26 +300,54 @@ impl Model {
         self.ids().filter(move |id| self[*id].role == role)
     }
 
-    /// Every variable but the clocks.
+    /// Every variable but the clocks and latches.
     pub fn declared(&self) -> impl Iterator<Item = VariableId> {
-        self.ids().filter(|id| self[*id].role != Role::Clock)
+        self.ids().filter(|id| self[*id].role.is_declared())
     }
 
     pub fn tables(&self) -> impl Iterator<Item = (VariableId, &Table)> {
         self.ids().filter_map(|id| Some((id, self[id].table.as_deref()?)))
     }
 
+    /// By its name, which for a member is as in `mTemp[2]`.
     pub fn variable(&self, name: &str) -> Option<VariableId> {
-        match self.scope.symbol(name.trim())? {
-            Symbol::Variable(id) => Some(*id),
-            _ => None,
+        let name = name.trim();
+        if let Some((family, indices)) =
+            name.strip_suffix(']').and_then(|name| name.split_once('['))
+        {
+            let family = self.scope.family(family.trim_end())?;
+            return family.variables().nth(family.find(indices)?);
+        }
+        match self.scope.symbol(name) {
+            Some(Symbol::Variable(id)) => Some(*id),
+            _ => self.latches.get(name).copied(),
         }
     }
 
-    /// The variable that a table of the document defines, with that table's meaning.
+    /// The variable with this name, or each member of the family with it.
+    pub fn variables_named(&self, name: &str) -> Vec<VariableId> {
+        match self.scope.family(name.trim()) {
+            Some(family) => family.variables().collect(),
+            None => self.variable(name).into_iter().collect(),
+        }
+    }
+
+    /// The variables that may start with any value.
+    pub fn open_variables(&self) -> impl Iterator<Item = VariableId> {
+        self.declared().filter(|id| self[*id].is_open)
+    }
+
+    /// The variables that a table or a definition of the document defines, each with its meaning.
+    pub fn tables_at(&self, entry: EntryId) -> impl Iterator<Item = (VariableId, &Table)> {
+        let named = self.spec.entry(entry).map(|source| self.variables_named(source.bare_name()));
+        named.into_iter().flatten().filter_map(move |id| {
+            Some((id, self[id].table.as_deref().filter(|table| table.entry == entry)?))
+        })
+    }
+
+    /// The first of [`Model::tables_at`].
     pub fn table_at(&self, entry: EntryId) -> Option<(VariableId, &Table)> {
-        let id = self.variable(&self.spec.entry(entry)?.name)?;
-        Some((id, self[id].table.as_deref().filter(|table| table.entry == entry)?))
+        self.tables_at(entry).next()
     }
 
     /// The assumptions that limit states and steps, which leaves out fairness.
@@ -266,10 +359,16 @@ impl Model {
         self.terms.leaf(Op::Old(id), self[id].domain())
     }
 
+    /// That a step changes a variable or, if it is an event, that it occurs.
     pub fn changes(&mut self, id: VariableId) -> Term {
         let old = self.old(id);
         let new = self.primed(old);
-        self.terms.unequal(old, new)
+        // Written as a rise, an event plainly does not occur in a step that leaves it alone.
+        if self[id].is_event() {
+            self.terms.and_not(new, old)
+        } else {
+            self.terms.unequal(old, new)
+        }
     }
 
     /// `term`, which reads one state, as read in the new state.
@@ -294,7 +393,16 @@ impl Model {
 
     /// Adds a formula that is no part of the document, and any clocks that it needs.
     pub fn formula(&mut self, text: &str) -> Result<Predicate, Box<Problem>> {
-        let mut checker = Checker::new(self, text, Context::Formula);
+        self.formula_in(text, Context::Formula)
+    }
+
+    /// As [`Model::formula`], but an event in it is part of the state that its step ends in.
+    pub fn expectation(&mut self, text: &str) -> Result<Predicate, Box<Problem>> {
+        self.formula_in(text, Context::Expectation)
+    }
+
+    fn formula_in(&mut self, text: &str, context: Context) -> Result<Predicate, Box<Problem>> {
+        let mut checker = Checker::new(self, text, context);
         let tree = checker.parse().and_then(|expr| checker.truth(&expr));
         let tree = tree.map_err(typing::explained)?;
         Ok(Lowering::new(self).predicate(&tree))
@@ -342,6 +450,17 @@ impl Model {
         id
     }
 
+    /// Adds a latch, unless there is one of that name, which then means the same.
+    pub fn add_latch(&mut self, latch: Variable) -> VariableId {
+        if let Some(id) = self.latches.get(&latch.name) {
+            return *id;
+        }
+        let id = VariableId(self.variables.len() as u32);
+        Arc::make_mut(&mut self.latches).insert(latch.name.clone(), id);
+        self.variables.push(latch);
+        id
+    }
+
     pub fn add_deadline(&mut self, clock: VariableId, at: Term) {
         if let Some(Clock { deadlines, .. }) = &mut self.variables[clock.index()].clock
             && !deadlines.contains(&at)
@@ -357,12 +476,18 @@ impl Model {
     }
 
     fn report(&mut self, place: Place, problem: Problem) {
-        let subject = place.entry().and_then(|id| self.spec.entry(id)).map_or("", |it| &it.name);
+        self.report_for("", place, problem);
+    }
+
+    /// `member` is empty for a problem of the whole entry.
+    fn report_for(&mut self, member: &str, place: Place, problem: Problem) {
+        let entry = place.entry().and_then(|id| self.spec.entry(id));
+        let subject = if member.is_empty() { entry.map_or("", Entry::bare_name) } else { member };
         self.findings.push(problem.found(subject, place));
     }
 }
 
-impl Index<VariableId> for Model {
+impl std::ops::Index<VariableId> for Model {
     type Output = Variable;
 
     fn index(&self, id: VariableId) -> &Variable {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Model, Symbol};
-use crate::spec::{Body, EntryId, Field, Part, Place, Section, Span, Spec};
+use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Section, Span, Spec};
 use crate::syntax::{self, TokenKind};
 
 /// A name, within one of the language's name spaces.
@@ -44,23 +44,32 @@ pub fn names_at(place: Place, text: &str) -> Vec<(Name, Span)> {
         }
         _ => Space::Values,
     };
-    let mut names: Vec<_> = syntax::names(text).collect();
-    // `LEADS TO` is the only pair of names that can stand side by side.
-    let is_keyword = |pair: &[(&str, Span)]| {
-        pair[0].0.eq_ignore_ascii_case("leads")
-            && pair[1].0.eq_ignore_ascii_case("to")
-            && text[pair[0].1.range().end..pair[1].1.range().start].trim().is_empty()
-    };
-    if let Some(index) = names.windows(2).position(is_keyword) {
-        names.drain(index..index + 2);
+    let tokens = syntax::tokens(text);
+    let kind = |index: usize| tokens.get(index).map(|token| token.kind);
+    let mut names = Vec::new();
+    for (index, token) in tokens.iter().enumerate().filter(|(_, it)| it.kind == TokenKind::Name) {
+        let ends_binder =
+            matches!(kind(index + 1), None | Some(TokenKind::Comma | TokenKind::CloseSquare));
+        let space = match space {
+            _ if index > 0 && kind(index - 1) == Some(TokenKind::Colon) && ends_binder => {
+                Space::Types
+            }
+            // The rest of a statement's name gives its indices.
+            Space::Statement(_) if index > 0 => Space::Values,
+            space => space,
+        };
+        names.push((Name { text: token.span.of(text).into(), space }, token.span));
     }
-    names.into_iter().map(|(name, span)| (Name { text: name.into(), space }, span)).collect()
+    names
 }
 
 /// Every occurrence of a name, its declaration included, in the file's order.
 pub fn uses(spec: &Spec, name: &Name) -> Vec<Use> {
     let mut uses = Vec::new();
     for (id, entry) in spec.all_entries() {
+        if is_parameter_of(entry, name) {
+            continue;
+        }
         for part in entry.parts() {
             let (place, text) = (id.at(part), entry.text(part));
             if text.contains(&name.text) {
@@ -72,6 +81,14 @@ pub fn uses(spec: &Spec, name: &Name) -> Vec<Use> {
     uses
 }
 
+/// Within a function, a parameter hides whatever else has its name.
+fn is_parameter_of(entry: &Entry, name: &Name) -> bool {
+    let parameters = || syntax::parse_heading(&entry.name).ok()?.parameters;
+    name.space == Space::Values
+        && entry.name.contains('(')
+        && parameters().is_some_and(|all| all.iter().any(|parameter| *parameter.text == name.text))
+}
+
 impl Model {
     /// Where a name is declared; for a variable with a table, that table.
     pub fn definition_of(&self, name: &Name) -> Option<Place> {
@@ -79,7 +96,11 @@ impl Model {
             Space::Statement(id) => Some(id.name()),
             Space::Types => self.scope.named_type(&name.text).map(|(id, _)| id.name()),
             Space::Values => match self.scope.symbol(&name.text)? {
-                Symbol::Constant(id) => Some(id.name()),
+                Symbol::Constant(id) | Symbol::Function(id) => Some(id.name()),
+                Symbol::Family(id) => {
+                    let first = self.variables_named(&name.text).into_iter().next();
+                    first.and_then(|first| self[first].home()).or(Some(id.name()))
+                }
                 Symbol::Variable(id) => self[*id].home(),
                 Symbol::Value(_, place) => Some(*place),
             },
@@ -103,7 +124,13 @@ pub fn rename(spec: &mut Spec, name: &Name, new_text: &str) -> Result<(), String
         Space::Statement(id) => spec.find(id.section, new_text).is_some(),
         _ if is_reserved => return Err(format!("`{new_text}` is a reserved word")),
         // A cell that is just `X` counts too: declaring `X` would change its meaning.
-        space => !uses(spec, &Name { text: new_text.into(), space }).is_empty(),
+        space => {
+            let new_name = Name { text: new_text.into(), space };
+            !uses(spec, &new_name).is_empty()
+                || spec
+                    .entries(Section::Constants)
+                    .any(|(_, entry)| is_parameter_of(entry, &new_name))
+        }
     };
     if is_taken {
         return Err(format!("`{new_text}` is already in use"));
@@ -125,8 +152,9 @@ pub fn declared_by(spec: &Spec, id: EntryId) -> Vec<Name> {
         Some(Body::Variable { type_text, .. }) if type_text.contains('{') => Some(Field::Type),
         Some(_) => None,
     };
-    let places = [Some(Field::Name), list].into_iter().flatten().map(|field| id.field(field));
-    places.flat_map(|place| names_at(place, &spec.text(place))).map(|(name, _)| name).collect()
+    let names = |field| names_at(id.field(field), &spec.text(id.field(field)));
+    let own = names(Field::Name).into_iter().take(1);
+    own.chain(list.into_iter().flat_map(names)).map(|(name, _)| name).collect()
 }
 
 /// The names that one version has in place of another's, by the old name.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::tree::Tree;
-use super::{Enumeration, Type, VariableId};
+use super::{Enumeration, Family, Type, VariableId};
 use crate::spec::{EntryId, Place};
+use crate::syntax::Expr;
 
 /// The names that a specification declares.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,9 @@ pub struct Scope {
     pub(super) symbols: FxHashMap<Arc<str>, Symbol>,
     /// The value of each constant that has no error, as a literal.
     pub(super) constants: FxHashMap<EntryId, Tree>,
+    /// These two leave out the entries that have an error.
+    pub(super) families: FxHashMap<EntryId, Family>,
+    pub(super) functions: FxHashMap<EntryId, Function>,
     pub(super) types: FxHashMap<String, (EntryId, Type)>,
 }
 
@@ -22,11 +26,29 @@ pub struct Scope {
 pub enum Symbol {
     Constant(EntryId),
     Variable(VariableId),
+    /// Of constants or of variables. Until the variables have their ids, each is one.
+    Family(EntryId),
+    Function(EntryId),
     /// A value of each of these enumerations, first declared at the place.
     Value(Vec<Arc<Enumeration>>, Place),
 }
 
+/// A constant that takes arguments.
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    pub parameters: Vec<Arc<str>>,
+    /// It has no spans, since it stands in the text of each caller.
+    pub body: Expr,
+    /// The fewest nodes that a call can come to, were none ruled out.
+    pub size: usize,
+}
+
 impl Scope {
+    pub fn family(&self, name: &str) -> Option<&Family> {
+        let Symbol::Family(entry) = self.symbol(name)? else { return None };
+        self.families.get(entry)
+    }
+
     pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         self.symbols.get(name)
     }

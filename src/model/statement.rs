@@ -8,15 +8,18 @@ use crate::spec::{EntryId, Span, StatementKind};
 #[derive(Clone, Debug)]
 pub struct Statement {
     pub entry: EntryId,
+    /// For a member of a family, as in `Starts[2]`.
     pub name: String,
     pub kind: StatementKind,
     /// The formula; of `p LEADS TO q`, only `q`.
     pub tree: Tree,
+    /// With `WITHIN`, that no step takes a wait over the limit. A temporal formula has none, and
+    /// this is then `false`.
     pub predicate: Predicate,
     /// For an assertion on one state that limits a clock: that no step takes the clock over the
     /// limit, even if the same step resets it.
     pub while_waiting: Option<Term>,
-    /// The `p` of `p LEADS TO q`.
+    /// The `p` of `p LEADS TO q`, if there is no limit on the wait.
     pub trigger: Option<Predicate>,
     /// For an invariant assertion, its parts that have different premises.
     pub conclusions: Vec<Conclusion>,
@@ -32,8 +35,10 @@ pub struct Conclusion {
 }
 
 impl Statement {
+    /// Whether one state or one step can break it.
     pub fn is_invariant(&self) -> bool {
         self.kind == StatementKind::Invariant
+            || self.kind == StatementKind::Response && self.trigger.is_none()
     }
 
     /// What must always hold, if it is an invariant.

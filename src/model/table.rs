@@ -5,13 +5,16 @@ use rustc_hash::FxBuildHasher;
 
 use super::tree::Tree;
 use super::{Bounds, Kind, Predicate, Term, Terms, VariableId};
-use crate::spec::{EntryId, Part, Place, TableKind};
+use crate::spec::{EntryId, Field, Part, Place, Section, TableKind};
 
 /// A condition table's terms read one state. Those of the other kinds read a step.
 #[derive(Clone, Debug)]
 pub struct Table {
+    /// A table of the document, or the variable whose `value` this is.
     pub entry: EntryId,
     pub kind: TableKind,
+    /// Whether only the first rule that applies holds.
+    pub is_ordered: bool,
     /// Whose modes the rows name.
     pub mode_class: Option<VariableId>,
     /// For each row, whether the mode is one of its own. These read one state.
@@ -20,7 +23,8 @@ pub struct Table {
     pub modes: Vec<Vec<i64>>,
     /// Each value, cell and new mode that the author wrote, in the order of the file.
     pub written: Vec<(Part, Tree)>,
-    /// The cells that are written to hold, by row and then column.
+    /// The cells that are written to hold, by row and then column. A row with `each` is there once
+    /// for each value.
     pub rules: Vec<Rule>,
     /// The rules, gathered by the value that they give.
     pub outcomes: Vec<Outcome>,
@@ -35,7 +39,7 @@ pub struct Table {
 pub struct Rule {
     pub row: usize,
     pub column: usize,
-    /// Includes the row's modes.
+    /// Includes the row's modes and, in an ordered table, that no earlier rule applies.
     pub holds: Term,
     pub outcome: usize,
     /// The cell, with `OTHERWISE` spelt out.
@@ -58,6 +62,7 @@ impl Table {
         Table {
             entry,
             kind,
+            is_ordered: false,
             mode_class: None,
             rows: Vec::new(),
             modes: Vec::new(),
@@ -91,13 +96,24 @@ impl Table {
         self.predicate(index.map_or(Term::FALSE, |index| self.faults[index]))
     }
 
+    /// Whether it is a variable's `value`, and so has one rule.
+    pub fn is_definition(&self) -> bool {
+        self.entry.section == Section::Variables
+    }
+
     pub fn cell(&self, rule: usize) -> Place {
+        if self.is_definition() {
+            return self.entry.field(Field::Value);
+        }
         let Rule { row, column, .. } = self.rules[rule];
         self.entry.at(Part::Cell { row, column })
     }
 
-    pub fn rule_at(&self, row: usize, column: usize) -> Option<usize> {
-        self.rules.binary_search_by_key(&(row, column), |rule| (rule.row, rule.column)).ok()
+    /// The rules that a cell stands for.
+    pub fn rules_at(&self, row: usize, column: usize) -> impl Iterator<Item = usize> {
+        let [first, end] =
+            [row, row + 1].map(|row| self.rules.partition_point(|rule| rule.row < row));
+        (first..end).filter(move |rule| self.rules[*rule].column == column)
     }
 
     /// Sets its outcomes, each a value with the conditions of the rules that give it, and works
@@ -129,6 +145,7 @@ impl Table {
         }
         let can_gap = self.kind == TableKind::Condition && self.is_complete;
         let gap = if can_gap { terms.not(any_earlier) } else { Term::FALSE };
-        self.faults = [terms.or(overlaps), gap, terms.or(misfits)];
+        let overlap = if self.is_ordered { Term::FALSE } else { terms.or(overlaps) };
+        self.faults = [overlap, gap, terms.or(misfits)];
     }
 }

@@ -23,6 +23,8 @@ pub enum Type {
         bounds: Bounds,
         places: u32,
     },
+    /// It has no value, and occurs in some steps. A step stores that as a rise from 0 to 1.
+    Event,
     /// Its definition has an error, which has been reported.
     Unknown,
 }
@@ -30,7 +32,7 @@ pub enum Type {
 impl Type {
     pub fn bounds(&self) -> Bounds {
         match self {
-            Type::Boolean | Type::Unknown => Bounds::BIT,
+            Type::Boolean | Type::Event | Type::Unknown => Bounds::BIT,
             Type::Enumeration(values) => Bounds::new(0, values.len() as i64 - 1),
             Type::Number { bounds, .. } => *bounds,
         }
@@ -42,7 +44,7 @@ impl Type {
 
     pub fn spell(&self, value: i64) -> String {
         match self {
-            Type::Boolean | Type::Unknown => (value != 0).to_string(),
+            Type::Boolean | Type::Event | Type::Unknown => (value != 0).to_string(),
             Type::Enumeration(values) => {
                 values.get_index(value as usize).map_or_else(|| "?".into(), |name| name.to_string())
             }
@@ -53,7 +55,9 @@ impl Type {
     /// Reads a value that is spelt out, whether or not it lies within the bounds.
     pub fn read(&self, text: &str) -> Option<i64> {
         match self {
-            Type::Boolean => text.to_ascii_lowercase().parse::<bool>().ok().map(i64::from),
+            Type::Boolean | Type::Event => {
+                text.to_ascii_lowercase().parse::<bool>().ok().map(i64::from)
+            }
             Type::Enumeration(values) => values.get_index_of(text).map(|index| index as i64),
             Type::Number { places, .. } => {
                 let (value, written) = read_decimal(text)?;
@@ -74,6 +78,7 @@ impl Type {
         match self {
             Type::Boolean => vec!["true".into(), "false".into()],
             Type::Enumeration(values) => values.iter().map(|name| name.to_string()).collect(),
+            Type::Event => vec!["true".into()],
             Type::Number { .. } | Type::Unknown => Vec::new(),
         }
     }
@@ -90,6 +95,7 @@ impl std::fmt::Display for Type {
             Type::Number { bounds, .. } => {
                 write!(f, "{}..{}", self.spell(bounds.low), self.spell(bounds.high))
             }
+            Type::Event => write!(f, "Event"),
             Type::Unknown => write!(f, "an unknown type"),
         }
     }

@@ -26,7 +26,7 @@ pub(super) struct Schedule {
     /// For each clock, those that see it advance.
     pub on_advance: Vec<Vec<u32>>,
     pub on_time: Vec<u32>,
-    /// Two-state statements that can fail even if nothing that they read moves.
+    /// Those that can fail, or change a latch, even if nothing that they read moves.
     pub always: Vec<u32>,
     /// Comparisons and minimums through which an amount of time can break an assumption.
     pub time_tests: Vec<Term>,
@@ -87,6 +87,9 @@ impl Schedule {
         }
         for id in &triggers.advances {
             self.on_advance[id.index()].push(number);
+        }
+        if triggers.always {
+            self.always.push(number);
         }
         if triggers.time {
             self.on_time.push(number);

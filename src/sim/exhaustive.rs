@@ -53,6 +53,7 @@ pub fn explore_from(
     // The margin keeps the yardstick from resting on the caps being tight.
     let (caps, margin) = (machine.caps(), 1);
     let longest_wait = if machine.is_timed() { caps.elapsed + margin } else { 0 };
+    let events: Vec<_> = machine.declared().filter(|id| machine[*id].is_event()).collect();
     let mut interpreter = Interpreter::new(machine);
     let mut graph = StateGraph {
         shortest: vec![None; goals.len()],
@@ -91,6 +92,9 @@ pub fn explore_from(
         for input in inputs {
             interpreter.each_outcome(input, |step| {
                 let mut next = step.new_values().to_vec();
+                for &event in &events {
+                    next[event.index()] = 0;
+                }
                 for clock in machine.with_role(Role::Clock) {
                     next[clock.index()] = next[clock.index()].min(caps.of(clock) + margin);
                 }

@@ -1,7 +1,7 @@
 //! The initial state, and what can be wrong with it.
 
 use super::offers::{faults, offers};
-use super::{Fault, Refusal};
+use super::{Fault, Machine, Refusal};
 use crate::model::{Evaluator, Finding, Kind, Model, Op, Problem, Term, VariableId};
 use crate::spec::Field;
 
@@ -79,6 +79,13 @@ pub fn start_with(
         }
     }
     Ok(values)
+}
+
+/// The settings that [`start_with`] needs to give `start`.
+pub(super) fn settings_of(machine: &Machine, start: &[i64]) -> Vec<(VariableId, i64)> {
+    let moved =
+        machine.open_variables().filter(|id| start[id.index()] != machine.initial()[id.index()]);
+    moved.map(|id| (id, start[id.index()])).collect()
 }
 
 /// The leaves of a step that stays in a state.

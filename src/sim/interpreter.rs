@@ -84,7 +84,7 @@ impl Interpreter {
         self.agenda.unfocus();
     }
 
-    /// Goes to any state. The last step then lists the conditions that the state violates.
+    /// Goes to any state. The last step then lists the faults and the violations that show in it.
     pub fn jump_to(&mut self, values: &[i64], time: i64) {
         self.restore(&Snapshot { values: values.to_vec(), time, ..Snapshot::default() });
         let machine = self.machine.clone();
@@ -94,9 +94,26 @@ impl Interpreter {
                     self.note_whether_running(id);
                     let table =
                         machine[id].definition().filter(|it| it.kind == TableKind::Condition);
-                    table.is_some_and(|it| {
+                    let is_at_fault = table.is_some_and(|it| {
                         Kind::FAULTS.iter().any(|kind| self.holds(it.fault(*kind)))
-                    })
+                    });
+                    if is_at_fault && let Some(table) = machine.program[id].table() {
+                        let read = leaves(values, values, 0);
+                        offers(
+                            &machine.terms,
+                            table,
+                            &mut self.step_evaluator,
+                            &read,
+                            &mut self.offers,
+                        );
+                        self.step.faults.extend(faults(
+                            id,
+                            table,
+                            &self.offers,
+                            values[id.index()],
+                        ));
+                    }
+                    is_at_fault
                 }
                 Instruction::Assert(index) => {
                     let predicate = machine.assertions[index].predicate;
@@ -138,7 +155,7 @@ impl Interpreter {
         self.state.time
     }
 
-    /// The values after the last attempt.
+    /// The values after the last attempt, with 1 for each event that occurs in it.
     pub fn new_values(&self) -> &[i64] {
         &self.new
     }
@@ -255,7 +272,9 @@ impl Interpreter {
     /// Makes the state after the last attempt, which must have succeeded, the current one.
     pub fn commit(&mut self) {
         for change in &self.step.changes {
-            self.state.values[change.variable.index()] = change.new;
+            if !self.machine.program[change.variable].is_event {
+                self.state.values[change.variable.index()] = change.new;
+            }
         }
         self.state.time = self.step.time;
         std::mem::swap(&mut self.state.unsettled, &mut self.next_unsettled);

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::initial::settings_of;
 use super::{Machine, Move, Refusal, Trace, scenario};
 
 /// Moves that the interpreter has accepted. It is displayed as the text of a scenario.
@@ -41,6 +42,10 @@ impl Run {
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (stem, cycle) = self.moves.split_at(self.loop_start.unwrap_or(self.moves.len()));
+        f.write_str(&scenario::write_start(
+            &self.machine,
+            &settings_of(&self.machine, self.start_state()),
+        ))?;
         f.write_str(&scenario::write_moves(&self.machine, stem))?;
         if self.loop_start.is_some() {
             write!(f, "loop\n{}", scenario::write_moves(&self.machine, cycle))?;

@@ -3,9 +3,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::{Expectation, Input, Machine, Move, Refusal, Trace};
-use crate::model::{Bounds, Model, Predicate, Role, Type, VariableId, references};
+use super::{Expectation, Input, Machine, Move, Refusal, Trace, start_with};
+use crate::model::{
+    Bounds, Evaluator, Model, Predicate, Problem, Role, Type, VariableId, references,
+};
 use crate::spec::Spec;
+use crate::syntax;
 
 /// What a scenario did, up to any line that stopped it.
 pub struct Played {
@@ -28,13 +31,51 @@ enum Command {
     Choose(VariableId, i64),
     Expect(Predicate, String),
     Loop,
+    Start(VariableId, i64),
+    /// It names a requirement, which changes nothing.
+    Remark,
+}
+
+/// A word that starts a line and is no input.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keyword {
+    Choose,
+    Expect,
+    Loop,
+    Requirement,
+    Start,
+}
+
+impl Keyword {
+    /// The keyword of a line, and what follows it. None is reserved, so a variable may have one as
+    /// its name.
+    pub fn split(code: &str) -> Option<(Keyword, &str)> {
+        let end = code.find(|it: char| it.is_whitespace() || it == '(').unwrap_or(code.len());
+        let rest = code[end..].trim_start();
+        let keyword = match code[..end].to_ascii_lowercase().as_str() {
+            "loop" if rest.is_empty() => Keyword::Loop,
+            _ if rest.is_empty() || rest.starts_with(['=', '[']) => return None,
+            "choose" => Keyword::Choose,
+            "expect" => Keyword::Expect,
+            "requirement" => Keyword::Requirement,
+            "start" => Keyword::Start,
+            _ => return None,
+        };
+        Some((keyword, rest))
+    }
 }
 
 pub fn run(machine: &Arc<Machine>, text: &str) -> Played {
     // Expectations may need clocks of their own, which must run from the start.
     let (machine, (commands, unreadable)) = machine.extended(|model| read(model, text));
-    let mut trace = Trace::new(&machine);
-    let error = perform(&mut trace, &commands).err().or(unreadable).or_else(|| {
+    let is_heading =
+        |(_, command): &&(usize, Command)| matches!(command, Command::Start(..) | Command::Remark);
+    let (heading, commands) = commands.split_at(commands.iter().take_while(is_heading).count());
+    let mut trace = match started(&machine, heading) {
+        Ok(trace) => trace,
+        Err(error) => return Played { trace: Trace::new(&machine), error: Some(error) },
+    };
+    let error = perform(&mut trace, commands).err().or(unreadable).or_else(|| {
         let (line, _) = commands.iter().find(|(_, command)| matches!(command, Command::Loop))?;
         let message = "the loop does not close: the run must end in the state that it had here";
         (!trace.loop_closes()).then(|| LineError { line: *line, message: message.into() })
@@ -52,7 +93,7 @@ pub fn carry_over(earlier: &Spec, machine: &Arc<Machine>, text: String) -> (Play
     let renamings = references::renamings(earlier, &machine.spec);
     let renamed = |line: &str| {
         let (mut result, code) = (line.to_string(), line.split('#').next().unwrap_or_default());
-        for (name, span) in crate::syntax::names(code).collect::<Vec<_>>().into_iter().rev() {
+        for (name, span) in syntax::names(code).collect::<Vec<_>>().into_iter().rev() {
             renamings.get(name).into_iter().for_each(|new| result.replace_range(span.range(), new));
         }
         result + "\n"
@@ -66,6 +107,19 @@ pub fn carry_over(earlier: &Spec, machine: &Arc<Machine>, text: String) -> (Play
         let later = lines.split_off(run.error.map_or(0, |error| error.line - 1));
         lines.extend(later.into_iter().filter(|line| *line != choice));
     }
+}
+
+/// The requirements that a scenario says it tests, each with its line, from 1.
+pub fn requirements(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines()).filter_map(|(number, line)| match Keyword::split(code_of(line))? {
+        (Keyword::Requirement, id) => Some((number, id)),
+        _ => None,
+    })
+}
+
+/// The lines that set parameters and open inputs.
+pub fn write_start(model: &Model, settings: &[(VariableId, i64)]) -> String {
+    settings.iter().map(|(id, value)| format!("start {}\n", model[*id].equation(*value))).collect()
 }
 
 /// The text of a scenario that makes these moves.
@@ -82,13 +136,16 @@ pub fn write_moves(model: &Model, moves: &[Move]) -> String {
 
 /// The text of a scenario that repeats a run, with its expectations and its loop.
 pub fn write(trace: &Trace) -> String {
-    let (mut text, mut expectations) = (String::new(), trace.expectations.iter().peekable());
+    let mut text = write_start(trace.machine(), &trace.settings());
+    let mut expectations = trace.expectations.iter().peekable();
     for (index, step) in trace.steps().iter().enumerate() {
         text += &write_moves(trace.machine(), step.as_move().as_slice());
         while let Some(expectation) = expectations.next_if(|it| it.step == index) {
             let _ = writeln!(text, "expect {}", expectation.text);
         }
-        text.extend((trace.loop_start == Some(index)).then_some("loop\n"));
+        if trace.loop_start == Some(index) {
+            text += "loop\n";
+        }
     }
     text
 }
@@ -108,8 +165,38 @@ pub fn abridged(text: &str, most: usize) -> String {
     }
 }
 
+/// A run with no step yet, which starts as the first lines of a scenario say.
+fn started(machine: &Arc<Machine>, heading: &[(usize, Command)]) -> Result<Trace, LineError> {
+    let mut settings = Vec::new();
+    let mut lines = Vec::new();
+    for (line, command) in heading {
+        if let Command::Start(id, value) = *command {
+            if settings.iter().any(|(other, _)| *other == id) {
+                let message = format!("`{}` has been given its start already", machine[id].name);
+                return Err(LineError { line: *line, message });
+            }
+            settings.push((id, value));
+            lines.push(*line);
+        }
+    }
+    let Some(&last_line) = lines.last() else { return Ok(Trace::new(machine)) };
+    match start_with(machine, machine.initial(), &settings) {
+        Ok(start) => Ok(Trace::starting_at(machine, Some(start.into()))),
+        Err(refusal) => {
+            let culprit = settings
+                .iter()
+                .position(|(id, value)| refusal == Refusal::OutsideType(*id, *value));
+            Err(LineError {
+                line: culprit.map_or(last_line, |it| lines[it]),
+                message: refusal.describe(machine),
+            })
+        }
+    }
+}
+
 fn perform(trace: &mut Trace, commands: &[(usize, Command)]) -> Result<(), LineError> {
     let machine = trace.machine().clone();
+    let mut evaluator = Evaluator::default();
     let mut commands = commands.iter().peekable();
     while let Some((line, command)) = commands.next() {
         let stop = |line: usize, message: &str| Err(LineError { line, message: message.into() });
@@ -121,6 +208,10 @@ fn perform(trace: &mut Trace, commands: &[(usize, Command)]) -> Result<(), LineE
             Command::Choose(..) => {
                 return stop(*line, "`choose` must come straight after an input");
             }
+            Command::Remark => continue,
+            Command::Start(..) => {
+                return stop(*line, "`start` must come before any input or expectation");
+            }
             Command::Loop if trace.loop_start.is_some() => {
                 return stop(*line, "there is a `loop` line already");
             }
@@ -129,7 +220,7 @@ fn perform(trace: &mut Trace, commands: &[(usize, Command)]) -> Result<(), LineE
                 continue;
             }
             Command::Expect(predicate, text) => {
-                let holds = trace.interpreter().holds(*predicate);
+                let holds = trace.holds(&mut evaluator, *predicate, trace.last());
                 trace.expectations.push(Expectation {
                     step: trace.last(),
                     text: text.clone(),
@@ -157,9 +248,11 @@ fn perform(trace: &mut Trace, commands: &[(usize, Command)]) -> Result<(), LineE
 fn read(model: &mut Model, text: &str) -> (Vec<(usize, Command)>, Option<LineError>) {
     let mut commands = Vec::new();
     for (index, line) in text.lines().enumerate() {
-        let code = line.split('#').next().unwrap_or_default().trim();
+        let code = code_of(line);
+        if code.is_empty() {
+            continue;
+        }
         match command(model, code) {
-            _ if code.is_empty() => {}
             Ok(command) => commands.push((index + 1, command)),
             Err(message) => return (commands, Some(LineError { line: index + 1, message })),
         }
@@ -167,24 +260,38 @@ fn read(model: &mut Model, text: &str) -> (Vec<(usize, Command)>, Option<LineErr
     (commands, None)
 }
 
+fn code_of(line: &str) -> &str {
+    line.split('#').next().unwrap_or_default().trim()
+}
+
 fn command(model: &mut Model, line: &str) -> Result<Command, String> {
-    let (word, rest) =
-        line.split_at(line.find(|it: char| it.is_whitespace() || it == '(').unwrap_or(line.len()));
-    // These words are not reserved, so a variable may have one as its name.
-    let is = |keyword| word.eq_ignore_ascii_case(keyword) && !rest.trim_start().starts_with('=');
-    if is("expect") {
-        return condition(model, rest)
-            .map(|predicate| Command::Expect(predicate, rest.trim().into()));
+    let is_event = model.variable(line).is_some_and(|id| model[id].is_event());
+    match Keyword::split(line) {
+        Some((Keyword::Expect, text)) => {
+            return Ok(Command::Expect(one_state(model.expectation(text))?, text.into()));
+        }
+        Some((Keyword::Requirement, _)) => return Ok(Command::Remark),
+        Some((Keyword::Choose, text)) => {
+            return assignment(model, text).map(|(id, value)| Command::Choose(id, value));
+        }
+        Some((Keyword::Start, text)) => {
+            let (id, value) = assignment(model, text)?;
+            let variable = &model[id];
+            if variable.role.is_defined() || !variable.is_open && variable.initial != Some(value) {
+                let name = &variable.name;
+                return Err(format!(
+                    "`{name}` has one start; only a parameter, or an input with `any_start`, can be given another"
+                ));
+            }
+            return Ok(Command::Start(id, value));
+        }
+        Some((Keyword::Loop, _)) if !is_event => return Ok(Command::Loop),
+        _ => {}
     }
-    if is("loop") && rest.is_empty() {
-        return Ok(Command::Loop);
-    }
-    let Some((name, value)) = (if is("choose") { rest } else { line }).split_once('=') else {
-        return Err("expected `name = value`, `time += amount`, `choose name = value` or `expect condition`".into());
-    };
-    let (name, value) = (name.trim(), value.trim());
+    let (name, value) =
+        line.split_once('=').map_or((line, ""), |(name, value)| (name.trim(), value.trim()));
     let bare = name.strip_suffix('+').map_or(name, str::trim_end);
-    if bare.eq_ignore_ascii_case("time") && model.variable(bare).is_none() {
+    if bare.eq_ignore_ascii_case("time") && model.variable(bare).is_none() && line.contains('=') {
         let amount = time(model, value)?;
         return Ok(if bare == name {
             Command::WaitUntil(amount)
@@ -192,26 +299,68 @@ fn command(model: &mut Model, line: &str) -> Result<Command, String> {
             Command::Input(Input::Wait(amount))
         });
     }
-    let Some(id) = model.variable(name) else {
-        return Err(match model.scope.symbol(name) {
-            Some(_) => format!("`{name}` is not a variable"),
-            None => model.unknown_name(name).to_string(),
-        });
+    let (id, value) = match model.variable(line) {
+        Some(id) if is_event => (id, 1),
+        _ => assignment(model, line)?,
     };
-    let value_type = model[id].value_type.clone();
-    let value = value_of(model, value, &value_type)?;
     match model[id].role {
-        _ if is("choose") => Ok(Command::Choose(id, value)),
         Role::Monitored => Ok(Command::Input(Input::Set(id, value))),
-        role => {
-            Err(format!("`{name}` is a {}, and only a monitored variable is an input", role.noun()))
-        }
+        Role::Parameter => Err(format!(
+            "`{name}` is a parameter, which never changes; write `start {line}` before the first input"
+        )),
+        role => Err(format!(
+            "`{name}` is {}, and only a monitored variable is an input",
+            role.with_article()
+        )),
     }
+}
+
+/// `name = value`
+fn assignment(model: &mut Model, text: &str) -> Result<(VariableId, i64), String> {
+    let Some((name, value)) = text.split_once('=') else {
+        let is_like_an_event = syntax::is_identifier(text.split('[').next().unwrap_or_default());
+        if is_like_an_event && model.declared().any(|id| model[id].is_event()) {
+            variable(model, text)?;
+        }
+        return Err("expected `name = value`, the name of an event, `time += amount`, `choose name = value` or `expect condition`".into());
+    };
+    let id = variable(model, name.trim())?;
+    if model[id].is_event() {
+        return Err(format!(
+            "`{0}` is an event, which has no value; write just `{0}`",
+            model[id].name
+        ));
+    }
+    let value_type = model[id].value_type.clone();
+    Ok((id, value_of(model, value.trim(), &value_type)?))
+}
+
+fn variable(model: &Model, name: &str) -> Result<VariableId, String> {
+    let bare = name.split('[').next().unwrap_or_default().trim_end();
+    model.variable(name).filter(|id| model[*id].role.is_declared()).ok_or_else(|| {
+        match (model.variables_named(bare).as_slice(), model.scope.symbol(bare)) {
+            ([only], _) => {
+                format!("`{name}` is not a variable; did you mean `{}`?", model[*only].name)
+            }
+            ([first, .., last], _) => {
+                format!(
+                    "`{name}` is not one of the members `{}` to `{}`",
+                    model[*first].name, model[*last].name
+                )
+            }
+            (_, Some(_)) => format!("`{name}` is not a variable"),
+            (_, None) => model.unknown_name(bare).to_string(),
+        }
+    })
 }
 
 /// A formula that reads one state.
 pub fn condition(model: &mut Model, text: &str) -> Result<Predicate, String> {
-    match model.formula(text).map_err(|problem| problem.to_string())? {
+    one_state(model.formula(text))
+}
+
+fn one_state(formula: Result<Predicate, Box<Problem>>) -> Result<Predicate, String> {
+    match formula.map_err(|problem| problem.to_string())? {
         Predicate { two_state: true, .. } => {
             Err("this must be a condition on one state, with no event or prime".into())
         }

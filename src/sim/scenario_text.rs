@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Trace, scenario};
+use super::Trace;
+use super::scenario::{self, Keyword};
 use crate::syntax;
 
 /// New names, by the old ones.
@@ -30,9 +31,10 @@ pub fn renamed(text: &str, renamings: &Renamings) -> String {
     let mut result = String::with_capacity(text.len());
     for line in text.split_inclusive('\n') {
         let code = code_of(line);
-        let starts_with_keyword = keyword_of(line).is_some();
+        let keyword = keyword_of(line);
+        let code = if keyword == Some(Keyword::Requirement) { "" } else { code };
         let mut copied = 0;
-        for (name, span) in syntax::names(code).skip(usize::from(starts_with_keyword)) {
+        for (name, span) in syntax::names(code).skip(usize::from(keyword.is_some())) {
             let range = span.range();
             // Only a unit of time stands straight after a number.
             let previous = code[..range.start].split([' ', '\t', '=']).rfind(|it| !it.is_empty());
@@ -98,7 +100,8 @@ fn possible_cuts(text: &str, trace: &Trace, problem_line: Option<usize>) -> Vec<
     for (index, line) in text.split_inclusive('\n').enumerate() {
         let keyword = keyword_of(line);
         let is_choice = keyword == Some(Keyword::Choose);
-        if is_code(line) && !is_choice {
+        let is_heading = matches!(keyword, Some(Keyword::Start | Keyword::Requirement));
+        if is_code(line) && !is_choice && !is_heading {
             cuts.push(offset);
         }
         // A loop that does not close is faulted, but stops nothing.
@@ -127,25 +130,8 @@ fn start_of_heading(text: &str, line_start: usize) -> usize {
     if line_start == text.len() || length == line_start { line_start } else { line_start - length }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Keyword {
-    Choose,
-    Expect,
-    Loop,
-}
-
-/// The keywords are not reserved: before `=`, each is a variable's name.
 fn keyword_of(line: &str) -> Option<Keyword> {
-    let code = code_of(line).trim();
-    let end = code.find(|it: char| it.is_whitespace() || it == '(').unwrap_or(code.len());
-    let (word, rest) = code.split_at(end);
-    match word.to_ascii_lowercase().as_str() {
-        _ if rest.trim_start().starts_with('=') => None,
-        "choose" => Some(Keyword::Choose),
-        "expect" => Some(Keyword::Expect),
-        "loop" if rest.is_empty() => Some(Keyword::Loop),
-        _ => None,
-    }
+    Keyword::split(code_of(line).trim()).map(|(keyword, _)| keyword)
 }
 
 fn code_of(line: &str) -> &str {

@@ -161,8 +161,10 @@ impl Fault {
         let variable = &model[self.variable];
         let name = &variable.name;
         let rule = |offer: &Offer| {
-            let rule = &variable.table.as_ref().expect("only tables have faults").rules[offer.rule];
+            let table = variable.table.as_ref().expect("only tables have faults");
+            let rule = &table.rules[offer.rule];
             match variable.role {
+                _ if table.is_definition() => "its definition".into(),
                 crate::model::Role::ModeClass => format!("row {}", rule.row + 1),
                 _ => format!("row {}, column {}", rule.row + 1, rule.column + 1),
             }

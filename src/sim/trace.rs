@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::initial::settings_of;
 use super::{Input, Interpreter, Machine, Move, Refusal, Run, Step};
 use crate::model::{Evaluator, Op, Predicate, VariableId};
 
@@ -167,23 +168,34 @@ impl Trace {
         Some((at as usize, value))
     }
 
+    /// For an event, 1 if it occurs in that very step.
     pub fn value(&self, variable: VariableId, step: usize) -> i64 {
         match self.last_change(variable, step) {
+            Some((at, _)) if self.machine().program[variable].is_event => (at == step).into(),
             Some((_, value)) => value,
             None => self.start.as_deref().unwrap_or(self.machine().initial())[variable.index()],
         }
     }
 
     pub fn state(&self, step: usize) -> Vec<i64> {
-        self.machine().ids().map(|id| self.value(id, step)).collect()
+        self.machine().ids().map(|id| self.stored(id, step)).collect()
+    }
+
+    /// The parameters and open inputs that start elsewhere than by default, with their values.
+    pub fn settings(&self) -> Vec<(VariableId, i64)> {
+        self.start.as_deref().map_or_else(Vec::new, |start| settings_of(self.machine(), start))
+    }
+
+    /// As [`Trace::value`], but a state holds no event.
+    fn stored(&self, variable: VariableId, step: usize) -> i64 {
+        if self.machine().program[variable].is_event { 0 } else { self.value(variable, step) }
     }
 
     /// The leaves of a term that reads `step`, or reads only the state after it.
     pub fn leaves(&self, step: usize, two_state: bool) -> impl Fn(Op) -> i64 {
-        let before = if two_state { step.saturating_sub(1) } else { step };
         move |op| match op {
-            Op::Old(id) => self.value(id, before),
-            Op::New(id) => self.value(id, step),
+            Op::Old(id) if two_state => self.stored(id, step.saturating_sub(1)),
+            Op::Old(id) | Op::New(id) => self.value(id, step),
             _ => self.steps[step].elapsed(),
         }
     }
@@ -208,7 +220,7 @@ impl Trace {
         let caps = machine.caps();
         let seen = |id, step| match machine[id].clock {
             Some(_) => self.value(id, step).min(caps.of(id)),
-            None => self.value(id, step),
+            None => self.stored(id, step),
         };
         machine.ids().all(|id| seen(id, start) == seen(id, self.last()))
     }
@@ -235,7 +247,7 @@ impl Trace {
                 .changes
                 .iter()
                 .map(|change| change.variable)
-                .filter(|id| model[*id].clock.is_none());
+                .filter(|id| model[*id].role.is_declared());
             let shown: Vec<_> =
                 if index == 0 { model.declared().collect() } else { changed.collect() };
             let is_common = |id: &VariableId| {

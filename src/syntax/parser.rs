@@ -1,8 +1,9 @@
 //! Parses tokens by precedence climbing.
 
+use super::habits::{Habit, habit};
 use super::{
-    Expr, Form, Function, Keyword, Operator, Precedence, Relation, Token, TokenKind, TypeForm,
-    tokens,
+    Expr, Form, Function, Keyword, Modality, Operator, Precedence, Quantifier, Relation, TimeUnit,
+    Token, TokenKind, tokens,
 };
 use crate::spec::Span;
 
@@ -15,6 +16,8 @@ pub struct SyntaxError {
     pub span: Span,
     pub message: String,
     pub hint: Option<String>,
+    /// What was surely meant in place of the span.
+    pub meant: Option<String>,
     /// Whether the text is refused for passing a limit, rather than for being wrong.
     pub over_limit: bool,
 }
@@ -23,46 +26,52 @@ pub fn parse(text: &str) -> Result<Expr> {
     Parser::new(text).whole(|parser| parser.expression(Precedence::Branch))
 }
 
-/// Parses `p LEADS TO q`.
-pub fn parse_response(text: &str) -> Result<(Expr, Expr)> {
+/// Parses a formula of temporal logic.
+pub fn parse_temporal(text: &str) -> Result<Expr> {
     let mut parser = Parser::new(text);
-    let is = |token: &Token, word: &str| token.span.of(text).eq_ignore_ascii_case(word);
-    let words =
-        parser.tokens.windows(2).position(|pair| is(&pair[0], "LEADS") && is(&pair[1], "TO"));
-    let Some(index) = words else {
-        return Err(error(Span::new(0..text.len()), "a response is written `p LEADS TO q`"));
-    };
-    // The second side is split afresh, as `TO` must not count as an operand before `In` or `Mod`.
-    let second_start = parser.tokens[index + 1].span.end as usize;
-    let padded = " ".repeat(second_start) + &text[second_start..];
-    parser.tokens.truncate(index);
-    Ok((parser.whole(|parser| parser.expression(Precedence::Branch))?, parse(&padded)?))
+    // Elsewhere, a word before a bracket is the name of a function.
+    for index in 1..parser.tokens.len() {
+        if parser.tokens[index].kind == TokenKind::Open
+            && let Some(modality) = Modality::named(parser.tokens[index - 1].span.of(text))
+        {
+            parser.tokens[index - 1].kind = TokenKind::Modality(modality);
+        }
+    }
+    parser.whole(|parser| parser.expression(Precedence::Branch))
 }
 
-pub fn parse_type(text: &str) -> Result<TypeForm> {
-    Parser::new(text).whole(|parser| {
-        if parser.eat(TokenKind::OpenBrace) {
-            let values = parser.list(TokenKind::CloseBrace, "`}`", |parser| {
-                parser.expect(TokenKind::Name, "the name of a value")
-            });
-            return values.map(TypeForm::Enumeration);
+/// `trigger LEADS TO answer WITHIN limit`, of which the last part may be left out.
+pub struct Response {
+    pub trigger: Expr,
+    pub answer: Expr,
+    pub limit: Option<Expr>,
+}
+
+pub fn parse_response(text: &str) -> Result<Response> {
+    const LEADS_TO: TokenKind = TokenKind::Keyword(Keyword::LeadsTo);
+    let parser = Parser::new(text);
+    if parser.tokens.iter().all(|token| token.kind != LEADS_TO) {
+        return Err(error(Span::new(0..text.len()), "a response is written `p LEADS TO q`"));
+    }
+    parser.whole(|parser| {
+        let trigger = parser.expression(Precedence::Branch)?;
+        parser.expect(LEADS_TO, "an operator or `LEADS TO`")?;
+        let answer = parser.expression(Precedence::Branch)?;
+        let mut limit = None;
+        if parser.eat(TokenKind::Keyword(Keyword::Within)) {
+            limit = Some(parser.expression(Precedence::Branch)?);
         }
-        let low = parser.expression(Precedence::Branch)?;
-        if low.form == Form::Name && parser.peek().is_none() {
-            return Ok(TypeForm::Named(low.span));
-        }
-        parser.expect(TokenKind::Dots, "`..`").map_err(|error| error.with_hint(TYPE_HINT))?;
-        Ok(TypeForm::Range(low, parser.expression(Precedence::Branch)?))
+        Ok(Response { trigger, answer, limit })
     })
 }
 
-pub const TYPE_HINT: &str =
-    "a type is `Boolean`, a list such as `{Off, On}` or a range such as `0..100`";
+pub(super) type Result<T> = std::result::Result<T, SyntaxError>;
 
-type Result<T> = std::result::Result<T, SyntaxError>;
+/// An operand's form, and its own operands.
+type Parts = (Form, Vec<Expr>);
 
-struct Parser<'a> {
-    text: &'a str,
+pub(super) struct Parser<'a> {
+    pub text: &'a str,
     tokens: Vec<Token>,
     position: usize,
     depth: usize,
@@ -72,11 +81,11 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         Parser { text, tokens: tokens(text), position: 0, depth: 0, deepest: 0 }
     }
 
-    fn whole<T>(mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn whole<T>(mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = parse(&mut self)?;
         match self.peek() {
             None => Ok(result),
@@ -86,7 +95,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An expression whose operators all have at least precedence `loosest`.
-    fn expression(&mut self, loosest: Precedence) -> Result<Expr> {
+    pub fn expression(&mut self, loosest: Precedence) -> Result<Expr> {
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
         let first = self.operand()?;
         let expression = self.continued(first, loosest)?;
@@ -103,10 +112,9 @@ impl<'a> Parser<'a> {
                 }
                 self.reach(self.deepest + 1)?;
             }
-            left = if self.eat(TokenKind::Keyword(Keyword::In)) {
-                self.membership(left)?
-            } else {
-                self.infix(left, level)?
+            left = match self.peek() {
+                Some(TokenKind::Keyword(_)) => self.membership(left)?,
+                _ => self.infix(left, level)?,
             };
         }
         Ok(left)
@@ -116,6 +124,11 @@ impl<'a> Parser<'a> {
         match self.peek()? {
             TokenKind::Operator(operator) => Some(operator.precedence()),
             TokenKind::Keyword(Keyword::In) => Some(Precedence::Comparison),
+            TokenKind::Keyword(Keyword::Not) => {
+                let is_in =
+                    self.tokens.get(self.position + 1)?.kind == TokenKind::Keyword(Keyword::In);
+                if is_in { Some(Precedence::Comparison) } else { None }
+            }
             _ => None,
         }
     }
@@ -124,10 +137,13 @@ impl<'a> Parser<'a> {
         let (start, mut operands, mut operators) = (left.span, vec![left], Vec::new());
         while let Some(TokenKind::Operator(operator)) = self.peek()
             && operator.precedence() == level
+            && (operator != Operator::Xor || operators.is_empty())
         {
             operators.push((operator, self.advance()));
             operands.push(match operator {
-                Operator::Implies => self.nested(|parser| parser.expression(level))?,
+                Operator::Implies | Operator::Until | Operator::Unless => {
+                    self.nested(|parser| parser.expression(level))?
+                }
                 _ => self.expression(level.tighter())?,
             });
             use Operator::{And, Compare, Minus, Or, Plus};
@@ -135,68 +151,81 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        check_chain(&operators, &operands)?;
+        check_chain(&operators)?;
         Ok(self.node(Form::Infix(operators), operands, start))
     }
 
+    /// What follows `left` in `x IN {A, B}`, `x IN 1..5` and the same with `NOT IN`.
     fn membership(&mut self, left: Expr) -> Result<Expr> {
-        self.expect(TokenKind::OpenBrace, "`{`")?;
-        let members = self.nested(|it| {
-            it.list(TokenKind::CloseBrace, "`}`", |it| it.expression(Precedence::Branch))
-        })?;
+        let is_negated = self.eat(TokenKind::Keyword(Keyword::Not));
+        self.advance();
         let start = left.span;
-        Ok(self.node(Form::In, [left].into_iter().chain(members).collect(), start))
+        let mut operands = vec![left];
+        let mut form = Form::In;
+        if self.eat(TokenKind::OpenBrace) {
+            operands.extend(self.expressions(TokenKind::CloseBrace, "`}`")?);
+        } else {
+            form = Form::Between;
+            operands.push(self.nested(|parser| parser.expression(Precedence::Sum))?);
+            let hint = "write a list such as `{A, B}`, or a range such as `10..20`";
+            self.expect(TokenKind::Dots, "`..`").map_err(|error| error.with_hint(hint))?;
+            operands.push(self.nested(|parser| parser.expression(Precedence::Sum))?);
+        }
+        if !is_negated {
+            return Ok(self.node(form, operands, start));
+        }
+        // No stretch of the text says just this.
+        let affirmed = Expr { form, operands, span: Span::default() };
+        Ok(self.node(Form::Not, vec![affirmed], start))
     }
 
     fn operand(&mut self) -> Result<Expr> {
-        let (start, kind) = (self.span(), self.peek());
+        let start = self.span();
+        let parts = self.parts_of_operand(start)?;
+        self.primed(parts, start)
+    }
+
+    /// Each form that nests has a function of its own, which keeps this frame of the recursion small.
+    fn parts_of_operand(&mut self, start: Span) -> Result<Parts> {
+        let kind = self.peek();
         self.position += 1;
-        let (form, operands) = match kind {
-            Some(TokenKind::Number) => (Form::Number, vec![]),
-            Some(TokenKind::Name) if self.peek() == Some(TokenKind::Open) => {
-                let message = format!("`{}` is not a function", start.of(self.text));
-                let hint = "the functions are abs, min, max, round, DURATION and SINCE";
-                return Err(error(start, message).with_hint(hint));
-            }
-            Some(TokenKind::Name) => (Form::Name, vec![]),
-            Some(TokenKind::Keyword(Keyword::True)) => (Form::Truth(true), vec![]),
-            Some(TokenKind::Keyword(Keyword::False)) => (Form::Truth(false), vec![]),
-            Some(TokenKind::Keyword(Keyword::Never)) => (Form::Never, vec![]),
-            Some(TokenKind::Keyword(Keyword::Otherwise)) => (Form::Otherwise, vec![]),
-            Some(TokenKind::Keyword(Keyword::Inmode)) => (Form::Inmode, vec![]),
+        let leaf = match kind {
+            Some(TokenKind::Name) => return self.named(start),
+            Some(TokenKind::Open) => return self.brackets(),
+            Some(TokenKind::Keyword(Keyword::If)) => return self.nested(Self::branches),
             Some(TokenKind::Keyword(Keyword::Not)) => {
-                (Form::Not, vec![self.prefixed(Precedence::Not)?])
+                return self.prefixed(Form::Not, Precedence::Not);
             }
             Some(TokenKind::Operator(Operator::Minus)) => {
-                (Form::Negate, vec![self.prefixed(Precedence::Negation)?])
+                return self.prefixed(Form::Negate, Precedence::Negation);
             }
-            Some(TokenKind::Keyword(Keyword::If)) => (Form::If, self.nested(Self::branches)?),
-            Some(TokenKind::Open) => {
-                let inner = self.nested(|parser| parser.expression(Precedence::Branch))?;
-                self.expect(TokenKind::Close, "`)`")?;
-                (Form::Brackets, vec![inner])
+            Some(TokenKind::Modality(modality)) => {
+                return self.prefixed(Form::Modal(modality), Precedence::Not);
             }
-            Some(TokenKind::Event(edge)) => (Form::Event(edge), self.arguments(start, 1..=1)?),
-            Some(TokenKind::Function(function)) => {
-                let counts = match function {
-                    Function::Min | Function::Max => 2..=2,
-                    Function::Round => 1..=2,
-                    Function::Abs | Function::Duration | Function::Since => 1..=1,
-                };
-                let first = self.position;
-                let arguments = self.arguments(start, counts)?;
-                if function == Function::Round {
-                    self.check_no_decimal_comma(first, &arguments)?;
-                }
-                (Form::Call(function), arguments)
+            Some(TokenKind::Event(edge)) => return self.arguments(Form::Event(edge), start, 1..=1),
+            Some(TokenKind::Function(function)) => return self.call(function, start),
+            Some(TokenKind::Quantifier(quantifier)) => {
+                return self.nested(|it| it.quantified(quantifier));
             }
+            Some(TokenKind::Number) => Form::Number(start.of(self.text).into(), self.unit()),
+            Some(TokenKind::Keyword(Keyword::True)) => Form::Truth(true),
+            Some(TokenKind::Keyword(Keyword::False)) => Form::Truth(false),
+            Some(TokenKind::Keyword(Keyword::Never)) => Form::Never,
+            Some(TokenKind::Keyword(Keyword::Otherwise)) => Form::Otherwise,
+            Some(TokenKind::Keyword(Keyword::Inmode)) => Form::Inmode,
             _ => {
                 self.position -= 1;
                 return Err(self.unexpected("a name, a number or `(`"));
             }
         };
+        Ok((leaf, Vec::new()))
+    }
+
+    /// The operand, with any prime that follows it.
+    fn primed(&mut self, (form, operands): Parts, start: Span) -> Result<Expr> {
         let can_be_primed =
-            matches!(form, Form::Name | Form::Call(_) | Form::Brackets | Form::Inmode);
+            matches!(form, Form::Name(_) | Form::Member(_) | Form::Brackets | Form::Inmode)
+                || matches!(form, Form::Call(_) | Form::Apply(_) | Form::Quantified(..));
         let mut operand = self.node(form, operands, start);
         if can_be_primed && self.eat(TokenKind::Prime) {
             operand = self.node(Form::Prime, vec![operand], start);
@@ -208,43 +237,93 @@ impl<'a> Parser<'a> {
         Ok(operand)
     }
 
-    /// The operand of `NOT` or `-`. With its own brackets, the two make one level of nesting.
-    fn prefixed(&mut self, level: Precedence) -> Result<Expr> {
+    fn unit(&mut self) -> Option<TimeUnit> {
+        let TokenKind::Unit(unit) = self.peek()? else { return None };
+        self.advance();
+        Some(unit)
+    }
+
+    fn brackets(&mut self) -> Result<Parts> {
+        let inner = self.nested(|parser| parser.expression(Precedence::Branch))?;
+        self.expect(TokenKind::Close, "`)`")?;
+        Ok((Form::Brackets, vec![inner]))
+    }
+
+    fn quantified(&mut self, quantifier: Quantifier) -> Result<Parts> {
+        self.expect(TokenKind::Open, "`(`")?;
+        let binder = Box::new(self.binder()?);
+        self.expect(TokenKind::Comma, "`,`")?;
+        let body = self.expression(Precedence::Branch)?;
+        self.expect(TokenKind::Close, "`)`")?;
+        Ok((Form::Quantified(quantifier, binder), vec![body]))
+    }
+
+    fn call(&mut self, function: Function, name: Span) -> Result<Parts> {
+        let counts = match function {
+            Function::Min | Function::Max => 2..=usize::MAX,
+            Function::Round => 1..=2,
+            _ => 1..=1,
+        };
+        let (first, fewest) = (self.position, *counts.start());
+        let (form, arguments) = self.arguments(Form::Call(function), name, counts)?;
+        if arguments.len() > fewest {
+            self.check_no_decimal_comma(first, &arguments)?;
+        }
+        Ok((form, arguments))
+    }
+
+    /// A name, with any indices or arguments that follow it.
+    fn named(&mut self, name: Span) -> Result<Parts> {
+        let name = name.of(self.text).into();
+        Ok(if self.eat(TokenKind::Open) {
+            (Form::Apply(name), self.expressions(TokenKind::Close, "`)`")?)
+        } else if self.eat(TokenKind::OpenSquare) {
+            (Form::Member(name), self.expressions(TokenKind::CloseSquare, "`]`")?)
+        } else {
+            (Form::Name(name), Vec::new())
+        })
+    }
+
+    pub fn expressions(&mut self, close: TokenKind, close_text: &str) -> Result<Vec<Expr>> {
+        self.nested(|it| it.list(close, close_text, |it| it.expression(Precedence::Branch)))
+    }
+
+    /// The operand of `NOT`, `-` or a modality. With its own brackets, the two make one level of nesting.
+    fn prefixed(&mut self, form: Form, level: Precedence) -> Result<Parts> {
         if self.peek() == Some(TokenKind::Open) {
             // Read alone first, so that `NOT (a) = NOT (a) = …` cannot recurse uncounted.
             let bracketed = self.operand()?;
             if self.next_precedence().is_none_or(|next| next < level) {
-                return Ok(bracketed);
+                return Ok((form, vec![bracketed]));
             }
-            return self.nested(|parser| parser.continued(bracketed, level));
+            return Ok((form, vec![self.nested(|parser| parser.continued(bracketed, level))?]));
         }
-        self.nested(|parser| parser.expression(level))
+        Ok((form, vec![self.nested(|parser| parser.expression(level))?]))
     }
 
-    fn branches(&mut self) -> Result<Vec<Expr>> {
+    fn branches(&mut self) -> Result<Parts> {
         let condition = self.expression(Precedence::Branch)?;
         self.expect(TokenKind::Keyword(Keyword::Then), "`THEN`")?;
         let first = self.expression(Precedence::Branch)?;
         self.expect(TokenKind::Keyword(Keyword::Else), "`ELSE`")?;
-        Ok(vec![condition, first, self.expression(Precedence::Branch)?])
+        Ok((Form::If, vec![condition, first, self.expression(Precedence::Branch)?]))
     }
 
     fn arguments(
         &mut self,
+        form: Form,
         name: Span,
         counts: std::ops::RangeInclusive<usize>,
-    ) -> Result<Vec<Expr>> {
+    ) -> Result<Parts> {
         self.expect(TokenKind::Open, "`(`")?;
-        let arguments = self.nested(|it| {
-            it.list(TokenKind::Close, "`)`", |it| it.expression(Precedence::Branch))
-        })?;
+        let arguments = self.expressions(TokenKind::Close, "`)`")?;
         if counts.contains(&arguments.len()) {
-            return Ok(arguments);
+            return Ok((form, arguments));
         }
         let expected = match counts.into_inner() {
             (1, 1) => "one argument",
             (1, _) => "one or two arguments",
-            _ => "two arguments",
+            _ => "two or more arguments",
         };
         Err(error(name.to(self.last_span()), format!("`{}` takes {expected}", name.of(self.text))))
     }
@@ -252,9 +331,8 @@ impl<'a> Parser<'a> {
     /// Refuses `round(x * 0,5)`, which would be as good a call with a point for its comma. `first`
     /// is the position of the call's opening bracket.
     fn check_no_decimal_comma(&self, first: usize, arguments: &[Expr]) -> Result<()> {
-        let is_whole = |token: &Token| {
-            token.kind == TokenKind::Number && !token.span.of(self.text).contains('.')
-        };
+        let is_whole =
+            |token: &Token| token.span.of(self.text).bytes().all(|byte| byte.is_ascii_digit());
         for run in self.tokens[first..self.position].windows(3) {
             let [whole, comma, fraction] = run else { continue };
             let is_separator = comma.kind == TokenKind::Comma
@@ -274,7 +352,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn list<T>(
+    pub fn list<T>(
         &mut self,
         close: TokenKind,
         close_text: &str,
@@ -313,7 +391,7 @@ impl<'a> Parser<'a> {
         Expr { form, operands, span: start.to(self.last_span()) }
     }
 
-    fn peek(&self) -> Option<TokenKind> {
+    pub fn peek(&self) -> Option<TokenKind> {
         self.tokens.get(self.position).map(|token| token.kind)
     }
 
@@ -331,13 +409,13 @@ impl<'a> Parser<'a> {
         self.last_span()
     }
 
-    fn eat(&mut self, kind: TokenKind) -> bool {
+    pub fn eat(&mut self, kind: TokenKind) -> bool {
         let found = self.peek() == Some(kind);
         self.position += usize::from(found);
         found
     }
 
-    fn expect(&mut self, kind: TokenKind, description: &str) -> Result<Span> {
+    pub fn expect(&mut self, kind: TokenKind, description: &str) -> Result<Span> {
         if self.peek() == Some(kind) {
             Ok(self.advance())
         } else {
@@ -346,6 +424,14 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, expected: &str) -> SyntaxError {
+        if let Some(Habit { span, meant }) = habit(self.text, &self.tokens, self.position) {
+            let error = error(span, format!("`{}` is not how that is written", span.of(self.text)));
+            return SyntaxError {
+                hint: Some(format!("write `{meant}`")),
+                meant: Some(meant),
+                ..error
+            };
+        }
         let found = self.span().of(self.text);
         let message = match self.peek() {
             None if found.is_empty() => "this is empty".into(),
@@ -360,7 +446,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn check_chain(operators: &[(Operator, Span)], operands: &[Expr]) -> Result<()> {
+fn check_chain(operators: &[(Operator, Span)]) -> Result<()> {
     let direction = |operator| match operator {
         Operator::Compare(Relation::Less | Relation::AtMost) => Some(true),
         Operator::Compare(Relation::Greater | Relation::AtLeast) => Some(false),
@@ -373,13 +459,6 @@ fn check_chain(operators: &[(Operator, Span)], operands: &[Expr]) -> Result<()> 
         {
             return Err(bad_chain(span));
         }
-        if operator == Operator::Or
-            && matches!(operands[index].operator(), Some(Operator::When | Operator::While))
-            && !operands[index + 1].is_event()
-        {
-            let message = "it is not clear whether this `OR` belongs to the condition before it";
-            return Err(error(span, message).with_hint("add brackets, as in `@T(a) WHEN (b OR c)`"));
-        }
     }
     Ok(())
 }
@@ -390,11 +469,11 @@ fn bad_chain(span: Span) -> SyntaxError {
 }
 
 fn error(span: Span, message: impl Into<String>) -> SyntaxError {
-    SyntaxError { span, message: message.into(), hint: None, over_limit: false }
+    SyntaxError { span, message: message.into(), hint: None, meant: None, over_limit: false }
 }
 
 impl SyntaxError {
-    fn with_hint(self, hint: &str) -> Self {
+    pub(super) fn with_hint(self, hint: &str) -> Self {
         SyntaxError { hint: Some(hint.into()), ..self }
     }
 }

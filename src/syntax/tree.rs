@@ -1,5 +1,8 @@
-//! The syntax tree. A node holds no text: its span finds it.
+//! The syntax tree.
 
+use std::sync::Arc;
+
+use super::TimeUnit;
 use crate::spec::Span;
 
 /// An expression as it is written.
@@ -13,9 +16,16 @@ pub struct Expr {
 /// What an expression does with its operands.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
-    Number,
+    /// As it is written, with the unit of time that follows it.
+    Number(Box<str>, Option<TimeUnit>),
     Truth(bool),
-    Name,
+    Name(Box<str>),
+    /// A member of the family with this name. The operands are its indices.
+    Member(Box<str>),
+    /// A call of the author's function with this name, or of `LAST`.
+    Apply(Box<str>),
+    Quantified(Quantifier, Box<Binder>),
+    Modal(Modality),
     Never,
     Otherwise,
     Inmode,
@@ -28,6 +38,8 @@ pub enum Form {
     If,
     /// The first operand is looked for among the others.
     In,
+    /// The first operand lies between the other two.
+    Between,
     /// Operands joined by operators of one precedence, each with its own span. Only `AND`, `OR`,
     /// sums and comparisons have more than two.
     Infix(Vec<(Operator, Span)>),
@@ -38,7 +50,10 @@ pub enum Form {
 pub enum Operator {
     Iff,
     Implies,
+    Until,
+    Unless,
     Or,
+    Xor,
     When,
     While,
     And,
@@ -57,6 +72,7 @@ pub enum Precedence {
     Branch,
     Iff,
     Implies,
+    Until,
     Or,
     When,
     And,
@@ -73,7 +89,8 @@ impl Precedence {
         match self {
             Self::Branch => Self::Iff,
             Self::Iff => Self::Implies,
-            Self::Implies => Self::Or,
+            Self::Implies => Self::Until,
+            Self::Until => Self::Or,
             Self::Or => Self::When,
             Self::When => Self::And,
             Self::And => Self::Not,
@@ -91,7 +108,8 @@ impl Operator {
         match self {
             Self::Iff => Precedence::Iff,
             Self::Implies => Precedence::Implies,
-            Self::Or => Precedence::Or,
+            Self::Until | Self::Unless => Precedence::Until,
+            Self::Or | Self::Xor => Precedence::Or,
             Self::When | Self::While => Precedence::When,
             Self::And => Precedence::And,
             Self::Compare(_) => Precedence::Comparison,
@@ -109,7 +127,10 @@ impl Operator {
         match self {
             Self::Iff => "<=>",
             Self::Implies => "=>",
+            Self::Until => "UNTIL",
+            Self::Unless => "UNLESS",
             Self::Or => "OR",
+            Self::Xor => "XOR",
             Self::When => "WHEN",
             Self::While => "WHILE",
             Self::And => "AND",
@@ -208,6 +229,7 @@ pub enum Function {
     Round,
     Duration,
     Since,
+    Last,
 }
 
 impl Function {
@@ -219,15 +241,70 @@ impl Function {
             Function::Round => "round",
             Function::Duration => "DURATION",
             Function::Since => "SINCE",
+            Function::Last => "LAST",
         }
     }
+}
+
+/// What is made of the values that an expression has for each value of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    All,
+    Any,
+    Count,
+    Sum,
+}
+
+impl Quantifier {
+    pub(super) fn named(word: &str) -> Option<Quantifier> {
+        let all =
+            [("ALL", Self::All), ("ANY", Self::Any), ("COUNT", Self::Count), ("SUM", Self::Sum)];
+        all.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, found)| found)
+    }
+}
+
+/// A temporal operator that stands before its operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Modality {
+    Always,
+    Eventually,
+    Next,
+}
+
+impl Modality {
+    pub fn named(word: &str) -> Option<Modality> {
+        let all = [Self::Always, Self::Eventually, Self::Next];
+        all.into_iter().find(|modality| modality.name().eq_ignore_ascii_case(word))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Always => "ALWAYS",
+            Self::Eventually => "EVENTUALLY",
+            Self::Next => "NEXT",
+        }
+    }
+}
+
+/// A name, and where it stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Word {
+    pub text: Arc<str>,
+    pub span: Span,
+}
+
+/// `p: T`, which gives a name to each value of a type in turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binder {
+    pub name: Word,
+    pub over: TypeForm,
 }
 
 /// A type as it is written in a definition.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TypeForm {
-    Named(Span),
-    Enumeration(Vec<Span>),
+    Named(Word),
+    Enumeration(Vec<Word>),
     Range(Expr, Expr),
 }
 
@@ -248,26 +325,53 @@ impl Expr {
         }
     }
 
-    /// Whether it is of the sort *event*, which its shape alone decides.
-    pub fn is_event(&self) -> bool {
-        let inner = self.without_brackets();
-        match (&inner.form, inner.operator()) {
-            (Form::Event(_) | Form::Never, _) => true,
-            (_, Some(Operator::And)) => inner.operands.iter().any(Expr::is_event),
-            (_, Some(Operator::Or)) => inner.operands.iter().all(Expr::is_event),
-            (_, Some(Operator::When | Operator::While)) => inner.operands[0].is_event(),
-            _ => false,
-        }
+    /// This node and all below it, the ends of a quantifier's range included.
+    pub fn nodes(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.operands.iter().rev());
+            if let Form::Quantified(_, binder) = &node.form
+                && let TypeForm::Range(low, high) = &binder.over
+            {
+                pending.extend([high, low]);
+            }
+            Some(node)
+        })
     }
 
-    /// Whether `@T(Inmode)` is among the events that can make it occur.
-    pub fn has_entry(&self) -> bool {
-        let inner = self.without_brackets();
-        match inner.form {
-            Form::Event(edge) => {
-                edge == Edge::Rises && inner.operands[0].without_brackets().form == Form::Inmode
+    /// Empties every span, for an expression that is to stand in other texts than its own.
+    pub fn forget_spans(&mut self) {
+        self.span = Span::default();
+        match &mut self.form {
+            Form::Infix(operators) => {
+                for (_, span) in operators {
+                    *span = Span::default();
+                }
             }
-            _ => inner.is_event() && inner.operands.iter().any(Expr::has_entry),
+            Form::Quantified(_, binder) => binder.forget_spans(),
+            _ => {}
+        }
+        for operand in &mut self.operands {
+            operand.forget_spans();
+        }
+    }
+}
+
+impl Binder {
+    fn forget_spans(&mut self) {
+        self.name.span = Span::default();
+        match &mut self.over {
+            TypeForm::Named(name) => name.span = Span::default(),
+            TypeForm::Enumeration(values) => {
+                for value in values {
+                    value.span = Span::default();
+                }
+            }
+            TypeForm::Range(low, high) => {
+                low.forget_spans();
+                high.forget_spans();
+            }
         }
     }
 }

@@ -46,7 +46,7 @@ pub struct System {
     index: OnceLock<Arc<slice::Index>>,
 }
 
-/// The states in which runs start: `values`, and every other in which only the `open` inputs, and
+/// The states in which runs start: `values`, and every other in which only the `open` variables, and
 /// the condition tables that follow from them, differ and the assumptions on one state hold.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Start {
@@ -82,6 +82,11 @@ pub struct PlannedMove {
 }
 
 impl Start {
+    /// Where the runs of a specification start.
+    pub fn of(machine: &Machine) -> Start {
+        Start { values: machine.initial().to_vec(), open: machine.open_variables().collect() }
+    }
+
     pub fn at(values: &[i64]) -> Start {
         Start { values: values.to_vec(), open: Vec::new() }
     }
@@ -97,7 +102,7 @@ impl System {
             variables: machine.ids().collect(),
             requirements: (0..machine.program.requirements.len()).collect(),
             fairness: fairness.map(|assumption| assumption.predicate).collect(),
-            start: Arc::new(Start::at(machine.initial())),
+            start: Arc::new(Start::of(machine)),
             caps: Arc::new(machine.caps()),
             shapes: Arc::default(),
             has_time: machine.is_timed(),

@@ -101,6 +101,13 @@ pub fn quick_fixes(finding: &Finding, check_seconds: u64) -> Vec<Choice> {
         Some(Fix::AddTable) => {
             vec![Choice::new("Add its table…", Command::NewTable(finding.subject.clone()))]
         }
+        Some(Fix::MakeObserver) => {
+            let kind = place.entry().map(|entry| entry.field(Field::Kind));
+            let choice = |kind| {
+                Choice::new("Make it an observer", Command::set_text(kind, "Observer".into()))
+            };
+            kind.map(choice).into_iter().collect()
+        }
         Some(Fix::MoreTime) => {
             vec![Choice::new(
                 "Retry with more time",

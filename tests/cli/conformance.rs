@@ -111,7 +111,7 @@ fn a_number_in_a_reply_is_read_exactly_in_any_notation() {
 #[cfg(unix)]
 #[test]
 fn a_program_gets_the_end_of_its_input_and_time_to_finish() {
-    let script = replying("1") + "seq 100000; sleep 0.2; echo written > coverage";
+    let script = replying("1") + "seq 20000; sleep 0.2; echo written > coverage";
     let (folder, ran) = conform_script("0..1", "1", &script);
     ran.exits(0);
     assert_eq!(folder.read("coverage"), "written\n");

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::Fingerprints;
 use crate::model::tree::Tree;
 use crate::model::{
-    ClockKind, Domain, Model, Op, Predicate, Rewrite, Role, Statement, Term, Terms, Type, Variable,
-    VariableId, recoded,
+    ClockKind, Domain, Latch, Model, Op, Predicate, Rewrite, Role, Statement, Term, Terms, Type,
+    Variable, VariableId, recoded,
 };
 use crate::sim::{Input, Machine};
 
@@ -95,6 +95,11 @@ impl Builder<'_> {
             let table =
                 new[id].table.as_ref().map(|table| table.with_terms(|term| self.read(term)));
             self.model.variables[twin.index()].table = table.map(Arc::new);
+            self.model.variables[twin.index()].latch = new[id].latch.map(|latch| Latch {
+                when: self.read(latch.when),
+                value: self.read(latch.value),
+                ..latch
+            });
             if let Some(counterpart) = self.counterpart(id)
                 && (!self.is_apart(id) || old[counterpart].role == Role::Controlled)
             {
@@ -114,7 +119,7 @@ impl Builder<'_> {
     /// Gives each variable of the new version that is not shared, with its twin in the product.
     fn add_twins(&mut self) -> Vec<(VariableId, VariableId)> {
         let mut twins = Vec::new();
-        for id in self.new.declared() {
+        for id in self.new.ids().filter(|id| self.new[*id].clock.is_none()) {
             let counterpart = self.counterpart(id);
             if let Some(counterpart) = counterpart.filter(|it| self.can_share(id, *it)) {
                 self.read_as.insert(id, counterpart);

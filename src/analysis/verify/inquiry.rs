@@ -45,6 +45,7 @@ pub(super) struct Inquiry<'a> {
 pub fn goals_of(model: &mut Model, assertion: &Statement) -> Vec<Goal> {
     let predicate = assertion.predicate;
     match (assertion.kind, assertion.trigger) {
+        (StatementKind::Temporal, _) => Vec::new(),
         (_, Some(trigger)) => vec![Goal::Lasso { trigger, answer: predicate }],
         (StatementKind::Recoverable, _) => vec![Goal::Trap(predicate)],
         (StatementKind::Reachable, _) => vec![Goal::Reach(predicate)],
@@ -114,7 +115,7 @@ impl<'a> Inquiry<'a> {
             return verdict;
         }
         let idle = premises.iter().filter(|(_, goal)| self.is_reached(*goal) == Some(false));
-        let idle: Vec<_> = idle.map(|(span, _)| *span).collect();
+        let mut idle: Vec<_> = idle.map(|(span, _)| *span).collect();
         if premises.is_empty() || premises.iter().any(|it| self.is_reached(it.1) == Some(true)) {
             verdict.vacuous = Some(false);
         } else if idle.len() == premises.len() {
@@ -122,7 +123,19 @@ impl<'a> Inquiry<'a> {
         }
         if verdict.status == Status::Proved && verdict.vacuous == Some(false) && !idle.is_empty() {
             let formula = self.machine.spec.text(assertion.entry.field(Field::Formula));
-            verdict.idle_parts = idle.iter().map(|span| span.of(&formula).into()).collect();
+            // A part under a quantifier stands for many, and says something if any of them does.
+            let is_idle = |span: &&Span| {
+                premises
+                    .iter()
+                    .all(|(other, goal)| other != *span || self.is_reached(*goal) == Some(false))
+            };
+            idle.dedup();
+            verdict.idle_parts = idle
+                .iter()
+                .filter(|span| **span != Span::default())
+                .filter(is_idle)
+                .map(|span| span.of(&formula).into())
+                .collect();
             verdict.idle_parts.dedup();
         }
         verdict

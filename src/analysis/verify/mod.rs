@@ -10,7 +10,7 @@ pub use verdict::{Status, Verdict, Verification};
 
 use super::Analyst;
 use crate::engines::{Engine, Goal, Outcome, Question, TimeSpent};
-use crate::model::{Finding, Statement, VariableId};
+use crate::model::{Finding, Statement, VariableId, merge_members};
 use crate::sim::Machine;
 use crate::spec::{EntryId, Section};
 use crate::system::{Slicing, System};
@@ -157,8 +157,8 @@ impl Verifier<'_> {
     fn shorten(&mut self, verdicts: &mut [Verdict], analyst: &Analyst) {
         let inquiry = &self.inquiry;
         let is_finite = |claim: &usize| {
-            let goal = inquiry.goals[inquiry.claims[*claim].deciding[0]];
-            verdicts[*claim].run.is_some() && goal.predicate().is_some()
+            let mut goals = inquiry.claims[*claim].deciding.iter().map(|goal| inquiry.goals[*goal]);
+            verdicts[*claim].run.is_some() && goals.all(|goal| goal.predicate().is_some())
         };
         let claims: Vec<_> = (0..verdicts.len()).filter(is_finite).collect();
         let breadth_first = analyst.with_options(|options| {
@@ -212,7 +212,7 @@ impl Verifier<'_> {
         }
         Verification {
             verdicts,
-            faults,
+            faults: merge_members(faults),
             findings: stoppages.into_iter().map(|(_, finding)| finding).collect(),
             undecided: inquiry.undecided(),
             assumptions: machine.assumptions.iter().map(|it| it.name.clone()).collect(),

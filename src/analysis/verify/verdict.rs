@@ -30,6 +30,8 @@ pub struct Verdict {
     pub entry: EntryId,
     pub name: String,
     pub kind: StatementKind,
+    /// Whether one state or one step can break it.
+    pub is_bounded: bool,
     pub status: Status,
     /// `None` while undecided.
     pub vacuous: Option<bool>,
@@ -134,7 +136,7 @@ impl Verdict {
         let claim = match self.kind {
             StatementKind::Reachable => "is met by the last step",
             StatementKind::Recoverable => "is violated: from the last state, no run leads back",
-            StatementKind::Response => {
+            StatementKind::Response if self.run.as_ref()?.loop_start.is_some() => {
                 "is violated: the steps from the start of the loop repeat for ever, and the answer never comes"
             }
             _ => return None,
@@ -146,10 +148,11 @@ impl Verdict {
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         match (self.status, self.vacuous, self.kind) {
-            (Status::Proved, Some(true), StatementKind::Response) => remarks.push(
-                "proved, but vacuous: no endless, fair run meets what comes before `LEADS TO`"
-                    .into(),
-            ),
+            (Status::Proved, Some(true), StatementKind::Response) if !self.is_bounded => remarks
+                .push(
+                    "proved, but vacuous: no endless, fair run meets what comes before `LEADS TO`"
+                        .into(),
+                ),
             (Status::Proved, Some(true), _) => {
                 remarks.push("proved, but vacuous: the case that it speaks of never arises".into());
             }
@@ -188,6 +191,7 @@ impl Verdict {
             entry: assertion.entry,
             name: assertion.name.clone(),
             kind: assertion.kind,
+            is_bounded: assertion.is_invariant(),
             status: Status::Unknown,
             vacuous: None,
             idle_parts: Vec::new(),
@@ -200,6 +204,10 @@ impl Verdict {
             caveats: Vec::new(),
             opinions: Vec::new(),
         };
+        if assertion.kind == StatementKind::Temporal {
+            verdict.reason = Some("no engine decides temporal formulas".into());
+            return verdict;
+        }
         let outcomes: Vec<_> = outcomes.into_iter().collect();
         let (if_reached, if_not) = match assertion.kind {
             StatementKind::Reachable => (Status::Proved, Status::Violated),

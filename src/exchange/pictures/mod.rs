@@ -94,9 +94,9 @@ impl Line {
 /// The ink of a role in exported documents, which are for white paper.
 pub fn role_css(role: Role) -> &'static str {
     match role {
-        Role::Monitored => "#0b62b8",
+        Role::Monitored | Role::Parameter => "#0b62b8",
         Role::ModeClass => "#843ac4",
-        Role::Term | Role::Clock => "#0b766a",
+        Role::Term | Role::Observer | Role::Clock | Role::Latch => "#0b766a",
         Role::Controlled => "#a85200",
     }
 }

@@ -1,6 +1,7 @@
 //! Lowers typed trees to terms: events, clocks, decimals and enumerations become plain logic and
 //! whole numbers.
 
+mod latches;
 mod time;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -56,9 +57,13 @@ impl<'a> Lowering<'a> {
         match &tree.form {
             Form::Truth(truth) => Term::from(*truth),
             Form::Number(value) => self.terms().constant(*value),
+            Form::Variable(id) if tree.is_event() => self.model.changes(*id),
             Form::Variable(id) => self.model.old(*id),
-            Form::Never => Term::FALSE,
-            Form::Brackets | Form::Constant(_) | Form::Inmode => self.term(&operands[0]),
+            Form::Call(Function::Last) => self.last(tree),
+            Form::Never | Form::RuledOut => Term::FALSE,
+            Form::Brackets | Form::Expansion | Form::Constant(_) | Form::Inmode => {
+                self.term(&operands[0])
+            }
             Form::Prime => self.old_and_new(&operands[0]).1,
             Form::Not => self.applied(Op::Not, operands),
             Form::Negate => self.applied(Op::Negate, operands),
@@ -98,6 +103,7 @@ impl<'a> Lowering<'a> {
             Form::Elapsed => self.terms().elapsed(),
             Form::TimePasses => self.terms().time_passes(),
             Form::Timeout => self.timeout(tree),
+            Form::Modal(_) => unreachable!("only the atoms of a temporal formula are lowered"),
             Form::Value(_) | Form::Recode => unreachable!("these are enumeration values"),
         }
     }
@@ -135,6 +141,10 @@ impl<'a> Lowering<'a> {
         match tree.operator() {
             Some(Operator::Or) => self.applied(Op::Or, operands),
             Some(Operator::Iff) => self.applied(Op::Equal, operands),
+            Some(Operator::Xor) => {
+                let same = self.applied(Op::Equal, operands);
+                self.terms().not(same)
+            }
             Some(Operator::Implies) => {
                 let (premise, conclusion) = (self.term(&operands[0]), self.term(&operands[1]));
                 self.terms().implies(premise, conclusion)
@@ -166,6 +176,9 @@ impl<'a> Lowering<'a> {
     fn arithmetic(&mut self, tree: &Tree, operators: impl Iterator<Item = Operator>) -> Term {
         match tree.operator() {
             Some(Operator::Times) => self.applied(Op::Multiply, &tree.operands),
+            Some(Operator::Divide) if tree.operands.iter().any(|it| it.places() > Some(0)) => {
+                self.rounded_quotient(tree)
+            }
             Some(Operator::Divide) => self.applied(Op::Divide, &tree.operands),
             Some(Operator::Modulo) => self.applied(Op::Modulo, &tree.operands),
             _ => {
@@ -179,6 +192,29 @@ impl<'a> Lowering<'a> {
                 self.terms().make(Op::Add, parts)
             }
         }
+    }
+
+    /// A quotient of decimals, in its own places, with halves rounded away from zero.
+    fn rounded_quotient(&mut self, tree: &Tree) -> Term {
+        let [own, above, below] =
+            [tree, &tree.operands[0], &tree.operands[1]].map(|it| it.places().unwrap_or(0));
+        let [above, below] = quotient_places(above, below, own);
+        let (dividend, divisor) =
+            (self.scaled(&tree.operands[0], above), self.scaled(&tree.operands[1], below));
+        let terms = self.terms();
+        if terms.as_constant(divisor) > Some(0) {
+            return terms.make(Op::Round, [dividend, divisor]);
+        }
+        // Division drops the fraction, so half of the divisor is first added away from zero.
+        let size = terms.make(Op::Abs, [divisor]);
+        let (is_negative, negated) =
+            (terms.less(dividend, Term::ZERO), terms.make(Op::Negate, [size]));
+        let away = terms.choose(is_negative, negated, size);
+        let two = terms.constant(2);
+        let [dividend, divisor] =
+            [dividend, divisor].map(|side| terms.make(Op::Multiply, [side, two]));
+        let shifted = terms.make(Op::Add, [dividend, away]);
+        terms.make(Op::Divide, [shifted, divisor])
     }
 
     fn call(&mut self, tree: &Tree, function: Function) -> Term {
@@ -221,6 +257,10 @@ impl<'a> Lowering<'a> {
                 let term = self.model.old(*id);
                 recoded(self.terms(), term, own, values)
             }
+            (Form::Call(Function::Last), NodeType::Choice(Some(own))) => {
+                let term = self.last(tree);
+                recoded(self.terms(), term, own, values)
+            }
             (Form::If, _) => {
                 let condition = self.term(&tree.operands[0]);
                 let then = self.position(&tree.operands[1], values);
@@ -234,6 +274,12 @@ impl<'a> Lowering<'a> {
             _ => self.position(&tree.operands[0], values),
         }
     }
+}
+
+/// The places to give a dividend and a divisor, for their quotient to count units of `wanted` places.
+pub(super) fn quotient_places(dividend: u32, divisor: u32, wanted: u32) -> [u32; 2] {
+    let above = dividend.max(divisor + wanted);
+    [above, above - wanted]
 }
 
 /// A position in the enumeration `from`, as the position of the same name in `to`.

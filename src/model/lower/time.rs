@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
         found: &mut FxHashSet<VariableId>,
     ) {
         match tree.form {
-            Form::Event(_) | Form::Timeout => {}
+            Form::Event(_) | Form::Timeout | Form::Call(Function::Last) => {}
             _ if tree.is_clock() => {
                 if is_new {
                     found.insert(self.clock(tree));

@@ -13,7 +13,9 @@ use petgraph::graph::DiGraph;
 pub use influence::Influence;
 pub use time::{Caps, TimeSource};
 
-use super::{Domain, Kind, Model, Op, Predicate, Role, Shared, Term, Terms, Type, VariableId};
+use super::{
+    Domain, Kind, Latch, Model, Op, Predicate, Role, Shared, Term, Terms, Type, VariableId,
+};
 use crate::spec::TableKind;
 
 /// What a step does. Its terms are those of the model that it was made from.
@@ -32,6 +34,8 @@ pub struct Program {
 pub struct Definition {
     pub domain: Domain,
     pub is_enumeration: bool,
+    /// An event is false before each step, so no state stores it.
+    pub is_event: bool,
     /// Its position in [`Program::order`].
     pub rank: u32,
     pub update: Update,
@@ -112,6 +116,8 @@ pub struct Triggers {
     /// The clocks that they see advance.
     pub advances: Vec<VariableId>,
     pub time: bool,
+    /// Whether any step at all will do.
+    pub always: bool,
 }
 
 impl Triggers {
@@ -146,7 +152,15 @@ impl Definition {
                 (roots, triggers)
             }
         };
-        Definition { domain, is_enumeration: false, rank: 0, update, roots, triggers }
+        Definition {
+            domain,
+            is_enumeration: false,
+            is_event: false,
+            rank: 0,
+            update,
+            roots,
+            triggers,
+        }
     }
 
     pub fn clock(&self) -> Option<&ClockUpdate> {
@@ -178,12 +192,16 @@ impl Program {
             let update = match model[id].role {
                 Role::Monitored if model[id].bounds().count() > 1 => Update::Input,
                 Role::Clock => Update::Clock(clock_update(model, id)),
+                Role::Latch => Update::Table(latch_assignment(model, id)),
                 _ => assignment(model, id).map_or(Update::Fixed, Update::Table),
             };
-            definitions.push(Definition {
+            let mut definition = Definition {
+                is_event: model[id].is_event(),
                 is_enumeration: matches!(model[id].value_type, Type::Enumeration(_)),
                 ..Definition::new(&model.terms, model[id].domain(), update)
-            });
+            };
+            definition.triggers.always = model[id].latch.is_some_and(|latch| latch.is_restless);
+            definitions.push(definition);
         }
         let order = order(&definitions);
         for (rank, id) in order.iter().enumerate() {
@@ -230,6 +248,16 @@ fn clock_update(model: &mut Model, id: VariableId) -> ClockUpdate {
         deadlines.push(Deadline { at, is_kept: terms.implies(applies, is_not_passed) });
     }
     ClockUpdate { running: clock.running, reached, value, deadlines }
+}
+
+fn latch_assignment(model: &Model, id: VariableId) -> Assignment {
+    let Latch { when, value, .. } = model[id].latch.expect("a latch has its event");
+    Assignment {
+        alternatives: vec![Alternative { holds: when, value, fits: Term::TRUE, result: value }],
+        rules: vec![(when, 0)],
+        overlaps: Term::FALSE,
+        is_condition: false,
+    }
 }
 
 fn assignment(model: &mut Model, id: VariableId) -> Option<Assignment> {

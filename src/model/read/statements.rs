@@ -3,34 +3,53 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::Source;
+use super::names::Headings;
+use crate::model::family::Members;
 use crate::model::lower::Lowering;
 use crate::model::tree::Tree;
 use crate::model::typing::{self, Checker, Context, one_state};
-use crate::model::{Conclusion, Kind, Model, Problem, Severity, Shared, Statement, Term};
+use crate::model::{
+    Conclusion, Kind, Model, Predicate, Problem, Severity, Shared, Statement, Term,
+};
 use crate::spec::{EntryId, Field, Section, Span, StatementKind};
-use crate::syntax::{self, Operator};
+use crate::syntax::{self, Expr, Operator, Response, SyntaxError};
+
+/// A statement's formula, parsed.
+enum Formula {
+    Plain(Expr),
+    Response(Box<Response>),
+}
 
 /// A statement's formula, checked.
 struct Sides {
-    /// The `p` of `p LEADS TO q`.
+    /// The `p` and the `t` of `p LEADS TO q WITHIN t`.
     trigger: Option<Tree>,
+    limit: Option<Tree>,
     main: Tree,
 }
 
 impl Model {
-    pub(super) fn read_statements(&mut self) {
-        self.assumptions = self.statements(Section::Assumptions);
-        self.assertions = self.statements(Section::Assertions);
+    pub(super) fn read_statements(&mut self, headings: &Headings) {
+        self.assumptions = self.statements(Section::Assumptions, headings);
+        self.assertions = self.statements(Section::Assertions, headings);
     }
 
-    fn statements(&mut self, section: Section) -> Shared<Statement> {
+    /// Makes warnings of the findings from `first` on, which are about a disabled entry.
+    pub(super) fn soften_findings(&mut self, first: usize) {
+        for finding in &mut self.findings[first..] {
+            finding.severity = Severity::Warning;
+        }
+    }
+
+    fn statements(&mut self, section: Section, headings: &Headings) -> Shared<Statement> {
         let spec = self.spec.clone();
         let mut statements = Shared::default();
         let mut names = FxHashMap::default();
         for (id, entry) in spec.entries(section) {
             let Some(source) = entry.statement() else { continue };
-            let name = entry.name.trim();
-            let first_finding = self.findings.len();
+            let name = entry.bare_name();
+            let (first_finding, expanded) = (self.findings.len(), self.expanded);
             // A disabled entry never takes a name from an enabled one.
             let earlier = names.get(name).copied();
             if source.enabled {
@@ -39,78 +58,134 @@ impl Model {
             if self.is_good_name(name, id.name(), false) && earlier.is_some() {
                 self.report_duplicate(id.name(), name, section.noun(), earlier.map(EntryId::name));
             }
-            let place = id.field(Field::Formula);
-            let sides = self.check_at(place, Context::Formula, |it| sides(it, source.kind));
-            if !source.enabled {
-                for finding in &mut self.findings[first_finding..] {
-                    finding.severity = Severity::Warning;
+            let members = self.checked_members(id, source.kind, headings).unwrap_or_default();
+            if source.enabled {
+                for (name, sides) in members {
+                    statements.push(self.statement(id, name, source.kind, sides));
                 }
-            } else if let Some(sides) = sides {
-                statements.push(self.statement(id, name, source.kind, sides));
+            } else {
+                self.soften_findings(first_finding);
+                self.expanded = expanded;
             }
         }
         statements
     }
 
+    /// The name and the formula of each member of a statement that has no error.
+    fn checked_members(
+        &mut self,
+        id: EntryId,
+        kind: StatementKind,
+        headings: &Headings,
+    ) -> Option<Vec<(String, Sides)>> {
+        let family = self.family(id, headings.get(&id)?, Members::Statements)?;
+        let source =
+            Source::parsed_by(&self.spec, id.field(Field::Formula), |text| parse(text, kind));
+        if source.text.trim().is_empty() {
+            self.report(source.place, Problem::new(Kind::Syntax, "the formula is missing"));
+            return None;
+        }
+        let context =
+            if kind == StatementKind::Temporal { Context::Temporal } else { Context::Formula };
+        let mut members = Vec::new();
+        for position in 0..family.count() {
+            let member = family.member(position);
+            let checked =
+                self.check(&source, &member, context, |it, formula| sides(it, formula, kind));
+            members.extend(checked.map(|sides| (family.member_name(position), sides)));
+        }
+        Some(members)
+    }
+
     fn statement(
         &mut self,
         entry: EntryId,
-        name: &str,
+        name: String,
         kind: StatementKind,
         sides: Sides,
     ) -> Statement {
-        let Sides { trigger, main: tree } = sides;
-        let is_assertion = entry.section == Section::Assertions;
-        let trigger = trigger.map(|tree| Lowering::of_assertion(self, &tree).predicate(&tree));
-        let mut lowering =
-            if is_assertion { Lowering::of_assertion(self, &tree) } else { Lowering::new(self) };
-        let predicate = lowering.predicate(&tree);
-        let mut while_waiting = None;
-        let mut parts = IndexMap::new();
-        if is_assertion && kind == StatementKind::Invariant {
-            add_conclusions(&mut lowering, &tree, Term::TRUE, tree.span, &mut parts);
-            if !predicate.two_state {
-                let limits = lowering.limits_on_waiting(&tree);
-                // From a state that violates it already, there is nothing more to report.
-                while_waiting = Some(self.terms.implies(predicate.term, limits));
-            }
-        }
-        let conclusion = |(term, span)| Conclusion { span, premises: predicate.with(term) };
-        Statement {
+        let mut statement = Statement {
             entry,
-            name: name.into(),
+            name,
             kind,
-            tree,
-            predicate,
-            while_waiting: while_waiting.filter(|term| *term != Term::TRUE),
-            trigger,
-            conclusions: parts.into_iter().map(conclusion).collect(),
+            tree: sides.main.clone(),
+            predicate: Predicate::state(Term::FALSE),
+            while_waiting: None,
+            trigger: None,
+            conclusions: Vec::new(),
+        };
+        let tree = &sides.main;
+        if kind == StatementKind::Temporal {
+            return statement;
+        } else if entry.section == Section::Assumptions {
+            return Statement { predicate: Lowering::new(self).predicate(tree), ..statement };
         }
+        statement.trigger =
+            sides.trigger.as_ref().map(|it| Lowering::of_assertion(self, it).predicate(it));
+        let mut lowering = Lowering::of_assertion(self, tree);
+        let predicate = lowering.predicate(tree);
+        statement.predicate = predicate;
+        if kind == StatementKind::Invariant {
+            let mut parts = IndexMap::new();
+            add_conclusions(&mut lowering, tree, Term::TRUE, tree.span, &mut parts);
+            let conclusion = |(term, span)| Conclusion { span, premises: predicate.with(term) };
+            statement.conclusions = parts.into_iter().map(conclusion).collect();
+            if !predicate.two_state {
+                let limits = lowering.limits_on_waiting(tree);
+                // From a state that violates it already, there is nothing more to report.
+                let claim = self.terms.implies(predicate.term, limits);
+                statement.while_waiting = Some(claim).filter(|term| *term != Term::TRUE);
+            }
+        } else if let (Some(asking), Some(limit)) = (&sides.trigger, &sides.limit)
+            && let Some(trigger) = statement.trigger.take()
+        {
+            let name = format!(
+                "{} LEADS TO {}",
+                asking.spell(&self.variables),
+                tree.spell(&self.variables)
+            );
+            let limit = Lowering::new(self).term(limit);
+            statement.predicate = self.answers_within(&name, trigger, predicate, limit);
+            statement.conclusions = vec![Conclusion { span: asking.span, premises: trigger }];
+        }
+        statement
     }
 }
 
-fn sides(checker: &mut Checker, kind: StatementKind) -> typing::Result<Sides> {
-    if checker.text.trim().is_empty() {
-        return Err(Problem::new(Kind::Syntax, "the formula is missing").into());
-    }
-    if kind == StatementKind::Response {
-        let (trigger, answer) = syntax::parse_response(checker.text).map_err(Problem::from)?;
-        return Ok(Sides {
-            trigger: Some(checker.truth(&trigger)?),
-            main: checker.truth(&answer)?,
-        });
-    }
-    let expr = checker.parse().map_err(|error| match syntax::parse_response(checker.text) {
-        Ok(_) => {
-            Problem::new(Kind::Syntax, "`LEADS TO` needs an assertion of the kind Response").into()
+fn parse(text: &str, kind: StatementKind) -> Result<Formula, SyntaxError> {
+    match kind {
+        StatementKind::Response => {
+            return Ok(Formula::Response(syntax::parse_response(text)?.into()));
         }
-        Err(_) => error,
-    })?;
-    let mut main = checker.truth(&expr)?;
-    if kind == StatementKind::Recoverable {
-        main = one_state(main, "a condition to recover to")?;
+        StatementKind::Temporal => syntax::parse_temporal(text),
+        _ => syntax::parse(text),
     }
-    Ok(Sides { trigger: None, main })
+    .map(Formula::Plain)
+    .map_err(|error| match syntax::parse_response(text) {
+        Ok(_) => SyntaxError {
+            message: "`LEADS TO` needs an assertion of the kind Response".into(),
+            ..error
+        },
+        Err(_) => error,
+    })
+}
+
+fn sides(checker: &mut Checker, formula: &Formula, kind: StatementKind) -> typing::Result<Sides> {
+    let main = match (formula, kind) {
+        (Formula::Response(response), _) => {
+            let trigger = Some(checker.truth(&response.trigger)?);
+            let main = checker.truth(&response.answer)?;
+            let limit =
+                response.limit.as_ref().map(|limit| checker.time_limit(limit)).transpose()?;
+            return Ok(Sides { trigger, limit, main });
+        }
+        (Formula::Plain(expr), StatementKind::Temporal) => checker.temporal(expr)?,
+        (Formula::Plain(expr), StatementKind::Recoverable) => {
+            one_state(checker.truth(expr)?, "a condition to recover to")?
+        }
+        (Formula::Plain(expr), _) => checker.truth(expr)?,
+    };
+    Ok(Sides { trigger: None, limit: None, main })
 }
 
 /// Looks through `=>` and `AND`, and notes the first part that has each set of premises.

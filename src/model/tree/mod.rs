@@ -14,7 +14,7 @@ pub use reads::Mention;
 
 use super::{Bounds, Enumeration, VariableId};
 use crate::spec::Span;
-use crate::syntax::{Edge, Function, Operator, Relation};
+use crate::syntax::{Edge, Function, Modality, Operator, Relation};
 
 /// A node with all that is below it. Clones share it.
 #[derive(Clone, Debug)]
@@ -30,6 +30,11 @@ pub struct Node {
     pub span: Span,
     /// Its first prime or event, which makes it speak of a step.
     pub step_mark: Option<Span>,
+    /// Whether it reads no variable and no time.
+    pub is_constant: bool,
+    /// How many nodes it has, with a shared one counted at each use, and how deep they nest.
+    pub size: u32,
+    pub depth: u16,
 }
 
 /// What a node does with its operands.
@@ -42,8 +47,14 @@ pub enum Form {
     Value(Arc<str>),
     /// A constant's name. Its operand is its value.
     Constant(Arc<str>),
+    /// As an event, it occurs in the step. In any other type, it is a value in one state.
     Variable(VariableId),
     Brackets,
+    /// An index, a call, a quantifier or a member that varies, with what that stands for.
+    Expansion,
+    /// Stands for the operands that a constant before them has ruled out. Its value never matters.
+    RuledOut,
+    Modal(Modality),
     Prime,
     Not,
     Negate,
@@ -121,11 +132,27 @@ impl Tree {
         let step_mark = match form {
             Form::Prime | Form::Event(_) | Form::Never => Some(span),
             Form::Timeout | Form::TimePasses | Form::Elapsed => Some(span),
-            // The event of a `SINCE` belongs to earlier steps.
-            Form::Call(Function::Since) => None,
+            // The event of a `SINCE` or a `LAST` belongs to earlier steps.
+            Form::Call(Function::Since | Function::Last) => None,
+            Form::Variable(_) if node_type == NodeType::Event => Some(span),
             _ => operands.iter().find_map(|operand| operand.step_mark),
         };
-        Tree(Arc::new(Node { form, operands, node_type, span, step_mark }))
+        let is_constant = step_mark.is_none()
+            && node_type != NodeType::Time
+            && !matches!(form, Form::Variable(_) | Form::Call(Function::Last) | Form::Modal(_))
+            && operands.iter().all(|operand| operand.is_constant);
+        let size = operands.iter().fold(1, |size, it| it.size.saturating_add(size));
+        let depth = operands.iter().map(|it| it.depth.saturating_add(1)).max().unwrap_or(0);
+        Tree(Arc::new(Node {
+            form,
+            operands,
+            node_type,
+            span,
+            step_mark,
+            is_constant,
+            size,
+            depth,
+        }))
     }
 
     pub fn truth(truth: bool) -> Tree {
@@ -136,6 +163,11 @@ impl Tree {
     pub fn number(value: i64, places: u32) -> Tree {
         let number = Number { bounds: Bounds::exactly(value), places };
         Tree::new(Form::Number(value), [], NodeType::Number(number), Span::default())
+    }
+
+    /// A value of any enumeration that has it.
+    pub fn value(name: Arc<str>) -> Tree {
+        Tree::new(Form::Value(name), [], NodeType::Choice(None), Span::default())
     }
 
     pub fn negated(&self) -> Tree {
@@ -180,7 +212,7 @@ impl Tree {
 
     pub fn without_brackets(&self) -> &Tree {
         let mut inner = self;
-        while inner.form == Form::Brackets {
+        while matches!(inner.form, Form::Brackets | Form::Expansion) {
             inner = &inner.operands[0];
         }
         inner
@@ -230,6 +262,30 @@ impl Node {
         self.node_type == NodeType::Event
     }
 
+    /// Whether constants rule it out, so that it never holds and may stand for an event.
+    pub fn is_void(&self) -> bool {
+        match (&self.form, self.operator()) {
+            (Form::RuledOut, _) => true,
+            (Form::Brackets | Form::Expansion, _) | (_, Some(Operator::When | Operator::While)) => {
+                self.operands[0].is_void()
+            }
+            (_, Some(Operator::And)) => self.operands.iter().any(|it| it.is_void()),
+            (_, Some(Operator::Or)) => self.operands.iter().all(|it| it.is_void()),
+            _ => false,
+        }
+    }
+
+    /// Whether a variable of its own holds its value.
+    pub fn is_stored(&self) -> bool {
+        matches!(self.form, Form::Variable(_) | Form::Call(Function::Last))
+    }
+
+    /// Whether it is an operator of temporal logic.
+    pub fn is_temporal(&self) -> bool {
+        matches!(self.form, Form::Modal(_))
+            || matches!(self.operator(), Some(Operator::Until | Operator::Unless))
+    }
+
     pub fn is_written(&self) -> bool {
         self.span != Span::default()
     }
@@ -242,7 +298,7 @@ impl Node {
     /// Whether it is `time`, a `DURATION` or a `SINCE`, in brackets or not.
     pub fn is_clock(&self) -> bool {
         match self.form {
-            Form::Brackets => self.operands[0].is_clock(),
+            Form::Brackets | Form::Expansion => self.operands[0].is_clock(),
             Form::Time | Form::Call(Function::Duration | Function::Since) => true,
             _ => false,
         }
@@ -309,7 +365,10 @@ impl NodeType {
     pub(super) fn of_connective(operator: Operator, operands: &[Tree]) -> NodeType {
         let is_event = match operator {
             Operator::And => operands.iter().any(|operand| operand.is_event()),
-            Operator::Or => operands.iter().all(|operand| operand.is_event()),
+            Operator::Or => {
+                operands.iter().all(|operand| operand.is_event() || operand.is_void())
+                    && operands.iter().any(|operand| operand.is_event())
+            }
             Operator::When | Operator::While => true,
             _ => false,
         };

@@ -21,7 +21,7 @@ struct Reading {
     old: bool,
     new: bool,
     is_trigger: bool,
-    /// Within the old value of a `SINCE`, whose event belongs to earlier steps.
+    /// Within the old value of a `SINCE` or a `LAST`, whose event belongs to earlier steps.
     is_past: bool,
 }
 
@@ -46,14 +46,16 @@ impl Tree {
         let throughout = Reading { old: true, new: true, ..reading };
         let inner = match self.form {
             Form::Variable(variable) => {
-                let Reading { old, new, is_trigger, is_past } = reading;
+                let occurring = Reading { is_trigger: true, ..throughout };
+                let Reading { old, new, is_trigger, is_past } =
+                    if self.is_event() { occurring } else { reading };
                 let (old, new) = (old || is_past, new && !is_past);
                 mentions.push(Mention { variable, span: self.span, old, new, is_trigger });
                 return;
             }
             Form::Prime => Reading { old: false, new: true, ..reading },
             Form::Event(_) => Reading { is_trigger: true, ..throughout },
-            Form::Call(Function::Since) => {
+            Form::Call(Function::Since | Function::Last) => {
                 Reading { is_past: reading.is_past || !reading.new, ..before }
             }
             _ => reading,

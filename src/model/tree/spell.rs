@@ -13,11 +13,11 @@ impl Tree {
 
     fn precedence(&self) -> Precedence {
         match &self.form {
-            Form::Inmode | Form::Recode => self.operands[0].precedence(),
+            Form::Inmode | Form::Recode | Form::Expansion => self.operands[0].precedence(),
             Form::If => Precedence::Branch,
             Form::Infix(operators) => operators[0].0.precedence(),
             Form::InRow => Precedence::And,
-            Form::Not => Precedence::Not,
+            Form::Not | Form::Modal(_) => Precedence::Not,
             Form::In => Precedence::Comparison,
             Form::Elapsed => Precedence::Sum,
             Form::Negate | Form::Number(..0) => Precedence::Negation,
@@ -43,12 +43,17 @@ impl Speller<'_> {
             Form::Number(value) => self.text += &spell_decimal(*value, tree.places().unwrap_or(0)),
             Form::Value(name) | Form::Constant(name) => self.text += name,
             Form::Variable(id) => self.text += &self.variables[id.index()].name,
+            Form::RuledOut => self.text += "false",
+            Form::Modal(modality) => {
+                self.text += modality.name();
+                self.after(" ", &operands[0], Precedence::Not);
+            }
             Form::Never => self.text += "NEVER",
             Form::Time => self.text += "time",
             Form::Elapsed => self.text += "time' - time",
             Form::TimePasses => self.text += "@C(time)",
             Form::Brackets => self.list("(", operands, ")"),
-            Form::Inmode | Form::Recode => self.write(&operands[0], loosest),
+            Form::Inmode | Form::Recode | Form::Expansion => self.write(&operands[0], loosest),
             Form::Prime => self.primed(&operands[0]),
             Form::Not => self.after("NOT ", &operands[0], Precedence::Not),
             Form::Negate => self.after("-", &operands[0], Precedence::Operand),
@@ -79,7 +84,9 @@ impl Speller<'_> {
             let loosest = match operator {
                 // `e WHEN d OR c` is refused as ambiguous.
                 Operator::Or if operand.precedence() == Precedence::When => Precedence::And,
-                Operator::And | Operator::Or => own,
+                Operator::And => own,
+                Operator::Or if operand.operator() == Some(Operator::Or) => own,
+                Operator::Or | Operator::Xor | Operator::Until | Operator::Unless => own.tighter(),
                 Operator::Compare(_) | Operator::Iff => own.tighter(),
                 Operator::Implies if index == 1 => own,
                 Operator::Implies => own.tighter(),

@@ -11,8 +11,8 @@ pub fn stranger_to<'a>(tree: &'a Tree, values: &Arc<Enumeration>) -> Option<&'a 
     match (&tree.form, &tree.node_type) {
         (Form::Value(name), _) if values.contains(name) => None,
         (Form::Value(name), _) => Some(name),
-        (Form::Variable(_), NodeType::Choice(Some(own))) if Arc::ptr_eq(own, values) => None,
-        (Form::Variable(_), NodeType::Choice(Some(own))) => {
+        (_, NodeType::Choice(Some(own))) if tree.is_stored() && Arc::ptr_eq(own, values) => None,
+        (_, NodeType::Choice(Some(own))) if tree.is_stored() => {
             own.iter().find(|name| !values.contains(*name)).map(|name| &**name)
         }
         _ => branches(tree).iter().find_map(|branch| stranger_to(branch, values)),
@@ -41,7 +41,7 @@ pub fn settled(mut tree: Tree, values: &Arc<Enumeration>) -> Tree {
         return tree;
     }
     let node_type = NodeType::Choice(Some(values.clone()));
-    if let Form::Variable(_) = tree.form {
+    if tree.is_stored() {
         let span = tree.span;
         return Tree::new(Form::Recode, [tree], node_type, span);
     }
@@ -64,7 +64,7 @@ fn branches(tree: &Tree) -> &[Tree] {
 fn some_value(tree: &Tree) -> &str {
     match (&tree.form, &tree.node_type) {
         (Form::Value(name), _) => name,
-        (Form::Variable(_), NodeType::Choice(Some(own))) => &own[0],
+        (_, NodeType::Choice(Some(own))) if tree.is_stored() => &own[0],
         _ => some_value(&branches(tree)[0]),
     }
 }

@@ -1,6 +1,8 @@
 //! Events, `WHEN`, `WHILE` and `Inmode`.
 
+use super::logic::check_entry_stands_alone;
 use super::{Checker, Context, Result, one_state, type_error};
+use crate::model::Fix;
 use crate::model::tree::{Form, NodeType, Tree};
 use crate::spec::{Span, TableKind};
 use crate::syntax::{self, Edge, Expr, Operator, Relation};
@@ -8,18 +10,32 @@ use crate::syntax::{self, Edge, Expr, Operator, Relation};
 impl Checker<'_> {
     /// A cell of a mode or event table.
     pub fn event_cell(&mut self, cell: &Expr) -> Result<Tree> {
-        if let Context::Table { in_row, .. } = self.context
-            && cell.has_entry()
-        {
-            self.event_guard = in_row;
+        let tree = self.checked_event(cell, "a cell of this table")?;
+        match self.context {
+            // Only now is it known to have an entry, which changes what its other events mean.
+            Context::Table { in_row, .. } if tree.has_entry() => {
+                self.event_guard = in_row;
+                self.checked_event(cell, "a cell of this table")
+            }
+            _ => Ok(tree),
         }
-        self.checked_event(cell, "a cell of this table")
+    }
+
+    /// An event, which in a cell with `@T(Inmode)` counts only in the row's modes.
+    pub(super) fn guarded(&self, event: Tree) -> Tree {
+        match self.event_guard {
+            Some(in_row) if event.is_event() && !event.has_entry() => {
+                let span = event.span;
+                Tree::new(Form::InRow, [in_row.clone(), event], NodeType::Event, span)
+            }
+            _ => event,
+        }
     }
 
     /// `expr`, which must be an event because it is `what`.
-    pub(super) fn checked_event(&mut self, expr: &Expr, what: &str) -> Result<Tree> {
+    pub fn checked_event(&mut self, expr: &Expr, what: &str) -> Result<Tree> {
         let tree = self.truth(expr)?;
-        if tree.is_event() {
+        if tree.is_event() || tree.is_void() {
             return Ok(tree);
         }
         let inner = tree.without_brackets();
@@ -34,23 +50,29 @@ impl Checker<'_> {
     }
 
     pub(super) fn event(&mut self, expr: &Expr, edge: Edge) -> Result<Tree> {
-        if expr.has_entry() && matches!(self.context, Context::Table { kind: TableKind::Mode, .. })
+        let is_of_modes = expr.operands[0].without_brackets().form == syntax::Form::Inmode;
+        if is_of_modes
+            && edge == Edge::Rises
+            && matches!(self.context, Context::Table { kind: TableKind::Mode, .. })
         {
             let message =
                 "`@T(Inmode)` can never fire in a mode table, whose rows start from their modes";
             return Err(type_error(expr.span, message).into());
         }
         let was_inside = self.inside_event;
-        self.inside_event |= expr.operands[0].without_brackets().form != syntax::Form::Inmode;
+        self.inside_event |= !is_of_modes;
         let argument = self.any(&expr.operands[0])?;
         self.inside_event = was_inside;
+        if argument.is_event() && argument.is_written() {
+            let text = self.quote(&argument);
+            let problem = type_error(expr.span, format!("`{text}` is an event already"));
+            return Err(problem
+                .hint(format!("write `{text}`"))
+                .fix(Fix::Replace(text.into()))
+                .into());
+        }
         let event = self.edge(edge, one_state(argument, "the argument of an event")?, expr.span)?;
-        Ok(match self.event_guard {
-            Some(in_row) if !event.has_entry() => {
-                Tree::new(Form::InRow, [in_row.clone(), event], NodeType::Event, expr.span)
-            }
-            _ => event,
-        })
+        Ok(self.guarded(event))
     }
 
     fn edge(&mut self, edge: Edge, argument: Tree, span: Span) -> Result<Tree> {
@@ -75,10 +97,11 @@ impl Checker<'_> {
 
     /// The two sides of `e WHEN d` or `e WHILE c`.
     pub(super) fn conditioned(&mut self, expr: &Expr) -> Result<Vec<Tree>> {
-        self.check_entry_stands_alone(expr)?;
         let event = self.checked_event(&expr.operands[0], "what comes before `WHEN` or `WHILE`")?;
         if expr.operator() == Some(Operator::When) {
-            return Ok(vec![event, self.truth(&expr.operands[1])?]);
+            let sides = vec![event, self.truth(&expr.operands[1])?];
+            check_entry_stands_alone(&sides, expr.span)?;
+            return Ok(sides);
         }
         let condition = one_state(self.any(&expr.operands[1])?, "the condition after `WHILE`")?;
         if !condition.node_type.is_truth() {
@@ -91,6 +114,8 @@ impl Checker<'_> {
         let message = match self.context {
             Context::Table { kind: TableKind::Condition, .. }
             | Context::Constant
+            | Context::Expectation
+            | Context::Temporal
             | Context::Formula => "`Inmode` belongs in a cell of a mode or event table",
             Context::Table { in_row: None, .. } => "`Inmode` needs a row that lists its modes",
             Context::Table { .. } if self.inside_event => {
@@ -101,19 +126,6 @@ impl Checker<'_> {
             }
         };
         Err(type_error(span, message).into())
-    }
-
-    pub(super) fn check_entry_stands_alone(&self, expr: &Expr) -> Result<()> {
-        let is_joint = matches!(expr.operator(), Some(Operator::And | Operator::When));
-        if is_joint
-            && expr.operands.iter().filter(|operand| operand.is_event()).count() > 1
-            && expr.operands.iter().any(Expr::has_entry)
-        {
-            let message = "`@T(Inmode)` together with another event can never fire";
-            let hint = "when the row's modes are entered, no other event in the cell counts";
-            return Err(type_error(expr.span, message).hint(hint).into());
-        }
-        Ok(())
     }
 }
 

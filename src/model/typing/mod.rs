@@ -2,17 +2,27 @@
 
 mod enumerations;
 mod events;
+mod families;
+mod functions;
+mod logic;
 mod numbers;
 mod time;
 
+use std::borrow::Cow;
+
+use super::family::{Binding, Member};
+use super::lower::Lowering;
 use super::scope::similar;
 use super::tree::{Form, NodeType, Number, Tree};
-use super::{Fix, Kind, Model, Problem, Symbol, Type};
+use super::{Fix, Kind, Model, Problem, Role, Symbol, Type, VariableId};
 use crate::spec::{Span, TableKind};
 use crate::syntax::{self, Expr, Function, Operator, Relation};
 
 /// Each suggestion reads every name, so a file full of errors gets only the first few.
 const MOST_SUGGESTIONS: usize = 200;
+
+/// The most operators that may come of expanding families and calls.
+pub(super) const MOST_EXPANDED: usize = 10_000_000;
 
 /// `None` means that the cause lies in another entry, where it has been reported.
 pub(super) type Error = Option<Box<Problem>>;
@@ -23,6 +33,9 @@ pub(super) type Result<T> = std::result::Result<T, Error>;
 pub(super) enum Context<'a> {
     Constant,
     Formula,
+    /// A formula on one state, in which an event is whether it occurred in the step before.
+    Expectation,
+    Temporal,
     /// `in_row` says whether the mode is one of the row's, if the row lists any.
     Table {
         kind: TableKind,
@@ -37,7 +50,23 @@ pub(super) struct Checker<'a> {
     inside_event: bool,
     /// In a cell with `@T(Inmode)`, what every other event must also meet.
     event_guard: Option<&'a Tree>,
+    inside_clock: bool,
+    /// The indices and parameters that are in scope, the innermost last.
+    bindings: Vec<Binding>,
+    /// How many calls, and how many expressions in all, enclose the present one.
+    calls: usize,
+    depth: usize,
+    /// The operators that expanding has made.
+    pub expanded: usize,
+    /// What they will come to if all members, and all values of each quantifier, are like the first.
+    projected: usize,
+    /// How many times the present expression counts towards that.
+    repeats: usize,
+    /// Where constants are worked out.
+    scratch: Option<Box<Model>>,
 }
+
+pub(super) use families::too_many_operators;
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Error {
@@ -63,16 +92,58 @@ pub(super) fn one_state(tree: Tree, what: &str) -> Result<Tree> {
 
 impl<'a> Checker<'a> {
     pub fn new(model: &'a Model, text: &'a str, context: Context<'a>) -> Self {
-        Checker { model, text, context, inside_event: false, event_guard: None }
+        Checker {
+            model,
+            text,
+            context,
+            inside_event: false,
+            event_guard: None,
+            inside_clock: false,
+            bindings: Vec::new(),
+            calls: 0,
+            depth: 0,
+            expanded: 0,
+            projected: 0,
+            repeats: 1,
+            scratch: None,
+        }
+    }
+
+    pub fn of_member(self, member: &Member) -> Self {
+        Checker { bindings: member.bindings.clone(), repeats: member.repeats, ..self }
     }
 
     pub fn parse(&self) -> Result<Expr> {
         syntax::parse(self.text).map_err(|error| Problem::from(error).into())
     }
 
-    /// The whole text, as a constant of any type.
-    pub fn constant(&mut self) -> Result<Tree> {
-        one_state(self.any(&self.parse()?)?, "a constant")
+    /// The value of a constant of any type, as a tree of one node.
+    pub fn constant(&mut self, expr: &Expr) -> Result<Tree> {
+        let tree = one_state(self.any(expr)?, "a constant")?;
+        Ok(self.folded(&tree))
+    }
+
+    /// The value of a tree that reads no variable, as a tree of one node.
+    fn folded(&mut self, constant: &Tree) -> Tree {
+        match (&constant.node_type, &constant.form) {
+            (_, Form::Constant(_) | Form::Expansion) => self.folded(&constant.operands[0]),
+            (_, Form::Number(value)) => Tree::number(*value, constant.places().unwrap_or(0)),
+            (_, Form::Value(name)) => Tree::value(name.clone()),
+            (NodeType::Choice(_), Form::If) => {
+                let branch = if self.evaluate(&constant.operands[0]) != 0 { 1 } else { 2 };
+                self.folded(&constant.operands[branch])
+            }
+            (NodeType::Choice(_), _) => self.folded(&constant.operands[0]),
+            (NodeType::Number(number), _) => Tree::number(self.evaluate(constant), number.places),
+            _ => Tree::truth(self.evaluate(constant) != 0),
+        }
+    }
+
+    /// The value of a number or a truth value that reads no variable.
+    fn evaluate(&mut self, constant: &Tree) -> i64 {
+        let scratch = self.scratch.get_or_insert_default();
+        let term = Lowering::new(scratch).term(constant);
+        scratch.terms.as_constant(term).expect("operators on constants are folded")
     }
 
     /// The whole text, as a constant of the given type, within its bounds or not.
@@ -86,6 +157,11 @@ impl<'a> Checker<'a> {
         match (wanted, &tree.node_type) {
             (Type::Unknown, _) => Err(None),
             (Type::Boolean, NodeType::Truth | NodeType::Event) => Ok(tree),
+            (Type::Event, _) if tree.form == Form::Truth(true) => Ok(tree),
+            (Type::Event, _) => {
+                let message = "an event has no value, so the one value of its table is `true`";
+                Err(type_error(expr.span, message).into())
+            }
             (Type::Enumeration(values), NodeType::Choice(_)) => {
                 if let Some(name) = enumerations::stranger_to(&tree, values) {
                     let message = format!("`{name}` is not among {wanted}");
@@ -94,7 +170,7 @@ impl<'a> Checker<'a> {
                 Ok(enumerations::settled(tree, values))
             }
             (Type::Number { places, .. }, NodeType::Number(number)) => {
-                self.check_fits(*number, *places, expr.span)?;
+                self.check_fits(&tree, *number, *places)?;
                 Ok(tree)
             }
             _ => Err(self.mismatch(&tree, &format!("a value of {wanted}"))),
@@ -103,6 +179,10 @@ impl<'a> Checker<'a> {
 
     pub fn truth(&mut self, expr: &Expr) -> Result<Tree> {
         let tree = self.any(expr)?;
+        self.checked_truth(tree)
+    }
+
+    fn checked_truth(&self, tree: Tree) -> Result<Tree> {
         if tree.node_type.is_truth() {
             return Ok(tree);
         }
@@ -141,15 +221,47 @@ impl<'a> Checker<'a> {
         type_error(found.span, format!("`{text}` is {noun}, but {wanted} is needed here")).into()
     }
 
-    fn quote(&self, tree: &Tree) -> &'a str {
-        tree.span.of(self.text)
+    fn quote(&self, tree: &Tree) -> Cow<'a, str> {
+        const LONGEST_SPELT: u32 = 100;
+        if tree.is_written() {
+            tree.span.of(self.text).into()
+        } else if tree.size <= LONGEST_SPELT {
+            tree.spell(&self.model.variables).into()
+        } else {
+            "…".into()
+        }
     }
 
     fn any(&mut self, expr: &Expr) -> Result<Tree> {
+        if self.calls > 0 || !self.bindings.is_empty() {
+            self.count_expanded(1)?;
+        }
+        self.depth += 1;
+        let tree = self.node(expr);
+        self.depth -= 1;
+        tree
+    }
+
+    fn node(&mut self, expr: &Expr) -> Result<Tree> {
         let (operands, span) = (&expr.operands, expr.span);
         match &expr.form {
-            syntax::Form::Name => self.name(expr),
-            syntax::Form::Number => self.literal(span),
+            syntax::Form::Name(name) => self.name(name, expr),
+            syntax::Form::Number(digits, unit) => self.literal(digits, *unit, span),
+            syntax::Form::Member(name) => self.member(name, expr),
+            syntax::Form::Apply(name) => self.application(name, expr),
+            syntax::Form::Quantified(quantifier, binder) => {
+                self.quantified(*quantifier, binder, expr)
+            }
+            syntax::Form::Modal(modality) => {
+                self.check_is_temporal(modality.name(), span)?;
+                Ok(Tree::new(
+                    Form::Modal(*modality),
+                    [self.truth(&operands[0])?],
+                    NodeType::Truth,
+                    span,
+                ))
+            }
+            syntax::Form::Between => self.between(expr),
             syntax::Form::Truth(truth) => {
                 Ok(Tree::new(Form::Truth(*truth), [], NodeType::Truth, span))
             }
@@ -183,13 +295,7 @@ impl<'a> Checker<'a> {
         let operator = operators[0].0;
         let (operands, node_type) = match operator {
             Operator::When | Operator::While => (self.conditioned(expr)?, NodeType::Event),
-            _ if operator.is_connective() => {
-                self.check_entry_stands_alone(expr)?;
-                let parts = expr.operands.iter().map(|operand| self.truth(operand));
-                let parts = parts.collect::<Result<Vec<_>>>()?;
-                let node_type = NodeType::of_connective(operator, &parts);
-                (parts, node_type)
-            }
+            _ if operator.is_connective() => return self.connective(expr, operators),
             Operator::Compare(_) => (self.comparisons(expr, operators)?, NodeType::Truth),
             _ if self.is_time_passed(expr) => return self.time_passed(expr.span),
             _ => {
@@ -200,48 +306,76 @@ impl<'a> Checker<'a> {
         Ok(Tree::new(Form::Infix(operators.into()), operands, node_type, expr.span))
     }
 
-    fn name(&mut self, expr: &Expr) -> Result<Tree> {
-        let (name, span, scope) = (expr.span.of(self.text), expr.span, &self.model.scope);
-        let id = match scope.symbols.get_key_value(name) {
+    fn name(&mut self, name: &str, expr: &Expr) -> Result<Tree> {
+        let (span, scope) = (expr.span, &self.model.scope);
+        if let Some(binding) = self.bindings.iter().rfind(|binding| *binding.name == *name) {
+            let value = binding.value.clone();
+            self.count_expanded(value.size as usize - 1)?;
+            return Ok(wrapped(Form::Expansion, value, span));
+        }
+        match scope.symbols.get_key_value(name) {
             Some((name, Symbol::Constant(id))) => {
                 let value = scope.constants.get(id).ok_or(None)?;
-                return Ok(wrapped(Form::Constant(name.clone()), value.clone(), span));
+                Ok(wrapped(Form::Constant(name.clone()), value.clone(), span))
             }
             Some((name, Symbol::Value(..))) => {
-                return Ok(Tree::new(Form::Value(name.clone()), [], NodeType::Choice(None), span));
+                Ok(Tree::new(Form::Value(name.clone()), [], NodeType::Choice(None), span))
             }
-            Some((_, Symbol::Variable(id))) => *id,
-            None if self.is_time(expr) => return self.time(span),
-            None => return Err(self.model.unknown_name(name).at(span).into()),
-        };
-        let variable = &self.model[id];
-        if let Context::Constant = self.context {
-            let noun = variable.role.noun();
-            let message = format!("`{name}` is a {noun}, but a constant is needed here");
-            return Err(type_error(span, message).into());
+            Some((_, Symbol::Variable(id))) => self.variable(*id, span),
+            Some((_, Symbol::Family(entry))) => Err(self.without_index(name, *entry, span)),
+            Some((_, Symbol::Function(_))) => {
+                let message = format!("`{name}` is a function, so it needs arguments");
+                Err(type_error(span, message).into())
+            }
+            None if self.is_time(expr) => self.time(span),
+            None => Err(self.model.unknown_name(name).at(span).into()),
         }
+    }
+
+    fn variable(&self, id: VariableId, span: Span) -> Result<Tree> {
+        let variable = &self.model[id];
+        self.check_may_vary(&variable.name, variable.role, span)?;
         let node_type = match &variable.value_type {
             Type::Boolean => NodeType::Truth,
+            Type::Event if matches!(self.context, Context::Expectation) => NodeType::Truth,
+            Type::Event => NodeType::Event,
             Type::Enumeration(values) => NodeType::Choice(Some(values.clone())),
             &Type::Number { bounds, places } => NodeType::Number(Number { bounds, places }),
             Type::Unknown => return Err(None),
         };
-        Ok(Tree::new(Form::Variable(id), [], node_type, span))
+        Ok(self.guarded(Tree::new(Form::Variable(id), [], node_type, span)))
+    }
+
+    fn check_may_vary(&self, name: &str, role: Role, span: Span) -> Result<()> {
+        if let Context::Constant = self.context {
+            let message =
+                format!("`{name}` is {}, but a constant is needed here", role.with_article());
+            return Err(type_error(span, message).into());
+        }
+        Ok(())
     }
 
     fn branches(&mut self, expr: &Expr) -> Result<Tree> {
         let condition = self.truth(&expr.operands[0])?;
+        if let Some(holds) = self.deciding(&condition, &expr.operands[1..]) {
+            let taken = self.any(&expr.operands[if holds { 1 } else { 2 }])?;
+            return Ok(wrapped(Form::Expansion, taken, expr.span));
+        }
         let (first, second) = (self.any(&expr.operands[1])?, self.any(&expr.operands[2])?);
+        self.choice(condition, first, second, expr.span)
+    }
+
+    fn choice(&self, condition: Tree, first: Tree, second: Tree, span: Span) -> Result<Tree> {
         let node_type = match (&first.node_type, &second.node_type) {
             (a, b) if a.is_truth() && b.is_truth() => NodeType::Truth,
             (NodeType::Choice(_), NodeType::Choice(_)) => NodeType::Choice(None),
             (NodeType::Number(a), NodeType::Number(b)) => {
-                NodeType::Number(numbers::either(*a, *b, expr.span)?)
+                NodeType::Number(numbers::either(*a, *b, span)?)
             }
             (NodeType::Time, _) => return Err(self.mismatch(&first, "")),
             (wanted, _) => return Err(self.mismatch(&second, wanted.noun())),
         };
-        Ok(Tree::new(Form::If, [condition, first, second], node_type, expr.span))
+        Ok(Tree::new(Form::If, [condition, first, second], node_type, span))
     }
 
     fn membership(&mut self, expr: &Expr) -> Result<Tree> {
@@ -252,6 +386,20 @@ impl<'a> Checker<'a> {
             operands.push(member);
         }
         Ok(Tree::new(Form::In, operands, NodeType::Truth, expr.span))
+    }
+
+    /// `x IN 1..5`, as `1 <= x <= 5`.
+    fn between(&mut self, expr: &Expr) -> Result<Tree> {
+        let subject = self.any(&expr.operands[0])?;
+        let (low, high) = (self.any(&expr.operands[1])?, self.any(&expr.operands[2])?);
+        let [low, subject] = self.comparison(low, Relation::AtMost, subject)?;
+        let [subject, high] = self.comparison(subject, Relation::AtMost, high)?;
+        let chain = Tree::infix(
+            Operator::Compare(Relation::AtMost),
+            vec![low, subject, high],
+            NodeType::Truth,
+        );
+        Ok(wrapped(Form::Expansion, chain, expr.span))
     }
 
     fn comparisons(&mut self, expr: &Expr, operators: &[(Operator, Span)]) -> Result<Vec<Tree>> {
@@ -268,7 +416,7 @@ impl<'a> Checker<'a> {
 
     /// Checks that two sides can be compared, and gives them with their enumeration settled.
     fn comparison(&self, left: Tree, relation: Relation, right: Tree) -> Result<[Tree; 2]> {
-        let span = left.span.to(right.span);
+        let span = covering(left.span, right.span);
         match (&left.node_type, &right.node_type) {
             (NodeType::Number(a), NodeType::Number(b)) => {
                 numbers::either(*a, *b, span)?;
@@ -302,6 +450,15 @@ impl<'a> Checker<'a> {
             }
             _ => problem,
         }
+    }
+}
+
+/// The stretch of text that holds both, of which either may be empty.
+fn covering(a: Span, b: Span) -> Span {
+    match (a == Span::default(), b == Span::default()) {
+        (true, _) => b,
+        (_, true) => a,
+        _ => Span { start: a.start.min(b.start), end: a.end.max(b.end) },
     }
 }
 

@@ -1,10 +1,11 @@
 //! The bounds and decimal places of exact arithmetic.
 
 use super::{Checker, Error, Result, one_state, type_error};
+use crate::model::lower::quotient_places;
 use crate::model::tree::{Form, NodeType, Number, Tree};
-use crate::model::{Bounds, Fix, Op, read_decimal};
+use crate::model::{Bounds, Fix, Op, read_decimal, spell_decimal};
 use crate::spec::Span;
-use crate::syntax::{Expr, Function, Operator};
+use crate::syntax::{self, Expr, Function, Operator, TimeUnit};
 
 /// With more places than this, 1 would be past the limit on size.
 const MOST_PLACES: u32 = 18;
@@ -17,9 +18,17 @@ impl Checker<'_> {
         Ok(([one_state(low, "a constant")?, one_state(high, "a constant")?], places))
     }
 
-    pub(super) fn literal(&self, span: Span) -> Result<Tree> {
-        let (value, places) = read_decimal(span.of(self.text)).ok_or_else(|| too_large(span))?;
-        let number = checked(Bounds::exactly(value), places, span)?;
+    pub(super) fn literal(&self, digits: &str, unit: Option<TimeUnit>, span: Span) -> Result<Tree> {
+        let read = match digits.get(..2) {
+            Some("0x" | "0X") => i64::from_str_radix(&digits[2..], 16).ok().map(|value| (value, 0)),
+            _ => read_decimal(digits),
+        };
+        let (mut value, places) = read.ok_or_else(|| too_large(span))?;
+        let mut number = checked(Bounds::exactly(value), places, span)?;
+        if let Some(unit) = unit {
+            value = self.in_time_units(value, places, unit, span)?;
+            number = checked(Bounds::exactly(value), 0, span)?;
+        }
         Ok(Tree::new(Form::Number(value), [], NodeType::Number(number), span))
     }
 
@@ -29,15 +38,89 @@ impl Checker<'_> {
     }
 
     pub(super) fn call(&mut self, expr: &Expr, function: Function) -> Result<Tree> {
+        if function == Function::Round {
+            return self.rounding(expr);
+        }
         let arguments = expr.operands.iter().map(|argument| self.any(argument));
         let (arguments, span) = (arguments.collect::<Result<Vec<_>>>()?, expr.span);
         let number = match function {
-            Function::Min => self.minimum(&arguments, span)?,
-            Function::Max => aligned(Op::Max, &self.numbers(&arguments)?, span)?,
-            Function::Round => self.rounded(&arguments, span)?,
+            Function::Min | Function::Max => return self.extreme(function, &arguments, span, span),
             _ => aligned(Op::Abs, &self.numbers(&arguments)?, span)?,
         };
         Ok(Tree::new(Form::Call(function), arguments, NodeType::Number(number), span))
+    }
+
+    /// The `min` or `max` of the call at `call`, as a balanced tree of pairs that stands at `span`.
+    fn extreme(
+        &self,
+        function: Function,
+        arguments: &[Tree],
+        call: Span,
+        span: Span,
+    ) -> Result<Tree> {
+        if let [only] = arguments {
+            return Ok(only.clone());
+        }
+        let (first, second) = arguments.split_at(arguments.len() / 2);
+        let part = |half| self.extreme(function, half, call, Span::default());
+        let pair = [part(first)?, part(second)?];
+        let number = match function {
+            Function::Min => self.minimum(&pair, call)?,
+            _ => aligned(Op::Max, &self.numbers(&pair)?, call)?,
+        };
+        Ok(Tree::new(Form::Call(function), pair, NodeType::Number(number), span))
+    }
+
+    fn rounding(&mut self, call: &Expr) -> Result<Tree> {
+        let mut places = 0;
+        let mut arguments = Vec::new();
+        if let Some(expr) = call.operands.get(1) {
+            let (tree, number) = self.number(expr)?;
+            if number.places > 0 || number.bounds.count() > 1 || number.bounds.low < 0 {
+                let message = "the places of `round` must be a constant whole number, 0 or more";
+                return Err(type_error(tree.span, message).into());
+            }
+            places = number.bounds.low.min(i64::from(MOST_PLACES) + 1) as u32;
+            arguments.push(tree);
+        }
+        let (value, number) = match call.operands[0].without_brackets() {
+            quotient if quotient.operator() == Some(Operator::Divide) => {
+                self.quotient(quotient, places)?
+            }
+            _ => self.number(&call.operands[0])?,
+        };
+        let places = places.min(number.places);
+        let unit = Bounds::exactly(10_i64.pow(number.places - places));
+        let number = checked(Bounds::of(Op::Round, &[number.bounds, unit]), places, call.span)?;
+        arguments.insert(0, value);
+        Ok(Tree::new(Form::Call(Function::Round), arguments, NodeType::Number(number), call.span))
+    }
+
+    /// `a / b` as the argument of `round`. If either has decimal places, it is the exact quotient
+    /// rounded to `places`; whole numbers are divided as they are anywhere else.
+    fn quotient(&mut self, expr: &Expr, places: u32) -> Result<(Tree, Number)> {
+        let syntax::Form::Infix(operators) = &expr.form else { return Err(None) };
+        let ((left, a), (right, b)) =
+            (self.number(&expr.operands[0])?, self.number(&expr.operands[1])?);
+        let (sides, span) = ([left, right], expr.span);
+        let number = if a.places == 0 && b.places == 0 {
+            self.division(Op::Divide, &sides, &[a, b], span)?
+        } else {
+            self.check_divisor(&sides[1], b)?;
+            checked(Bounds::BIT, places, span)?;
+            let [above, below] = quotient_places(a.places, b.places, places);
+            checked(Bounds::BIT, above.max(below), span)?;
+            let (a, b) = (scaled(a, above, span)?.bounds, scaled(b, below, span)?.bounds);
+            // Working it out takes twice the dividend, and the divisor on top.
+            for size in [a, b] {
+                checked(Bounds::of(Op::Add, &[size, size, size, size]), 0, span)?;
+            }
+            checked(rounded_quotient(a, b), places, span)?
+        };
+        Ok((
+            Tree::new(Form::Infix(operators[..].into()), sides, NodeType::Number(number), span),
+            number,
+        ))
     }
 
     /// The operands of a sum, product, quotient or remainder, and the type of the result.
@@ -62,7 +145,7 @@ impl Checker<'_> {
                         *number = negated(*number);
                     }
                 }
-                aligned(Op::Add, &numbers, span)?
+                sum(&numbers, span)?
             }
         };
         Ok((operands, number))
@@ -79,11 +162,12 @@ impl Checker<'_> {
     }
 
     /// Checks that `number` can be given exactly `places` places.
-    pub(super) fn check_fits(&self, number: Number, places: u32, span: Span) -> Result<()> {
+    pub(super) fn check_fits(&self, tree: &Tree, number: Number, places: u32) -> Result<()> {
+        let span = tree.span;
         if number.places <= places {
             return scaled(number, places, span).map(drop);
         }
-        let text = span.of(self.text);
+        let text = self.quote(tree);
         let rounded =
             if places == 0 { format!("round({text})") } else { format!("round({text}, {places})") };
         let message =
@@ -105,7 +189,7 @@ impl Checker<'_> {
         }
     }
 
-    fn numbers(&self, trees: &[Tree]) -> Result<Vec<Number>> {
+    pub(super) fn numbers(&self, trees: &[Tree]) -> Result<Vec<Number>> {
         trees.iter().map(|tree| self.number_of(tree)).collect()
     }
 
@@ -124,53 +208,49 @@ impl Checker<'_> {
         checked(Bounds::of(Op::Min, &[Bounds::CLOCK, self.whole(cap)?.bounds]), 0, span)
     }
 
-    fn rounded(&self, arguments: &[Tree], span: Span) -> Result<Number> {
-        let numbers = self.numbers(arguments)?;
-        let places = match numbers.get(1) {
-            None => 0,
-            Some(Number { bounds, places: 0 }) if bounds.count() == 1 && bounds.low >= 0 => {
-                bounds.low
-            }
-            Some(_) => {
-                let message = "the places of `round` must be a constant whole number, 0 or more";
-                return Err(type_error(arguments[1].span, message).into());
-            }
-        };
-        let places = places.min(numbers[0].places.into()) as u32;
-        let unit = Bounds::exactly(10_i64.pow(numbers[0].places - places));
-        checked(Bounds::of(Op::Round, &[numbers[0].bounds, unit]), places, span)
-    }
-
     fn division(&self, op: Op, sides: &[Tree], numbers: &[Number], span: Span) -> Result<Number> {
         if let Some(decimal) = sides.iter().find(|side| side.places() > Some(0)) {
             return Err(self.not_whole(decimal, self.exact_division(op, sides, numbers)));
         }
-        if numbers[1].bounds.contains(0) {
-            let text = self.quote(&sides[1]);
-            let safe = format!("max({text}, 1)");
-            let problem = type_error(sides[1].span, format!("the divisor `{text}` may be 0"));
-            return Err(problem.hint(format!("write `{safe}`")).fix(Fix::Replace(safe)).into());
-        }
+        self.check_divisor(&sides[1], numbers[1])?;
         checked(Bounds::of(op, &[numbers[0].bounds, numbers[1].bounds]), 0, span)
     }
 
-    /// How to divide decimals with whole numbers, and lose no place of either side.
+    fn check_divisor(&self, divisor: &Tree, number: Number) -> Result<()> {
+        if !number.bounds.contains(0) {
+            return Ok(());
+        }
+        let text = self.quote(divisor);
+        let safe = format!("max({text}, {})", spell_decimal(1, number.places));
+        let problem = type_error(divisor.span, format!("the divisor `{text}` may be 0"));
+        Err(problem.hint(format!("write `{safe}`")).fix(Fix::Replace(safe)).into())
+    }
+
+    /// How to divide decimals, and lose no place of either side.
     fn exact_division(&self, op: Op, sides: &[Tree], numbers: &[Number]) -> String {
         let places = numbers[0].places.max(numbers[1].places);
-        let unit = crate::model::spell_decimal(1, places);
-        let in_units = |side: &Tree, places: u32| {
-            format!("round({} * 1{})", self.quote(side), "0".repeat(places as usize))
-        };
-        let divisor = in_units(&sides[1], places);
-        let formula = match (op, numbers[1].places) {
-            (Op::Divide, 0) => {
-                format!("{} / {}", in_units(&sides[0], places), self.quote(&sides[1]))
-            }
-            (Op::Divide, _) => format!("{} / {divisor}", in_units(&sides[0], 2 * places)),
-            _ => format!("{} MOD {divisor}", in_units(&sides[0], places)),
-        };
-        format!("to keep the fraction, count in units of {unit}: `({formula}) * {unit}`")
+        let [a, b] = [&sides[0], &sides[1]].map(|side| self.quote(side));
+        if op == Op::Divide {
+            return format!("say how many places to keep, as in `round({a} / {b}, {places})`");
+        }
+        let (unit, factor) = (spell_decimal(1, places), 10_i64.pow(places));
+        format!(
+            "count in units of {unit}: `(round({a} * {factor}) MOD round({b} * {factor})) * {unit}`"
+        )
     }
+}
+
+/// The bounds of a quotient with halves rounded away from zero. The divisor has one sign.
+fn rounded_quotient(dividend: Bounds, divisor: Bounds) -> Bounds {
+    if divisor.low > 0 {
+        return Bounds::of(Op::Round, &[dividend, divisor]);
+    }
+    let [dividend, divisor] = [dividend, divisor].map(|side| Bounds::of(Op::Negate, &[side]));
+    Bounds::of(Op::Round, &[dividend, divisor])
+}
+
+pub(super) fn sum(numbers: &[Number], span: Span) -> Result<Number> {
+    aligned(Op::Add, numbers, span)
 }
 
 /// The type of a number that is one of these two.

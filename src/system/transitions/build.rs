@@ -105,6 +105,7 @@ impl Builder<'_> {
             self.open.insert(id);
         }
         let now = match (definition.table(), self.system.shape(id)) {
+            _ if definition.is_event => Term::FALSE,
             (Some(table), TableShape::Function) => self.function(id, table, Reading::Before),
             _ => {
                 let domain = Domain { bounds: self.system.bounds(id), ..definition.domain };

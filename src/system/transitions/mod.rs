@@ -188,9 +188,11 @@ impl Transitions {
             let mut choices = Vec::new();
             if !self.choices.is_empty() {
                 (state, choices) = self.step(&state, frame, &mut evaluator);
-            } else if let Some(Input::Set(id, value)) = input {
+            } else if let Some(Input::Set(id, value)) = input
+                && let Some(position) = self.registers.get_index_of(&id)
+            {
                 // Only inputs need tracking, which is far quicker.
-                state[self.position(id)] = value;
+                state[position] = value;
             }
             plan.moves.push(PlannedMove { input, choices });
         }
@@ -201,7 +203,12 @@ impl Transitions {
         let case = self.cases[frame.case];
         match (case.mover, case.value) {
             (Mover::Variable(id), Some(_)) => Some(Input::Set(id, frame.value)),
-            (Mover::Variable(id), None) => Some(Input::Set(id, 1 - state[self.position(id)])),
+            (Mover::Variable(id), None) => {
+                // An event has no register, and only ever rises.
+                let present =
+                    self.registers.get_index_of(&id).map_or(0, |position| state[position]);
+                Some(Input::Set(id, 1 - present))
+            }
             (Mover::Time, _) => Some(Input::Wait(frame.value)),
             (Mover::Outside, _) => None,
         }

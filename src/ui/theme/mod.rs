@@ -15,7 +15,9 @@ pub fn role_icon(role: Role) -> &'static str {
     match role {
         Role::Monitored => icons::SIGN_IN,
         Role::ModeClass => icons::DIAMONDS_FOUR,
-        Role::Term => icons::FUNCTION,
+        Role::Term | Role::Latch => icons::FUNCTION,
+        Role::Observer => icons::EYE,
+        Role::Parameter => icons::SLIDERS_HORIZONTAL,
         Role::Controlled => icons::ARROW_LINE_RIGHT,
         Role::Clock => icons::TIMER,
     }

@@ -104,9 +104,9 @@ impl Palette {
 
     pub fn role(&self, role: Role) -> Color32 {
         let (light, dark) = match role {
-            Role::Monitored => (0x1366c2, 0x72b3f7),
+            Role::Monitored | Role::Parameter => (0x1366c2, 0x72b3f7),
             Role::ModeClass => (0x7b3bc0, 0xc69df5),
-            Role::Term | Role::Clock => (0x0b7a6b, 0x4fd1b5),
+            Role::Term | Role::Observer | Role::Clock | Role::Latch => (0x0b7a6b, 0x4fd1b5),
             Role::Controlled => (0xa85400, 0xf5ac5e),
         };
         colour(if self.is_dark { dark } else { light })

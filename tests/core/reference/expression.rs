@@ -121,12 +121,12 @@ impl<'a> Reading<'a> {
                 Some(exceptions) if !exceptions.contains(&text) => self.reached(expr),
                 _ => self.clock(expr, self.old),
             }),
-            Form::Number => {
+            Form::Number(..) => {
                 let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
                 Value::Number(format!("{whole}{fraction:0<6}").parse().unwrap())
             }
             Form::Truth(truth) => Value::Truth(*truth),
-            Form::Name => self.run.value(text, self.old),
+            Form::Name(_) => self.run.value(text, self.old),
             Form::Never => Value::Truth(false),
             Form::Inmode => Value::Truth(self.is_in_row()),
             Form::Prime => self.at(self.new).value(&operands[0]),
