@@ -15,6 +15,8 @@ const VERDICTS: &[(&str, usize, &[&str])] = &[
     ("cruise_control", 7, &[]),
     ("cruise_brake", 7, &["aCruise", "aBrakeOverride"]),
     ("safety_injection", 7, &["UnblockedInjects", "FallingPressureInjects", "NoOverrideAtTheTop"]),
+    ("pump_station", 14, &["HotIsOff[1]", "HotIsOff[2]", "HotIsOff[3]"]),
+    ("oven_controller", 8, &["DoorCutsAtOnce"]),
     ("access_control", 15, &[]),
     ("autopilot", 6, &["CaptureEndsInHold"]),
     ("weapon_release", 7, &[]),
@@ -85,4 +87,21 @@ fn the_flash_block_is_erased_only_with_both_fairness_assumptions() {
         let verification = verified(&machine(&lines.collect::<Vec<_>>().join("\n")));
         assert!(not_proved(&verification).contains(&("ObsoleteIsErased", "violated")), "{name}");
     }
+}
+
+#[test]
+fn the_pump_station_is_mended_by_one_more_mode_in_a_row() {
+    let station = sample("pump_station");
+    let failing = |text: &str| -> Vec<_> {
+        let fails = |scenario| {
+            let run = scenario::run(&machine(text), scenario);
+            assert_eq!(run.error, None);
+            run.trace.first_failure().is_some()
+        };
+        station.others.iter().filter(|it| fails(it.1)).map(|it| it.0).collect()
+    };
+    assert_eq!(failing(station.text), ["overheating"]);
+    let mended = station.text.replace(r#"from: ["On"]"#, r#"from: ["Starting", "On"]"#);
+    assert_eq!(failing(&mended), [""; 0]);
+    assert_eq!(not_proved(&verified(&machine(&mended))), []);
 }
