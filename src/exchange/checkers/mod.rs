@@ -11,7 +11,7 @@ pub use smv::smv;
 
 /// Text that is safe within a comment of any of these formats, and on one line.
 fn comment(text: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || " .,:;()'=<>!+_@{}".contains(it);
+    let is_plain = |it: char| it.is_alphanumeric() || " .,:;()'=<>!+_@{}[]".contains(it);
     text.chars()
         .take(200)
         .map(|it| if is_plain(it) { it } else { ' ' })

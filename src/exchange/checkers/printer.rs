@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Alternative, Bounds, Caps, Op, Predicate, Role, Term, Type, VariableId};
+use crate::model::{Alternative, Bounds, Caps, Kind, Op, Predicate, Role, Term, Type, VariableId};
 use crate::sim::Machine;
+use crate::spec::TableKind;
 
 /// Both targets compute in 32 bits.
 pub const RANGE: Bounds = Bounds { low: -(i32::MAX as i64), high: i32::MAX as i64 };
@@ -51,10 +52,10 @@ impl<'a> Printer<'a> {
         };
         printer.check_sizes()?;
         for variable in &machine.variables {
-            let name = printer.identifier(&if variable.clock.is_some() {
-                format!("clock {}", variable.name)
-            } else {
-                variable.name.clone()
+            let name = printer.identifier(&match variable.role {
+                Role::Clock => format!("clock {}", variable.name),
+                Role::Latch => format!("held {}", variable.name),
+                _ => variable.name.clone(),
             });
             printer.variables.push(name);
         }
@@ -109,7 +110,7 @@ impl<'a> Printer<'a> {
 
     pub fn constant(&self, id: VariableId, value: i64) -> String {
         match &self.machine[id].value_type {
-            Type::Boolean => self.dialect.truths[usize::from(value != 0)].into(),
+            Type::Boolean | Type::Event => self.dialect.truths[usize::from(value != 0)].into(),
             Type::Enumeration(_) if self.bounds(id).contains(value) => {
                 self.values[&(self.machine[id].spell(value), value)].clone()
             }
@@ -133,6 +134,46 @@ impl<'a> Printer<'a> {
         let print =
             |it: &Alternative| (self.before(it.holds), self.print(it.result, Some(id), false));
         alternatives.iter().map(print).collect()
+    }
+
+    /// The condition tables that follow from the open variables, in order, each with its value at
+    /// the start. With `is_new`, that start is the state after a step.
+    pub fn followers(&self, is_new: bool) -> IndexMap<VariableId, String> {
+        let machine = self.machine;
+        let mut followers = IndexMap::new();
+        for id in machine.order() {
+            let Some(table) = machine[id].definition() else { continue };
+            let varies = |read: &VariableId| machine[*read].is_open || followers.contains_key(read);
+            if table.kind != TableKind::Condition
+                || !machine.program[id].triggers.changes.iter().any(varies)
+            {
+                continue;
+            }
+            let default = self.constant(id, machine.initial()[id.index()]);
+            let mut value = default.clone();
+            for outcome in table.outcomes.iter().rev() {
+                let holds = self.print(outcome.holds, None, is_new);
+                let given = self.print(outcome.value, Some(id), is_new);
+                value = (self.dialect.branch)(&holds, &given, &value);
+            }
+            for fault in [Kind::Overlap, Kind::Range].map(|kind| table.fault(kind).term) {
+                if fault != Term::FALSE {
+                    value =
+                        (self.dialect.branch)(&self.print(fault, None, is_new), &default, &value);
+                }
+            }
+            followers.insert(id, value);
+        }
+        followers
+    }
+
+    /// The assumptions that limit the starts, of which there may be only one.
+    pub fn start_limits(&self) -> Vec<Predicate> {
+        if self.machine.open_variables().next().is_none() {
+            return Vec::new();
+        }
+        let requirements = self.machine.program.requirements.iter();
+        requirements.filter_map(|it| it.on_state).map(Predicate::state).collect()
     }
 
     /// A clock's new value.
@@ -179,6 +220,7 @@ impl<'a> Printer<'a> {
                 (dialect.branch)(&plain(0), &then, &otherwise)
             }
             Op::Narrow(_) => self.print(operands[0], like, is_new),
+            Op::Old(id) if !is_new && self.machine[id].is_event() => dialect.truths[0].into(),
             Op::Old(id) if !is_new => (dialect.old)(self.name(id)),
             Op::Old(id) | Op::New(id) => (dialect.new)(self.name(id)),
             Op::Reached(id) => self.before(terms.definition(id)),
@@ -211,7 +253,7 @@ impl<'a> Printer<'a> {
     fn check_sizes(&self) -> Result<(), String> {
         let (machine, target) = (self.machine, self.dialect.name);
         // An input's new value is chosen as a distance from its lowest.
-        for id in machine.with_role(Role::Monitored) {
+        for id in machine.with_role(Role::Monitored).chain(machine.with_role(Role::Parameter)) {
             if !RANGE.contains(machine[id].bounds().high - machine[id].bounds().low) {
                 return Err(format!(
                     "`{}` has over 2^31 values, more than {target} can choose from in 32 bits",

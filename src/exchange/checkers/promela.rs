@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::comment;
 use super::printer::{Dialect, Printer, RANGE};
 use crate::exchange::Export;
-use crate::model::{Bounds, Evaluator, Model, Op, Predicate, Role, Term, Type, VariableId};
+use crate::model::{Bounds, Domain, Model, Op, Predicate, Role, Term, VariableId};
 use crate::sim::Machine;
 use crate::spec::StatementKind;
 
@@ -20,7 +20,7 @@ const PROMELA: Dialect = Dialect {
         union void volatile while asm typeof linux unix errno stdin stdout stderr rand srand uchar ushort uint ulong max min now \
         Index Offsetof Max Min G_int G_long Pinit Psystem Pclaim PanSource SpinVersion StackSize L_ctermid L_tmpnam wasnew cas pptr qptr q_sz \
         bfs_do_store onstack_now onstack_put onstack_zap getframe enter_critical leave_critical grab_state IfNotBlocked UnBlock \
-        s n holds seen elapsed pick duty fair system Values Checks Marks State end defined P_tmpdir",
+        s n holds seen elapsed pick duty fair system Values Checks Marks State end end_refused defined P_tmpdir",
     // Macros of the verifier that Spin writes, and of the C headers that it includes.
     reserved_starts: "Air0 Air1 Air2 Air3 Air4 Air5 Air6 Air7 Air8 Air9 minseq maxseq sa_ si_ sigev_ st_",
     truths: ["false", "true"],
@@ -44,11 +44,11 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
     let checked = machine
         .assertions
         .iter()
-        .filter(|it| matches!(it.kind, StatementKind::Invariant | StatementKind::Reachable));
+        .filter(|it| it.is_invariant() || it.kind == StatementKind::Reachable);
     let checks: Vec<_> =
         checked.map(|assertion| (printer.identifier(&assertion.name), assertion)).collect();
-    let left_out: Vec<_> =
-        of_kind(StatementKind::Recoverable).map(|assertion| assertion.name.clone()).collect();
+    let left_out = of_kind(StatementKind::Recoverable).chain(of_kind(StatementKind::Temporal));
+    let left_out: Vec<_> = left_out.map(|assertion| assertion.name.clone()).collect();
 
     let (mut marks, mut claims) = (Vec::new(), String::new());
     let mut mark = |printer: &mut Printer, name: String, predicate| {
@@ -95,13 +95,7 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
     });
     text += &structure("Values", fields, "s, n");
     text += &structure("Checks", checks.iter().map(|(name, _)| format!("bool {name}")), "holds");
-    let (mut evaluator, initial) = (Evaluator::default(), |op: Op| {
-        op.variable().map_or(0, |id| machine.initial()[id.index()])
-    });
-    let mut at_start =
-        |it: Predicate| !it.two_state && evaluator.holds(&machine.terms, it.term, &initial);
-    let fields =
-        marks.iter().map(|mark| format!("bool {} = {}", mark.name, at_start(mark.predicate)));
+    let fields = marks.iter().map(|mark| format!("bool {}", mark.name));
     text += &structure("Marks", fields.chain(["int duty".into(), "bool fair".into()]), "seen");
     text += "int elapsed, pick;\n\nactive proctype system() {\n  atomic {\n    skip;\n";
 
@@ -119,7 +113,13 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         });
         sequence(lines)
     };
+    text += &start(&printer);
     text += &check("    ", true);
+    let at_start = marks.iter().filter(|mark| !mark.predicate.two_state);
+    text +=
+        &sequence(at_start.map(|mark| {
+            format!("    seen.{} = {};\n", mark.name, printer.on_step(mark.predicate))
+        }));
     text += "  }\nend:\n  do\n  :: atomic {\n    if\n";
     let mut limits = inputs(&printer, &mut text);
     text += "    fi;\n";
@@ -130,9 +130,10 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
         .map(|(name, limit)| format!("{limit} /* {} */ &&\n       ", comment(name)))
         .collect();
     let copy = |to: &str, from: &str| -> String {
-        sequence(
-            machine.ids().map(|id| format!("      {to}.{0} = {from}.{0};\n", printer.name(id))),
-        )
+        sequence(machine.ids().map(|id| match machine[id].is_event() {
+            true => format!("      n.{} = false;\n", printer.name(id)),
+            false => format!("      {to}.{0} = {from}.{0};\n", printer.name(id)),
+        }))
     };
     let set_marks = |is_step: bool| -> String {
         let values = marks.iter().map(|mark| {
@@ -152,11 +153,40 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
     );
     let _ = write!(
         text,
-        "    :: else ->\n{}{}      skip\n    fi;\n    elapsed = 0\n  }}\n  od\n}}\n\n{claims}",
+        "    :: else ->\n{}{}      skip\n    fi;\n    elapsed = 0\n  }}\n  od;\nend_refused:\n  false\n}}\n\n{claims}",
         set_marks(false),
         copy("n", "s")
     );
     Ok(Export { bytes: text.into(), left_out })
+}
+
+/// Picks one of the starts. A run whose pick the assumptions do not allow ends there.
+fn start(printer: &Printer) -> String {
+    let mut statements = Vec::new();
+    let assign =
+        |id, value: &str| format!("    n.{0} = {value}; s.{0} = n.{0};\n", printer.name(id));
+    for id in printer.machine.open_variables() {
+        let bounds = printer.bounds(id);
+        let value = assign(id, &format!("pick + ({})", bounds.low));
+        statements.push(format!("{}{value}    pick = 0;\n", pick(bounds.count())));
+    }
+    statements.extend(printer.followers(true).iter().map(|(id, value)| assign(*id, value)));
+    for limit in printer.start_limits() {
+        statements.push(format!(
+            "    if :: {} :: else -> goto end_refused fi;\n",
+            printer.on_step(limit)
+        ));
+    }
+    sequence(statements.into_iter())
+}
+
+/// Adds to `pick` a number below `count`, bit by bit, which keeps Spin's stack short.
+fn pick(count: u64) -> String {
+    let sizes = (0..u64::BITS - (count - 1).leading_zeros()).rev().map(|bit| 1_u64 << bit);
+    let choice = |size| {
+        format!("       if :: skip :: pick < {} -> pick = pick + {size} fi;\n", count - size)
+    };
+    sizes.map(choice).collect()
 }
 
 /// Makes room for a state of this many fields, if Spin's verifier would not have enough.
@@ -222,7 +252,7 @@ fn structure(name: &str, fields: impl Iterator<Item = String>, variables: &str) 
 
 fn storage(printer: &Printer, id: VariableId) -> &'static str {
     match printer.bounds(id) {
-        _ if printer.machine[id].value_type == Type::Boolean => "bool",
+        _ if printer.machine[id].domain() == Domain::TRUTH => "bool",
         bounds if Bounds::new(0, 255).covers(bounds) => "byte",
         bounds if Bounds::new(-32_768, 32_767).covers(bounds) => "short",
         _ => "int",
@@ -232,18 +262,13 @@ fn storage(printer: &Printer, id: VariableId) -> &'static str {
 /// Writes one option for each input, and gives the condition that something has moved.
 fn inputs(printer: &Printer, text: &mut String) -> Vec<(String, String)> {
     let (machine, mut moved) = (printer.machine, Vec::new());
-    // Picks a number below `count` bit by bit, which keeps Spin's stack short.
-    let pick = |count: u64| -> String {
-        let bits = (0..u64::BITS - (count - 1).leading_zeros()).rev().map(|bit| 1_u64 << bit);
-        bits.map(|size| {
-            format!("       if :: skip :: pick < {} -> pick = pick + {size} fi;\n", count - size)
-        })
-        .collect()
-    };
     for id in machine.with_role(Role::Monitored).filter(|id| machine[*id].bounds().count() > 1) {
         let (name, bounds) = (printer.name(id), machine[id].bounds());
         moved.push(format!("n.{name} != s.{name}"));
-        if bounds.count() <= 16 {
+        if machine[id].is_event() {
+            let _ = writeln!(text, "    :: n.{name} = true");
+            continue;
+        } else if bounds.count() <= 16 {
             text.extend(bounds.values().map(|value| {
                 format!("    :: s.{name} != {0} -> n.{name} = {0}\n", printer.constant(id, value))
             }));

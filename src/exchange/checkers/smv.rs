@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::comment;
 use super::printer::{Dialect, Printer};
 use crate::exchange::Export;
-use crate::model::{Predicate, Role, Type};
+use crate::model::{Domain, Predicate, Role};
 use crate::sim::Machine;
 use crate::spec::StatementKind;
 
@@ -46,18 +46,21 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
             .iter()
             .map(|((_, position), name)| format!("DEFINE {name} := {position};\n")),
     );
+    let followers = printer.followers(false);
     for id in machine.order() {
         let (name, bounds) = (printer.name(id), printer.bounds(id));
-        let kind = if machine[id].value_type == Type::Boolean {
+        let kind = if machine[id].domain() == Domain::TRUTH {
             "boolean".into()
         } else {
             format!("{}..{}", bounds.low, bounds.high)
         };
-        let _ = writeln!(
-            text,
-            "\nVAR {name} : {kind};\nINIT {name} = {}",
-            printer.constant(id, machine.initial()[id.index()])
-        );
+        let _ = writeln!(text, "\nVAR {name} : {kind};");
+        if !machine[id].is_open {
+            let default = printer.constant(id, machine.initial()[id.index()]);
+            let _ = writeln!(text, "INIT {name} = {}", followers.get(&id).unwrap_or(&default));
+        }
+        // An event's variable says whether it occurred in the last step.
+        let at_rest = if machine[id].is_event() { "FALSE" } else { name };
         let outcomes = printer.outcomes(id);
         let options: String = outcomes
             .iter()
@@ -68,12 +71,12 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
         let none: String = outcomes.iter().map(|(holds, _)| format!(" & !{holds}")).collect();
         let _ = match (inputs.binary_search(&id), printer.clock(id)) {
             (Ok(index), _) => {
-                writeln!(text, "TRANS (mover = {}) <-> (next({name}) != {name})", index + 1)
+                writeln!(text, "TRANS (mover = {}) <-> (next({name}) != {at_rest})", index + 1)
             }
             (_, Some(value)) => writeln!(text, "TRANS next({name}) = {value}"),
             _ => writeln!(
                 text,
-                "TRANS ((mover = 0 | (TRUE{none})) & next({name}) = {name}){options}"
+                "TRANS ((mover = 0 | (TRUE{none})) & next({name}) = {at_rest}){options}"
             ),
         };
     }
@@ -83,6 +86,9 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
             .iter()
             .map(|(name, limit)| format!("\n-- {}\nTRANS mover = 0 | {limit}\n", comment(name))),
     );
+    for limit in printer.start_limits() {
+        let _ = writeln!(text, "INIT {}", printer.before(limit.term));
+    }
 
     // A formula on a step is read through a variable that says whether the last step met it.
     let mut declarations = String::new();
@@ -92,8 +98,7 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
             "\nVAR {name} : boolean;\nINIT !{name}\nTRANS next({name}) <-> (mover != 0 & {formula})"
         );
     };
-    let is_endless =
-        machine.assertions.iter().any(|assertion| assertion.kind == StatementKind::Response);
+    let is_endless = machine.assertions.iter().any(|assertion| assertion.trigger.is_some());
     if is_endless {
         declare("moved", if machine.is_timed() { "elapsed > 0" } else { "TRUE" }.into());
     }
@@ -111,12 +116,17 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
         .map(|it| format!(" & (G F {})", met(&mut printer, it.name.clone(), it.predicate, "")))
         .collect();
     let mut properties = String::new();
+    let mut left_out = Vec::new();
     for assertion in &machine.assertions {
         let (name, predicate) = (printer.identifier(&assertion.name), assertion.predicate);
         let mut met = |suffix: &str, predicate, negation| {
             met(&mut printer, format!("{name}_{suffix}"), predicate, negation)
         };
         let (keyword, formula) = match (assertion.kind, assertion.trigger) {
+            (StatementKind::Temporal, _) => {
+                left_out.push(assertion.name.clone());
+                continue;
+            }
             (StatementKind::Reachable, _) => {
                 ("CTLSPEC", format!("EF {}", met("met", predicate, "")))
             }
@@ -140,5 +150,5 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
         };
         let _ = writeln!(properties, "{keyword} NAME {name} := {formula};");
     }
-    Ok(Export { bytes: format!("{text}{declarations}\n{properties}").into(), left_out: Vec::new() })
+    Ok(Export { bytes: format!("{text}{declarations}\n{properties}").into(), left_out })
 }

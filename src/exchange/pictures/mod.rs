@@ -152,12 +152,12 @@ pub fn svg(scene: &Scene) -> Markup {
     }
 }
 
-/// The dependency graph for Graphviz. Names are identifiers, so they need only quotes.
+/// The dependency graph for Graphviz. Names hold no quotes, so they need only be put in some.
 pub fn dot(model: &Model) -> String {
     let mut text = String::from("digraph dependencies {\n  rankdir=LR;\n  node [shape=box];\n");
     for role in Role::DECLARED {
         let rank = match role {
-            Role::Monitored => "rank=source; ",
+            Role::Monitored | Role::Parameter => "rank=source; ",
             Role::Controlled => "node [penwidth=2]; ",
             Role::ModeClass => "node [shape=ellipse]; ",
             _ => "node [style=rounded]; ",
