@@ -195,7 +195,7 @@ impl Page<'_> {
                 } }
             }
             @if let Some(class) = variable.filter(|it| self.0[*it].role == Role::ModeClass) {
-                figure { (pictures::svg(&pictures::mode_diagram(self.0, class))) figcaption { "Each arrow has the numbers of its rows." } }
+                figure { (pictures::svg(&pictures::mode_diagram(self.0, class))) figcaption { "Each arrow has its event." } }
             }
         } }
     }

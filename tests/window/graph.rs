@@ -40,3 +40,58 @@ fn a_mode_diagram_takes_the_simulator_to_a_mode() {
     user.click("Diagram").right_click("Node Override").click("Take me there").settle();
     user.sees("CruiseControl is Override");
 }
+
+#[test]
+fn a_selected_variable_lights_all_that_leads_to_it_and_from_it() {
+    let mut user = User::with_sample("Cruise control");
+    user.press("Ctrl+G").does_not_see("[faded]").click("Node CruiseControl");
+    user.sees("Node SvcLight [faded]")
+        .does_not_see("Node Brake [faded]")
+        .does_not_see("Node Throttle [faded]");
+}
+
+#[test]
+fn a_node_is_dragged_and_the_others_stay() {
+    let mut user = User::with_sample("Cruise control");
+    let [brake, lever] = ["Node Brake", "Node Lever"].map(|it| user.press("Ctrl+G").find(it));
+    user.drags(brake, brake + eframe::egui::vec2(60.0, 0.0));
+    assert!(user.find("Node Brake").x > brake.x + 40.0 && user.find("Node Lever") == lever);
+}
+
+#[test]
+fn a_section_folds_into_one_node_and_opens_again() {
+    let mut user = Folder::with_heater().open();
+    for name in ["mcRun", "cHeat"] {
+        user.right_click(&format!("Open {name}")).click("Move to a section…").types("Core\n");
+    }
+    user.press("Ctrl+G").click("Fold sections").sees("Node Core").does_not_see("Node cHeat");
+    user.double_click("Node Core").sees("Node cHeat").sees("Node mcRun");
+}
+
+#[test]
+fn a_mode_diagram_flows_down_with_no_label_over_another() {
+    let mut user = User::with_sample("Cruise control");
+    user.click("Diagram").sees("From any mode: @F(IgnOn)");
+    assert!(user.find("Node Off").y < user.find("Node Cruise").y);
+    let mut labels = user.labels();
+    labels.retain(|label| label.starts_with("From ") || label.starts_with("Node "));
+    assert!(labels.len() > 10);
+    for (index, a) in labels.iter().enumerate() {
+        for b in &labels[..index] {
+            assert!(!user.outline(a).intersects(user.outline(b)), "{a} lies over {b}");
+        }
+    }
+}
+
+#[test]
+fn dragging_from_one_mode_to_another_adds_a_row_unless_it_is_given_up() {
+    let mut user = Folder::with_heater().open();
+    let before = user.spec().clone();
+    let join = |user: &mut User| _ = user.drags(user.find("Node Tripped"), user.find("Node Idle"));
+    join(user.click("Diagram"));
+    assert!(*user.sees("Tripped → Idle").press("Escape").spec() == before);
+    join(&mut user);
+    user.types("@F(mStart)\n").click("From Idle: @T(mStart)").click("Delete this row");
+    user.click("Table").sees("row 3, modes: Tripped").sees("row 3, column 1: @F(mStart)");
+    user.sees("row 3, new mode: Idle").does_not_see("WHEN mDoor");
+}

@@ -63,7 +63,7 @@ fn a_gap_a_cycle_and_an_orphan_are_each_shown() {
         .click("Open Dependency graph")
         .run_command("Problems")
         .sees("Unused")
-        .sees("orphan)");
+        .sees("(unused)");
 }
 
 #[test]

@@ -6,6 +6,8 @@
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::folding::{self, Group, View};
+use super::slots::{self, Slot};
 use super::{Line, LineStyle, NODE_HEIGHT, Point, Scene, SceneNode, curve, node_width};
 use crate::model::{Kind, Model, Role, VariableId};
 
@@ -15,17 +17,6 @@ const TRUNK_PITCH: f32 = 7.0;
 const NARROWEST_GAP: f32 = 50.0;
 const WIDEST_GAP: f32 = 160.0;
 const GAP_PER_SLOT: f32 = 2.0;
-const SWEEPS: usize = 12;
-/// How many times harder a node that was there before is to move than a new one.
-const PINNED_WEIGHT: f32 = 1000.0;
-
-/// Which part of the dependency graph to lay out.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct View {
-    pub only_new: bool,
-    /// For each declared variable, whether to show it; all, if this is empty.
-    pub shown: Vec<bool>,
-}
 
 /// From what is read to what reads it. A variable's reading of its own old value is left out.
 pub(super) fn edges(model: &Model, only_new: bool) -> Vec<(VariableId, VariableId, LineStyle)> {
@@ -53,16 +44,6 @@ pub(super) fn edges(model: &Model, only_new: bool) -> Vec<(VariableId, VariableI
     edges
 }
 
-/// A node, or a trunk's place in a column.
-struct Slot {
-    column: usize,
-    y: f32,
-    pitch: f32,
-    /// The slots that it is joined to, on its left and on its right.
-    sides: [Vec<usize>; 2],
-    is_pinned: bool,
-}
-
 /// A dependency between two of the nodes that are shown, by their positions.
 #[derive(Clone, Copy)]
 struct Edge {
@@ -78,6 +59,8 @@ struct Piece {
     start: usize,
     end: usize,
     style: LineStyle,
+    /// The nodes that its edges end at.
+    targets: Vec<usize>,
 }
 
 /// The edges of a column.
@@ -89,45 +72,44 @@ struct Extent {
 
 /// With `previous`, nodes stay where they were as far as they can.
 pub fn dependencies(model: &Model, view: &View, previous: Option<&Scene>) -> Scene {
-    let shown: Vec<_> =
-        model.declared().filter(|id| view.shown.get(id.index()) != Some(&false)).collect();
-    let index_of = |id: VariableId| shown.binary_search(&id).ok();
-    let edges: Vec<_> = edges(model, view.only_new)
-        .into_iter()
-        .filter_map(|(from, to, style)| {
-            Some(Edge { from: index_of(from)?, to: index_of(to)?, style })
-        })
-        .collect();
-    let mut slots = node_slots(model, &shown, &edges, previous);
-    let pieces = lay_trunks(&mut slots, &edges);
-    let mut by_column =
-        vec![Vec::new(); slots.iter().map(|slot| slot.column + 1).max().unwrap_or(0)];
-    for (index, slot) in slots.iter().enumerate() {
-        by_column[slot.column].push(index);
+    let (shown, group_of) = folding::groups(model, view);
+    let mut joined = indexmap::IndexMap::<_, LineStyle, rustc_hash::FxBuildHasher>::default();
+    for (from, to, style) in edges(model, view.only_new) {
+        if let Some((from, to)) = group_of[from.index()].zip(group_of[to.index()])
+            && (from != to || style == LineStyle::Cycle)
+        {
+            let strongest = joined.entry((from, to)).or_insert(style);
+            *strongest = style.max(*strongest);
+        }
     }
+    let edges: Vec<_> =
+        joined.into_iter().map(|((from, to), style)| Edge { from, to, style }).collect();
+    let mut slots = node_slots(&shown, &edges, previous);
+    let pieces = lay_trunks(&mut slots, &edges);
+    let mut by_column = slots::by_column(&slots);
     if previous.is_none() {
         start_order(&mut slots);
     }
-    arrange(&mut slots, &mut by_column);
+    slots::arrange(&mut slots, &mut by_column);
 
     let top = slots.iter().map(|slot| slot.y).fold(f32::INFINITY, f32::min) - MARGIN - NODE_HEIGHT;
     let top = if previous.is_some() { top.min(0.0) } else { top };
-    let extents = extents(model, &shown, &by_column);
+    let extents = extents(&shown, &by_column);
     let remarks = remarks(model);
-    let nodes = shown.iter().zip(&slots).map(|(&variable, slot)| {
+    let nodes = shown.iter().zip(&slots).map(|(group, slot)| {
         let Extent { left, right } = extents[slot.column];
-        let name = &model[variable].name;
         SceneNode {
-            name: name.clone(),
-            variable,
+            name: group.name.clone(),
+            variables: group.variables.clone(),
+            fold: group.fold.clone(),
             mode: None,
-            role: model[variable].role,
+            role: group.role,
             centre: [(left + right) / 2.0, slot.y - top],
             width: right - left,
-            remark: remarks.get(&**name).copied(),
+            remark: remarks.get(&*group.name).copied(),
         }
     });
-    let lines = pieces.iter().map(|piece| {
+    let lines = pieces.into_iter().map(|piece| {
         let [start, end] = [&slots[piece.start], &slots[piece.end]];
         let mut points =
             route(extents[start.column], start.y - top, extents[end.column], end.y - top);
@@ -136,7 +118,14 @@ pub fn dependencies(model: &Model, view: &View, previous: Option<&Scene>) -> Sce
             points.push([extents[end.column].right, end.y - top]);
         }
         let to = ends_at_node.then_some(piece.end);
-        Line { from: piece.source, to, points, style: piece.style, rows: Vec::new() }
+        Line {
+            from: piece.source,
+            to,
+            points,
+            style: piece.style,
+            targets: piece.targets,
+            label: None,
+        }
     });
     let bottom = slots.iter().map(|slot| slot.y - top).fold(0.0, f32::max) + NODE_HEIGHT + MARGIN;
     Scene {
@@ -146,22 +135,14 @@ pub fn dependencies(model: &Model, view: &View, previous: Option<&Scene>) -> Sce
     }
 }
 
-fn node_slots(
-    model: &Model,
-    shown: &[VariableId],
-    edges: &[Edge],
-    previous: Option<&Scene>,
-) -> Vec<Slot> {
+fn node_slots(shown: &[Group], edges: &[Edge], previous: Option<&Scene>) -> Vec<Slot> {
     let earlier = previous.iter().flat_map(|scene| &scene.nodes);
     let heights: FxHashMap<_, _> = earlier.map(|node| (&*node.name, node.centre[1])).collect();
-    let slots = shown.iter().zip(columns(model, shown, edges)).map(|(id, column)| {
-        let y = heights.get(&*model[*id].name).copied();
+    let slots = shown.iter().zip(columns(shown, edges)).map(|(group, column)| {
+        let y = heights.get(&*group.name).copied();
         Slot {
-            column,
-            y: y.unwrap_or(id.0 as f32),
-            pitch: NODE_PITCH,
-            sides: Default::default(),
             is_pinned: y.is_some(),
+            ..Slot::new(column, y.unwrap_or(group.variables[0].0 as f32), NODE_PITCH)
         }
     });
     slots.collect()
@@ -176,36 +157,35 @@ fn lay_trunks(slots: &mut Vec<Slot>, edges: &[Edge]) -> Vec<Piece> {
         let mut start = from;
         for column in slots[from].column + 1..slots[to].column {
             let index = *trunks.entry((from, column)).or_insert_with(|| {
-                pieces.push(Piece { source: from, start, end: slots.len(), style });
-                slots.push(Slot {
-                    column,
-                    y: slots[from].y,
-                    pitch: TRUNK_PITCH,
-                    sides: Default::default(),
-                    is_pinned: false,
+                pieces.push(Piece {
+                    source: from,
+                    start,
+                    end: slots.len(),
+                    style,
+                    targets: Vec::new(),
                 });
+                slots.push(Slot::new(column, slots[from].y, TRUNK_PITCH));
                 pieces.len() - 1
             });
             pieces[index].style = pieces[index].style.max(style);
+            pieces[index].targets.push(to);
             start = pieces[index].end;
         }
-        pieces.push(Piece { source: from, start, end: to, style });
+        pieces.push(Piece { source: from, start, end: to, style, targets: vec![to] });
     }
     for &Piece { start, end, .. } in pieces.iter().filter(|piece| piece.start != piece.end) {
-        let is_forward = slots[start].column < slots[end].column;
-        slots[start].sides[usize::from(is_forward)].push(end);
-        slots[end].sides[usize::from(!is_forward)].push(start);
+        slots::join(slots, start, end);
     }
     pieces
 }
 
 /// A fuller column has more lines leaving it, and so a wider gap after it.
-fn extents(model: &Model, shown: &[VariableId], columns: &[Vec<usize>]) -> Vec<Extent> {
+fn extents(shown: &[Group], columns: &[Vec<usize>]) -> Vec<Extent> {
     let mut extents = Vec::new();
     let mut left = MARGIN;
     for column in columns {
         let variables = column.iter().filter_map(|slot| shown.get(*slot));
-        let width = variables.map(|id| node_width(&model[*id].name)).fold(0.0, f32::max);
+        let width = variables.map(|group| node_width(&group.name)).fold(0.0, f32::max);
         extents.push(Extent { left, right: left + width });
         left += width + (NARROWEST_GAP + GAP_PER_SLOT * column.len() as f32).min(WIDEST_GAP);
     }
@@ -214,8 +194,8 @@ fn extents(model: &Model, shown: &[VariableId], columns: &[Vec<usize>]) -> Vec<E
 
 fn remarks(model: &Model) -> FxHashMap<&str, &'static str> {
     let remarks = model.findings.iter().filter_map(|finding| match finding.problem.kind {
-        Kind::LeftOrphan => Some((&*finding.subject, "left orphan")),
-        Kind::RightOrphan => Some((&*finding.subject, "right orphan")),
+        Kind::LeftOrphan => Some((&*finding.subject, "reads nothing")),
+        Kind::RightOrphan => Some((&*finding.subject, "unused")),
         _ => None,
     });
     remarks.collect()
@@ -252,7 +232,7 @@ fn route(from: Extent, from_y: f32, to: Extent, to_y: f32) -> Vec<Point> {
 }
 
 /// Each variable stands right of all that it reads, as far as circles allow.
-fn columns(model: &Model, shown: &[VariableId], edges: &[Edge]) -> Vec<usize> {
+fn columns(shown: &[Group], edges: &[Edge]) -> Vec<usize> {
     // Within a circle only new values decide the order; within one of those, the declarations do.
     let circle = component_ranks(shown.len(), edges.iter());
     let within =
@@ -264,13 +244,12 @@ fn columns(model: &Model, shown: &[VariableId], edges: &[Edge]) -> Vec<usize> {
     let mut forward: Vec<_> = edges.iter().filter(counts).collect();
     forward.sort_by_key(|edge| key(edge.from));
     let mut columns: Vec<_> =
-        shown.iter().map(|id| usize::from(model[*id].role != Role::Monitored)).collect();
+        shown.iter().map(|group| usize::from(group.role != Role::Monitored)).collect();
     for edge in forward {
         columns[edge.to] = columns[edge.to].max(columns[edge.from] + 1);
     }
     let is_read: FxHashSet<_> = edges.iter().map(|edge| edge.from).collect();
-    let is_output =
-        |node: &usize| model[shown[*node]].role == Role::Controlled && !is_read.contains(node);
+    let is_output = |node: &usize| shown[*node].role == Role::Controlled && !is_read.contains(node);
     let last = (0..shown.len())
         .map(|node| columns[node] + usize::from(!is_output(&node)))
         .max()
@@ -309,68 +288,5 @@ fn start_order(slots: &mut [Slot]) {
             slots[slot].y = height;
             pending.extend(slots[slot].sides[0].iter().rev());
         }
-    }
-}
-
-/// Sweeps to and fro, drawing each slot towards its neighbours in the column just placed.
-fn arrange(slots: &mut [Slot], columns: &mut [Vec<usize>]) {
-    for sweep in 0..SWEEPS {
-        let side = sweep % 2;
-        let count = columns.len();
-        for index in (0..count).map(|index| if side == 0 { index } else { count - 1 - index }) {
-            for &slot in &columns[index] {
-                // A node with many neighbours is everywhere, and so says little about where to be.
-                let pulls = slots[slot].sides[side].iter().map(|other| {
-                    (slots[*other].y, (slots[*other].sides[1 - side].len().max(1) as f32).powi(-2))
-                });
-                let (sum, weight) = pulls.fold((0.0, 0.0), |(sum, total), (y, weight)| {
-                    (sum + y * weight, total + weight)
-                });
-                if weight > 0.0 && !slots[slot].is_pinned {
-                    slots[slot].y = sum / weight;
-                }
-            }
-            columns[index].sort_by(|a, b| slots[*a].y.total_cmp(&slots[*b].y));
-            spread(slots, &columns[index]);
-        }
-    }
-}
-
-/// Slots that touch, and so move as one.
-struct Block {
-    slots: usize,
-    weight: f32,
-    /// The weighted sum of where each of them wants the column to start.
-    pull: f32,
-}
-
-impl Block {
-    fn base(&self) -> f32 {
-        self.pull / self.weight
-    }
-}
-
-/// Moves the slots of a column, in order, as little as it takes for them not to overlap. This is
-/// isotonic regression, by pooling adjacent violators.
-fn spread(slots: &mut [Slot], column: &[usize]) {
-    let mut blocks = Vec::<Block>::new();
-    let mut offsets = Vec::new();
-    let mut offset = 0.0;
-    for &slot in column {
-        offset += slots[slot].pitch / 2.0;
-        offsets.push(offset);
-        let weight = if slots[slot].is_pinned { PINNED_WEIGHT } else { 1.0 };
-        let mut block = Block { slots: 1, weight, pull: weight * (slots[slot].y - offset) };
-        while let Some(earlier) = blocks.pop_if(|earlier| earlier.base() > block.base()) {
-            block.slots += earlier.slots;
-            block.weight += earlier.weight;
-            block.pull += earlier.pull;
-        }
-        blocks.push(block);
-        offset += slots[slot].pitch / 2.0;
-    }
-    let bases = blocks.iter().flat_map(|block| std::iter::repeat_n(block.base(), block.slots));
-    for ((slot, offset), base) in column.iter().zip(offsets).zip(bases) {
-        slots[*slot].y = base + offset;
     }
 }

@@ -1,14 +1,19 @@
 //! The dependency graph and mode diagrams, laid out once for the window and for SVG.
 
+mod folding;
 mod layers;
 mod modes;
+mod paths;
+mod slots;
 
 use std::fmt::Write;
 
 use maud::{Markup, html};
 
-pub use layers::{View, dependencies};
+pub use folding::{Fold, View};
+pub use layers::dependencies;
 pub use modes::mode_diagram;
+pub use paths::Paths;
 
 use crate::model::{Model, Role, VariableId};
 
@@ -16,6 +21,8 @@ pub const NODE_HEIGHT: f32 = 26.0;
 pub const FONT_SIZE: f32 = 13.0;
 /// The width of a monospaced character, as a share of the font's size.
 pub const CHARACTER_ASPECT: f32 = 0.61;
+pub const LABEL_FONT_SIZE: f32 = 12.0;
+pub const LABEL_LINE_HEIGHT: f32 = 16.0;
 const NODE_PADDING: f32 = 36.0;
 /// From the CJK radicals on, characters take two columns.
 const FIRST_WIDE: char = '\u{2e80}';
@@ -35,8 +42,10 @@ pub struct Scene {
 #[derive(Clone, Debug)]
 pub struct SceneNode {
     pub name: String,
-    pub variable: VariableId,
-    /// In a mode diagram, which of the variable's modes it is.
+    /// One, unless it is a fold.
+    pub variables: Vec<VariableId>,
+    pub fold: Option<Fold>,
+    /// In a mode diagram, which of the variable's modes it is; `None` for any mode.
     pub mode: Option<i64>,
     pub role: Role,
     pub centre: Point,
@@ -53,7 +62,18 @@ pub struct Line {
     pub to: Option<usize>,
     pub points: Vec<Point>,
     pub style: LineStyle,
-    /// In a mode diagram, the rows that make this transition.
+    /// The nodes that its edges end at.
+    pub targets: Vec<usize>,
+    pub label: Option<Label>,
+}
+
+/// The event on an arrow of a mode diagram.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub lines: Vec<String>,
+    pub centre: Point,
+    pub size: Point,
+    /// Those of the table that make this transition.
     pub rows: Vec<usize>,
 }
 
@@ -68,15 +88,6 @@ pub enum LineStyle {
 }
 
 impl Line {
-    pub fn label(&self) -> String {
-        self.rows.iter().map(|row| (row + 1).to_string()).collect::<Vec<_>>().join(", ")
-    }
-
-    /// Nearer its start than its end, where lines that cross in the middle are apart.
-    pub fn label_position(&self) -> Point {
-        self.points[self.points.len() * 2 / 5]
-    }
-
     /// The three corners of its arrowhead.
     pub fn arrowhead(&self, length: f32) -> Option<[Point; 3]> {
         let (&[[x0, y0], [x, y]], _) = self.points.last_chunk().zip(self.to)?;
@@ -103,8 +114,12 @@ pub fn role_css(role: Role) -> &'static str {
 
 /// Room for a name in a monospaced font, with an icon beside it.
 fn node_width(name: &str) -> f32 {
-    let columns: f32 = name.chars().map(|it| if it >= FIRST_WIDE { 2.0 } else { 1.0 }).sum();
-    columns * FONT_SIZE * CHARACTER_ASPECT + NODE_PADDING
+    text_width(name, FONT_SIZE) + NODE_PADDING
+}
+
+fn text_width(text: &str, font_size: f32) -> f32 {
+    let columns: f32 = text.chars().map(|it| if it >= FIRST_WIDE { 2.0 } else { 1.0 }).sum();
+    columns * font_size * CHARACTER_ASPECT
 }
 
 /// Points along a cubic curve, without its first.
@@ -136,9 +151,12 @@ pub fn svg(scene: &Scene) -> Markup {
                     stroke-dasharray=[(line.style == LineStyle::Old).then_some("5 4")] {}
                 @if let Some(corners) = line.arrowhead(7.0 + thickness) { polygon points=(points(&corners)) fill=(colour) {} }
             }
-            @for line in scene.lines.iter().filter(|line| !line.rows.is_empty()) {
-                @let [x, y] = line.label_position();
-                text x=(x.round()) y=(y.round() + 4.0) stroke="white" stroke-width="6" paint-order="stroke" { (line.label()) }
+            @for label in scene.lines.iter().filter_map(|line| line.label.as_ref()) {
+                @let ([x, y], [width, height]) = (label.centre.map(f32::round), label.size.map(f32::round));
+                rect x=(x - width / 2.0) y=(y - height / 2.0) width=(width) height=(height) fill="white" {}
+                @for (index, text) in label.lines.iter().enumerate() {
+                    text x=(x) y=(y - height / 2.0 + LABEL_FONT_SIZE + index as f32 * LABEL_LINE_HEIGHT) font-size=(LABEL_FONT_SIZE) { (text) }
+                }
             }
             @for node in &scene.nodes {
                 @let ([x, y], colour) = (node.centre.map(f32::round), role_css(node.role));

@@ -1,96 +1,139 @@
-//! The boxes and lines of a scene, shown by egui_graphs.
+//! The boxes and lines that are in view, handed to egui_graphs, which draws them and finds what
+//! the pointer hovers over, clicks and drags.
 //!
 //! egui_graphs asks for another frame whenever it draws, which would keep a core busy. So it draws
 //! only when something has changed, and otherwise its shapes are painted again as they were.
 
-use std::rc::Rc;
-
 use eframe::egui::emath::TSTransform;
-use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, Ui, UiBuilder};
-use egui_graphs::{GraphView, MetadataFrame, SettingsInteraction, SettingsNavigation};
-use petgraph::stable_graph::NodeIndex;
+use eframe::egui::{Color32, Event, Rect, Response, Sense, Shape, Stroke, Ui, UiBuilder};
+use egui_graphs::{GraphChange, GraphView, MetadataFrame, SettingsInteraction, SettingsNavigation};
+use rustc_hash::FxHashMap;
 
-use super::outline;
+use super::Gesture;
 use super::shapes::{AsPlaced, Graph, Plate, Wire};
-use crate::exchange::pictures::Scene;
 
-/// A scene as a graph, with the shapes last drawn for it.
+/// All that one frame shows.
+#[derive(PartialEq)]
+pub struct Picture {
+    pub area: Rect,
+    pub camera: TSTransform,
+    pub plates: Vec<Plate>,
+    pub wires: Vec<Wire>,
+}
+
+/// The last picture drawn, and what the pointer is doing in it. Nodes are the scene's.
 #[derive(Default)]
 pub struct Figure {
-    graph: Graph,
-    /// The area and the camera that `shapes` were drawn for.
-    drawn_for: Option<(Rect, TSTransform)>,
+    pub hovered: Option<usize>,
+    pub dragged: Option<usize>,
+    drawn: Option<Picture>,
     shapes: Vec<Shape>,
 }
 
 impl Figure {
-    pub fn new(scene: &Scene) -> Figure {
-        let mut graph = Graph::new();
-        for node in &scene.nodes {
-            let plate =
-                Plate { outline: outline(node), fill: Color32::TRANSPARENT, stroke: Stroke::NONE };
-            graph.add_node_custom(plate, |added| added.set_location(node.centre.into()));
+    pub fn show(&mut self, ui: &mut Ui, picture: Picture) -> (Response, Option<Gesture>) {
+        let mut ui = ui.new_child(UiBuilder::new().max_rect(picture.area));
+        ui.shrink_clip_rect(picture.area);
+        let is_pointer = |event: &Event| {
+            matches!(
+                event,
+                Event::PointerMoved(_) | Event::PointerButton { .. } | Event::PointerGone
+            )
+        };
+        if self.drawn.as_ref() == Some(&picture) && !ui.input(|it| it.events.iter().any(is_pointer))
+        {
+            let (response, painter) =
+                ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
+            painter.extend(self.shapes.iter().cloned());
+            return (response, None);
         }
-        for line in &scene.lines {
-            let points: Vec<Pos2> = line.points.iter().copied().map(Pos2::from).collect();
-            let wire = Wire {
-                line: Rc::new(line.clone()),
-                bounds: Rect::from_points(&points),
-                stroke: Stroke::NONE,
-            };
-            let [from, to] = [line.from, line.to.unwrap_or(line.from)].map(NodeIndex::new);
-            graph.add_edge_custom(from, to, wire, |_| {});
-        }
-        Figure { graph, ..Figure::default() }
-    }
-
-    pub fn colour_node(&mut self, index: usize, fill: Color32, stroke: Stroke) {
-        let plate = self.graph.g_mut()[NodeIndex::new(index)].payload_mut();
-        if (plate.fill, plate.stroke) != (fill, stroke) {
-            plate.fill = fill;
-            plate.stroke = stroke;
-            self.drawn_for = None;
-        }
-    }
-
-    /// In the order of the scene's lines.
-    pub fn colour_lines(&mut self, strokes: impl Iterator<Item = Stroke>) {
-        for (edge, stroke) in self.graph.g_mut().edge_weights_mut().zip(strokes) {
-            if std::mem::replace(&mut edge.payload_mut().stroke, stroke) != stroke {
-                self.drawn_for = None;
-            }
-        }
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, area: Rect, camera: TSTransform) {
-        let mut ui = ui.new_child(UiBuilder::new().max_rect(area));
-        ui.shrink_clip_rect(area);
-        if self.drawn_for == Some((area, camera)) {
-            return ui.painter().extend(self.shapes.iter().cloned());
-        }
+        let mut graph = self.graph(&picture);
         let id = Some(ui.id().value().to_string());
         let mut wanted = MetadataFrame::new(id.clone());
-        wanted.zoom = camera.scaling;
-        wanted.pan = camera.translation - area.min.to_vec2();
+        wanted.zoom = picture.camera.scaling;
+        wanted.pan = picture.camera.translation - picture.area.min.to_vec2();
         wanted.clone().save(&mut ui);
         let layer = ui.layer_id();
         let first = ui.ctx().graphics_mut(|layers| layers.entry(layer).next_idx().0);
-        GraphView::<AsPlaced, AsPlaced>::new()
+        let shown = GraphView::<AsPlaced, AsPlaced>::new()
             .with_id(id.clone())
             .with_interactions(
-                &SettingsInteraction::new().with_dragging_enabled(false).with_hover_enabled(false),
+                &SettingsInteraction::new()
+                    .with_dragging_enabled(true)
+                    .with_node_selection_enabled(true),
             )
             .with_navigations(&SettingsNavigation::new().with_fit_to_screen_enabled(false))
-            .show(&mut ui, &mut self.graph);
+            .show(&mut ui, &mut graph);
         self.shapes = ui.ctx().graphics_mut(|layers| {
             layers.entry(layer).all_entries().skip(first).map(|it| it.shape.clone()).collect()
         });
         // It moves the camera itself when it is first shown, and when its area moves.
         let used = MetadataFrame::new(id).load(&ui);
-        self.drawn_for =
-            ((used.zoom, used.pan) == (wanted.zoom, wanted.pan)).then_some((area, camera));
-        if self.drawn_for.is_none() {
+        self.drawn = ((used.zoom, used.pan) == (wanted.zoom, wanted.pan)).then_some(picture);
+        if self.drawn.is_none() {
             ui.ctx().request_discard("the graph was drawn with another camera");
         }
+        let gesture = self.follow(&graph, &shown.response, &shown.changes);
+        (shown.response, gesture)
+    }
+
+    fn graph(&self, picture: &Picture) -> Graph {
+        let mut graph = Graph::new();
+        let mut indices = FxHashMap::default();
+        let mut add = |graph: &mut Graph, plate: Plate| {
+            *indices.entry(plate.node).or_insert_with(|| {
+                graph.add_node_custom(plate, |added| {
+                    added.set_location(plate.outline.center());
+                    added.set_dragged(self.dragged == Some(plate.node));
+                })
+            })
+        };
+        for plate in &picture.plates {
+            add(&mut graph, *plate);
+        }
+        for wire in &picture.wires {
+            let line = wire.line();
+            let out_of_view = |node| Plate {
+                node,
+                outline: Rect::from_pos(wire.bounds.min).shrink(1.0),
+                fill: Color32::TRANSPARENT,
+                stroke: Stroke::NONE,
+            };
+            let [from, to] = [line.from, line.to.unwrap_or(line.from)]
+                .map(|node| add(&mut graph, out_of_view(node)));
+            // From the reader, since adding an edge walks all the others of its first node, and
+            // an input may have thousands.
+            graph.add_edge_custom(to, from, wire.clone(), |_| {});
+        }
+        graph
+    }
+
+    fn follow(
+        &mut self,
+        graph: &Graph,
+        response: &Response,
+        changes: &[GraphChange],
+    ) -> Option<Gesture> {
+        let node = |index: petgraph::graph::NodeIndex| graph.g()[index].payload().node;
+        self.hovered = graph.hovered_node().map(node);
+        let dragged = std::mem::replace(&mut self.dragged, graph.dragged_node().map(node));
+        for change in changes {
+            match change {
+                GraphChange::NodeSelected { node: index } => {
+                    return Some(Gesture::Selected(node(*index)));
+                }
+                GraphChange::NodeDoubleClicked { node: index } => {
+                    return Some(Gesture::Opened(node(*index)));
+                }
+                _ => {}
+            }
+        }
+        if response.drag_stopped()
+            && let Some((from, to)) = dragged.zip(self.hovered)
+            && from != to
+        {
+            return Some(Gesture::Joined { from, to });
+        }
+        response.clicked().then_some(Gesture::Cleared)
     }
 }

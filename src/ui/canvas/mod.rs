@@ -1,60 +1,107 @@
-//! A laid-out picture that can be dragged and zoomed, with labels and nodes that take clicks.
+//! A laid-out picture that can be moved and zoomed, whose nodes can be selected and dragged.
+//!
+//! A frame costs what is in view, however large the picture: from afar, nodes are only spots.
 
+mod camera;
 mod figure;
+mod labels;
 mod shapes;
 
+use std::sync::Arc;
+
 use eframe::egui::emath::TSTransform;
-use eframe::egui::{Align2, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, vec2};
+use eframe::egui::{
+    CursorIcon, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, vec2,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kit::named;
-use super::theme::{Palette, role_icon};
-use crate::exchange::pictures::{
-    CHARACTER_ASPECT, FONT_SIZE, Line, LineStyle, NODE_HEIGHT, Scene, SceneNode,
-};
-use figure::Figure;
+use super::theme::{Palette, line};
+use crate::exchange::pictures::{LineStyle, NODE_HEIGHT, Scene, SceneNode};
+use crate::model::Model;
+use camera::Camera;
+use figure::{Figure, Picture};
+use shapes::{Plate, Wire};
 
 /// Below this zoom, text cannot be read and is left out, with the other details.
-const SMALLEST_LEGIBLE: f32 = 0.38;
-/// A picture that would fit only at a smaller zoom than this first shows its top left corner.
-const SMALLEST_AT_FIRST: f32 = 0.55;
-/// A node lower than this on screen is a plain spot, and takes no clicks.
-const SMALLEST_BOX: f32 = 6.0;
-const LEAST_ZOOM: f32 = 0.001;
-const MOST_ZOOM: f32 = 3.0;
-/// Fitting enlarges a small picture no more than this.
-const MOST_FITTED_ZOOM: f32 = 1.2;
+const SMALLEST_LEGIBLE: f32 = 0.5;
+/// With more nodes than this in view they are spots, with no lines between them.
+const MOST_NODES: usize = 500;
+/// Of more lines than this, those that only pass through the view are left out first.
+const MOST_LINES: usize = 900;
 
 /// A picture, and the camera on it.
 #[derive(Default)]
 pub struct Canvas {
+    scene: Arc<Scene>,
+    /// Of each line.
+    bounds: Vec<Rect>,
+    /// How far nodes have been dragged from where the layout put them.
+    shifts: FxHashMap<usize, Vec2>,
     figure: Figure,
     camera: Camera,
-}
-
-/// Which part of the picture is in view.
-#[derive(Clone, Copy, Default)]
-enum Camera {
-    #[default]
-    Legible,
-    Whole,
-    At {
-        centre: Vec2,
-        zoom: f32,
-    },
+    /// The node that the context menu was opened on.
+    menu_node: Option<usize>,
 }
 
 /// How a node is highlighted.
 #[derive(Default)]
 pub struct Look {
+    pub is_mode: bool,
     pub is_selected: bool,
     pub is_lit: bool,
+    pub is_faded: bool,
+    pub warning: Option<&'static str>,
     pub caption: Option<String>,
 }
 
+/// How a line is highlighted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Emphasis {
+    Lit,
+    Plain,
+    Faded,
+}
+
+/// What dragging a node does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dragging {
+    Moves,
+    Joins,
+}
+
+/// What the user has done. Nodes and lines are given by their positions in the scene.
+#[derive(Clone, Copy)]
+pub enum Gesture {
+    Selected(usize),
+    Opened(usize),
+    Joined { from: usize, to: usize },
+    LabelClicked(usize),
+    Cleared,
+}
+
+/// How a scene is to be shown.
+pub struct Styling<'a> {
+    pub model: &'a Model,
+    pub dragging: Dragging,
+    pub look: &'a dyn Fn(usize) -> Look,
+    pub emphasis: &'a dyn Fn(usize) -> Emphasis,
+}
+
 impl Canvas {
-    /// To be called whenever the scene's nodes or lines have changed.
-    pub fn load(&mut self, scene: &Scene) {
-        self.figure = Figure::new(scene);
+    pub fn scene(&self) -> Arc<Scene> {
+        self.scene.clone()
+    }
+
+    pub fn load(&mut self, scene: Scene) {
+        let bounds = |points: &[_]| {
+            points.iter().fold(Rect::NOTHING, |rect, it| rect.union(Rect::from_pos(Pos2::from(it))))
+        };
+        self.bounds = scene.lines.iter().map(|line| bounds(&line.points)).collect();
+        self.scene = Arc::new(scene);
+        self.shifts.clear();
+        self.figure = Figure::default();
+        self.menu_node = None;
     }
 
     pub fn fit(&mut self) {
@@ -69,139 +116,203 @@ impl Canvas {
         self.camera = Camera::At { centre: node.centre.into(), zoom: 1.0 };
     }
 
-    /// Calls `respond` for each node that is in view and large enough to click.
+    /// Fills what is left of `ui`. `menu` fills the context menu of a node.
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        scene: &Scene,
-        look: impl Fn(&SceneNode) -> Look,
-        is_lit: impl Fn(&Line) -> bool,
-        mut respond: impl FnMut(&SceneNode, Response),
-    ) {
+        styling: &Styling,
+        menu: impl FnOnce(&mut Ui, usize),
+    ) -> Option<Gesture> {
         let area = ui.available_rect_before_wrap();
         let palette = Palette::of(ui);
-        let camera = self.transform(scene, area);
-        let zoom = camera.scaling;
-        let mut visible = Vec::new();
-        for (index, node) in scene.nodes.iter().enumerate() {
-            let rect = camera * outline(node);
-            if !area.intersects(rect) {
+        let painter = ui.painter_at(area);
+        let camera = self.camera.transform(self.scene.size.into(), area);
+        let in_view = camera.inverse() * area;
+        let mut nodes: Vec<_> = (0..self.scene.nodes.len())
+            .filter(|node| self.outline(*node).intersects(in_view))
+            .collect();
+        let mut picture = Picture { area, camera, plates: Vec::new(), wires: Vec::new() };
+        if nodes.len() > MOST_NODES {
+            self.spots(&painter, camera, &std::mem::take(&mut nodes), &palette);
+        } else {
+            picture.wires = self.wires(in_view, camera.scaling, styling, &palette);
+        }
+        let looks: Vec<_> = nodes.iter().map(|node| (styling.look)(*node)).collect();
+        picture.plates = nodes
+            .iter()
+            .zip(&looks)
+            .map(|(node, look)| self.plate(*node, look, &palette))
+            .collect();
+        let (background, mut gesture) = self.figure.show(ui, picture);
+
+        if camera.scaling >= SMALLEST_LEGIBLE {
+            for (node, look) in nodes.into_iter().zip(looks) {
+                let rect = camera * self.outline(node);
+                labels::node(&painter, &self.scene.nodes[node], rect, &look, &palette);
+                let spot =
+                    ui.interact(rect.intersect(area), ui.id().with(("node", node)), Sense::hover());
+                let state = if look.is_faded { " [faded]" } else { "" };
+                named(spot, &format!("Node {}{state}", self.scene.nodes[node].name));
+            }
+            if styling.dragging == Dragging::Joins {
+                gesture = self.events(ui, &painter, camera, styling).or(gesture);
+            }
+        }
+        self.follow_drag(ui, &painter, &background, camera, styling.dragging);
+        if background.secondary_clicked() {
+            self.menu_node = self.figure.hovered;
+        }
+        if let Some(node) = self.menu_node {
+            background.context_menu(|ui| menu(ui, node));
+        }
+        gesture
+    }
+
+    fn shift(&self, node: usize) -> Vec2 {
+        self.shifts.get(&node).copied().unwrap_or_default()
+    }
+
+    fn outline(&self, index: usize) -> Rect {
+        let node = &self.scene.nodes[index];
+        Rect::from_center_size(
+            Pos2::from(node.centre) + self.shift(index),
+            vec2(node.width, NODE_HEIGHT),
+        )
+    }
+
+    fn plate(&self, node: usize, look: &Look, palette: &Palette) -> Plate {
+        let colour =
+            if look.is_faded { palette.rule } else { palette.role(self.scene.nodes[node].role) };
+        let is_lit = look.is_lit || self.figure.hovered == Some(node);
+        let stroke = match look.warning {
+            _ if look.is_selected => Stroke::new(line::STRONG, palette.accent),
+            Some(_) if !look.is_faded => Stroke::new(line::STRONG, palette.caution),
+            _ => Stroke::new(line::HAIR, colour),
+        };
+        let fill = palette.paper.lerp_to_gamma(colour, if is_lit { 0.25 } else { 0.07 });
+        Plate { node, outline: self.outline(node), fill, stroke }
+    }
+
+    fn wires(&self, in_view: Rect, zoom: f32, styling: &Styling, palette: &Palette) -> Vec<Wire> {
+        let mut lines = Vec::new();
+        for (index, bounds) in self.bounds.iter().enumerate() {
+            if bounds.intersects(in_view)
+                || !self.shifts.is_empty() && self.shifts_of(index) != [Vec2::ZERO; 2]
+            {
+                let points = &self.scene.lines[index].points;
+                let ends = [points[0], points[points.len() - 1]];
+                let ends_outside =
+                    ends.into_iter().filter(|end| !in_view.contains(end.into())).count();
+                lines.push((ends_outside, (styling.emphasis)(index), index));
+            }
+        }
+        if lines.len() > MOST_LINES {
+            lines.select_nth_unstable(MOST_LINES);
+            lines.truncate(MOST_LINES);
+        }
+        // Those that are lit lie on top.
+        lines.sort_unstable_by_key(|(_, emphasis, index)| (std::cmp::Reverse(*emphasis), *index));
+        let width = zoom.clamp(0.4, line::HAIR);
+        let wires = lines.into_iter().map(|(_, emphasis, index)| {
+            let stroke = match (self.scene.lines[index].style, emphasis) {
+                (LineStyle::Cycle, _) => Stroke::new(line::STRONG, palette.bad),
+                (_, Emphasis::Lit) => Stroke::new(line::STRONG * width, palette.accent),
+                (_, Emphasis::Plain) => Stroke::new(width, palette.quiet),
+                (_, Emphasis::Faded) => Stroke::new(width, palette.rule),
+            };
+            Wire {
+                scene: self.scene.clone(),
+                index,
+                bounds: self.bounds[index],
+                stroke,
+                shifts: self.shifts_of(index),
+            }
+        });
+        wires.collect()
+    }
+
+    /// Only the stretches that touch a node follow it.
+    fn shifts_of(&self, index: usize) -> [Vec2; 2] {
+        let line = &self.scene.lines[index];
+        let node = &self.scene.nodes[line.from];
+        let starts_at_node = (line.points[0][0] - node.centre[0]).abs() <= node.width / 2.0 + 1.0;
+        let start = if starts_at_node { self.shift(line.from) } else { Vec2::ZERO };
+        [start, line.to.map_or(Vec2::ZERO, |node| self.shift(node))]
+    }
+
+    /// One for each place on the screen that has any nodes.
+    fn spots(&self, painter: &Painter, camera: TSTransform, nodes: &[usize], palette: &Palette) {
+        let mut mesh = Mesh::default();
+        let mut taken = FxHashSet::default();
+        for &node in nodes {
+            let rect = camera * self.outline(node);
+            if taken.insert((rect.left() as i32, (rect.top() / line::STRONG) as i32)) {
+                let rect =
+                    Rect::from_min_size(rect.min, rect.size().max(Vec2::splat(line::STRONG)));
+                mesh.add_colored_rect(
+                    rect,
+                    palette.role(self.scene.nodes[node].role).gamma_multiply(0.6),
+                );
+            }
+        }
+        painter.add(mesh);
+    }
+
+    fn events(
+        &self,
+        ui: &Ui,
+        painter: &Painter,
+        camera: TSTransform,
+        styling: &Styling,
+    ) -> Option<Gesture> {
+        let mut gesture = None;
+        for (index, line) in self.scene.lines.iter().enumerate() {
+            let Some(label) = &line.label else { continue };
+            let rect = camera * Rect::from_center_size(label.centre.into(), label.size.into());
+            if !painter.clip_rect().intersects(rect) {
                 continue;
             }
-            let is_clickable = rect.height() >= SMALLEST_BOX;
-            let look = if is_clickable { look(node) } else { Look::default() };
-            let colour = palette.role(node.role);
-            let fill = palette.paper.lerp_to_gamma(colour, if look.is_lit { 0.35 } else { 0.08 });
-            let stroke = match node.remark {
-                _ if look.is_selected => Stroke::new(2.5, palette.accent),
-                Some(_) => Stroke::new(1.5, palette.caution),
-                None => Stroke::new(if look.is_lit { 2.0 } else { 1.0 }, colour),
-            };
-            self.figure.colour_node(index, fill, stroke);
-            if is_clickable {
-                visible.push((node, rect, look));
+            let response = ui.interact(
+                rect.intersect(painter.clip_rect()),
+                ui.id().with(("label", index)),
+                Sense::CLICK,
+            );
+            let is_lit = response.hovered() || (styling.emphasis)(index) == Emphasis::Lit;
+            labels::event(ui, painter, label, rect, styling.model, is_lit);
+            let name =
+                format!("From {}: {}", self.scene.nodes[line.from].name, label.lines.join(" "));
+            if named(response, &name).on_hover_cursor(CursorIcon::PointingHand).clicked() {
+                gesture = Some(Gesture::LabelClicked(index));
             }
         }
-        self.figure.colour_lines(scene.lines.iter().map(|line| match line.style {
-            LineStyle::Cycle => Stroke::new(3.0, palette.bad),
-            _ if is_lit(line) => Stroke::new(2.2, palette.accent),
-            _ => Stroke::new(zoom.clamp(0.3, 1.2), palette.quiet),
-        }));
-        self.figure.show(ui, area, camera);
+        gesture
+    }
 
-        let (background, painter) = ui.allocate_painter(area.size(), Sense::click_and_drag());
-        if zoom >= SMALLEST_LEGIBLE {
-            label_lines(&painter, scene, camera, &palette);
-        }
-        for (node, rect, look) in visible {
-            if zoom >= SMALLEST_LEGIBLE {
-                label_node(&painter, node, rect, look.caption, &palette);
+    fn follow_drag(
+        &mut self,
+        ui: &Ui,
+        painter: &Painter,
+        background: &Response,
+        camera: TSTransform,
+        dragging: Dragging,
+    ) {
+        let mut drag = background.drag_delta();
+        if let Some(node) = self.figure.dragged
+            && background.dragged()
+        {
+            let drag = std::mem::take(&mut drag);
+            match (dragging, background.interact_pointer_pos()) {
+                (Dragging::Moves, _) => {
+                    *self.shifts.entry(node).or_default() += drag / camera.scaling
+                }
+                (Dragging::Joins, Some(pointer)) => {
+                    let stroke = Stroke::new(line::STRONG, Palette::of(ui).accent);
+                    painter.line_segment([camera * self.outline(node).center(), pointer], stroke);
+                    painter.circle_filled(pointer, 2.0 * line::STRONG, stroke.color);
+                }
+                (Dragging::Joins, None) => {}
             }
-            let id = ui.id().with((node.variable, node.mode));
-            let response = ui.interact(rect.intersect(area), id, Sense::CLICK);
-            respond(node, named(response, &format!("Node {}", node.name)));
         }
-        self.steer(ui, &background, camera);
-    }
-
-    fn transform(&self, scene: &Scene, area: Rect) -> TSTransform {
-        let size = Vec2::from(scene.size).max(Vec2::splat(1.0));
-        let fitting = (area.size() / size).min_elem().clamp(LEAST_ZOOM, MOST_FITTED_ZOOM);
-        let (centre, zoom) = match self.camera {
-            Camera::At { centre, zoom } => (centre, zoom),
-            Camera::Whole => (size / 2.0, fitting),
-            Camera::Legible if fitting >= SMALLEST_AT_FIRST => (size / 2.0, fitting),
-            Camera::Legible => {
-                let zoom = (area.width() / size.x).clamp(SMALLEST_AT_FIRST, 1.0);
-                (size.min(area.size() / zoom) / 2.0, zoom)
-            }
-        };
-        TSTransform::new(area.center().to_vec2() - centre * zoom, zoom)
-    }
-
-    /// Dragging moves the picture, and the wheel zooms about the pointer.
-    fn steer(&mut self, ui: &Ui, background: &Response, camera: TSTransform) {
-        let (factor, pointer) = ui.input(|input| {
-            let wheel = (input.smooth_scroll_delta.y / 300.0).exp();
-            (input.zoom_delta() * wheel, input.pointer.hover_pos())
-        });
-        let is_steered = background.contains_pointer() && factor != 1.0 || background.dragged();
-        if !is_steered {
-            return;
-        }
-        let Some(pointer) = pointer else { return };
-        let zoom = (camera.scaling * factor).clamp(LEAST_ZOOM, MOST_ZOOM);
-        let offset = pointer - background.rect.center() + background.drag_delta();
-        self.camera =
-            Camera::At { centre: (camera.inverse() * pointer).to_vec2() - offset / zoom, zoom };
-        ui.ctx().request_repaint();
-    }
-}
-
-fn outline(node: &SceneNode) -> Rect {
-    Rect::from_center_size(node.centre.into(), vec2(node.width, NODE_HEIGHT))
-}
-
-/// In whole sizes, so that zooming does not fill the font atlas.
-fn font(scale: f32) -> FontId {
-    FontId::monospace((FONT_SIZE * scale).round().max(4.0))
-}
-
-fn label_lines(painter: &Painter, scene: &Scene, camera: TSTransform, palette: &Palette) {
-    for line in scene.lines.iter().filter(|line| !line.rows.is_empty()) {
-        let label = painter.layout_no_wrap(line.label(), font(0.9 * camera.scaling), palette.text);
-        let rect = Rect::from_center_size(camera * Pos2::from(line.label_position()), label.size());
-        painter.rect_filled(rect.expand(1.0), 2.0, palette.paper);
-        painter.galley(rect.min, label, palette.text);
-    }
-}
-
-fn label_node(
-    painter: &Painter,
-    node: &SceneNode,
-    rect: Rect,
-    caption: Option<String>,
-    palette: &Palette,
-) {
-    let zoom = rect.height() / NODE_HEIGHT;
-    // Far out, the name takes up the box's margins, to stay legible for longer.
-    let filling =
-        (rect.width() - 4.0) / (node.name.chars().count() as f32 * CHARACTER_ASPECT * FONT_SIZE);
-    let scale = zoom.max((filling - 0.5 / FONT_SIZE).min(1.4 * zoom).min(0.92));
-    let has_icon = node.mode.is_none() && zoom > 0.75;
-    let (centre, scale) = if has_icon {
-        (rect.center() + vec2(8.0 * zoom, 0.0), zoom)
-    } else {
-        (rect.center(), scale)
-    };
-    painter.text(centre, Align2::CENTER_CENTER, &node.name, font(scale), palette.text);
-    if has_icon {
-        let at = rect.left_center() + vec2(13.0 * zoom, 0.0);
-        let colour = palette.role(node.role);
-        painter.text(at, Align2::CENTER_CENTER, role_icon(node.role), font(zoom), colour);
-    }
-    let remark = node.remark.map(|remark| (remark.to_string(), palette.caution));
-    if let Some((text, colour)) = remark.or(caption.map(|caption| (caption, palette.quiet))) {
-        painter.text(rect.center_bottom(), Align2::CENTER_TOP, text, font(zoom.min(0.85)), colour);
+        self.camera.steer(ui, background, camera, drag);
     }
 }

@@ -1,6 +1,6 @@
-//! How egui_graphs draws our boxes and lines. It does not cull, so each shape does.
+//! How egui_graphs draws our boxes and lines.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use eframe::egui::{Color32, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, Vec2, epaint::RectShape};
 use egui_graphs::{
@@ -10,8 +10,9 @@ use petgraph::stable_graph::{DefaultIx, IndexType};
 use petgraph::{Directed, EdgeType};
 use serde::{Deserialize, Serialize};
 
-use super::{SMALLEST_BOX, SMALLEST_LEGIBLE};
-use crate::exchange::pictures::{Line, LineStyle, Point};
+use super::SMALLEST_LEGIBLE;
+use crate::exchange::pictures::{Line, LineStyle, Point, Scene};
+use crate::ui::theme::radius;
 
 /// A graph that is drawn with our shapes.
 pub type Graph = egui_graphs::Graph<Plate, Wire, Directed, DefaultIx, Plate, Wire>;
@@ -20,6 +21,8 @@ type End = Node<Plate, Wire, Directed, DefaultIx, Plate>;
 /// The box of a node, in the picture's own coordinates.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Plate {
+    /// Its position in the scene.
+    pub node: usize,
     pub outline: Rect,
     pub fill: Color32,
     pub stroke: Stroke,
@@ -28,9 +31,25 @@ pub struct Plate {
 /// A line, with its bounds in the picture's own coordinates.
 #[derive(Clone)]
 pub struct Wire {
-    pub line: Rc<Line>,
+    pub scene: Arc<Scene>,
+    pub index: usize,
     pub bounds: Rect,
     pub stroke: Stroke,
+    /// How far the nodes at its two ends have been dragged.
+    pub shifts: [Vec2; 2],
+}
+
+impl Wire {
+    pub fn line(&self) -> &Line {
+        &self.scene.lines[self.index]
+    }
+}
+
+impl PartialEq for Wire {
+    fn eq(&self, other: &Wire) -> bool {
+        Arc::ptr_eq(&self.scene, &other.scene)
+            && (self.index, self.stroke, self.shifts) == (other.index, other.stroke, other.shifts)
+    }
 }
 
 fn on_screen(context: &DrawContext, rect: Rect) -> Option<Rect> {
@@ -51,13 +70,15 @@ impl DisplayNode<Plate, Wire, Directed, DefaultIx> for Plate {
 
     fn shapes(&mut self, context: &DrawContext) -> Vec<Shape> {
         let shape = |rect: Rect| {
-            if rect.height() < SMALLEST_BOX {
-                return RectShape::filled(rect, 0, self.stroke.color).with_round_to_pixels(false);
-            }
-            let corner = 5.0 * context.meta.zoom;
+            let corner = f32::from(radius::CONTROL) * context.meta.zoom;
             RectShape::new(rect, corner, self.fill, self.stroke, StrokeKind::Inside)
         };
-        on_screen(context, self.outline).map(shape).map(Shape::from).into_iter().collect()
+        on_screen(context, self.outline)
+            .filter(Rect::is_positive)
+            .map(shape)
+            .map(Shape::from)
+            .into_iter()
+            .collect()
     }
 
     fn update(&mut self, props: &NodeProps<Plate>) {
@@ -77,22 +98,29 @@ impl From<EdgeProps<Wire>> for Wire {
 
 impl DisplayEdge<Plate, Wire, Directed, DefaultIx, Plate> for Wire {
     fn shapes(&mut self, _: &End, _: &End, context: &DrawContext) -> Vec<Shape> {
-        if on_screen(context, self.bounds).is_none() {
-            return Vec::new();
-        }
-        let place = |point: &Point| context.meta.canvas_to_screen_pos((*point).into());
-        let mut points: Vec<_> = self.line.points.iter().map(place).collect();
+        let line = self.line();
+        let [start, end] = self.shifts;
+        let place = |point: &Point, along: f32| {
+            context.meta.canvas_to_screen_pos(Pos2::from(*point) + start + (end - start) * along)
+        };
+        let last = (line.points.len() - 1) as f32;
+        let mut points: Vec<_> = line
+            .points
+            .iter()
+            .enumerate()
+            .map(|(index, it)| place(it, index as f32 / last))
+            .collect();
         if context.meta.zoom < SMALLEST_LEGIBLE {
             points.dedup_by(|next, kept| next.distance_sq(*kept) < 4.0);
             return vec![Shape::line(points, self.stroke)];
         }
-        let mut shapes = match self.line.style {
+        let mut shapes = match line.style {
             LineStyle::Old => dashes(&points, context.painter.clip_rect(), self.stroke),
             _ => vec![Shape::line(points, self.stroke)],
         };
-        shapes.extend(self.line.arrowhead(9.0).map(|corners| {
+        shapes.extend(line.arrowhead(8.0).map(|corners| {
             Shape::convex_polygon(
-                corners.iter().map(place).collect(),
+                corners.iter().map(|corner| place(corner, 1.0)).collect(),
                 self.stroke.color,
                 Stroke::NONE,
             )

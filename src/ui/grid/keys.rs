@@ -7,7 +7,7 @@ use eframe::egui::{Context, Event, FocusDirection, ImeEvent, Key, Modifiers, Pop
 
 use super::{Grid, Operation, Position, Sheet, editor_id};
 use crate::spec::{Part, Place, Spec};
-use crate::ui::command::{Command, DraftCommand};
+use crate::ui::command::{Change, Command, DraftCommand};
 use crate::ui::pages::SheetId;
 use crate::ui::state::View;
 
@@ -124,6 +124,12 @@ impl Grid {
         };
         self.move_to(next.unwrap_or(self.cursor), false);
         self.tab_origin = if self.cursor.row == row { origin.or(Some(column)) } else { None };
+    }
+
+    /// The row is taken out again if nothing is typed into it.
+    pub fn begin_in_new_row(&mut self, view: &mut View, add: Change) {
+        self.editor.start(false, false);
+        view.send(DraftCommand::BeginInNewRow(add, String::new()));
     }
 
     /// Starts editing the text at the cursor, with these bytes of it selected.

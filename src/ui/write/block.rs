@@ -104,7 +104,7 @@ fn formula(ui: &mut Ui, view: &mut View, grid: &mut Grid, sheet: &Sheet) {
 }
 
 /// The table's own, if it has one, and otherwise the declaration's.
-pub fn description(ui: &mut Ui, view: &mut View, grids: &mut Grids, block: Block) {
+fn description(ui: &mut Ui, view: &mut View, grids: &mut Grids, block: Block) {
     let spec = view.state.document.spec();
     let is_described =
         |id: &_| spec.entry(*id).is_some_and(|it| it.is_given(Part::Field(Field::Description)));

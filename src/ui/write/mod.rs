@@ -61,7 +61,9 @@ impl Pages {
                 dictionary::show(ui, view, self.grids.get(SheetId::Dictionary(section)), section)
             }
             Page::Table(id) => self.section.show(ui, view, &mut self.grids, id),
-            Page::Modes(id) => self.diagrams.entry(id).or_default().show(ui, view, id),
+            Page::Modes(id) => {
+                self.diagrams.entry(id).or_default().show(ui, view, &mut self.grids, id)
+            }
             Page::Graph => self.graph.show(ui, view),
             _ => {}
         }
