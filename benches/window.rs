@@ -10,11 +10,27 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{env, fs};
 
-use eframe::egui::{Event, PointerButton, vec2};
+use eframe::egui::{Event, Modifiers, MouseWheelUnit, PointerButton, TouchPhase, vec2};
 use scr::sim::{Machine, Repertoire, Trace, scenario};
+use scr::spec::Spec;
 use user::{User, click_at, keystroke, mouse_button};
 
 const TRACE_STEPS: usize = 100_000;
+/// A line of conveyor belts, each of which waits for the one before it.
+const FAMILY: &str = r#"Spec(format: 2,
+    types: [(name: "Belt", definition: "1..1000")],
+    mode_classes: [(name: "mcBelt[b: Belt]", modes: ["Still", "Moving", "Jammed"], initial: "Still")],
+    variables: [
+        (name: "mRun[b: Belt]", kind: Monitored, type: "Boolean", initial: "false"),
+        (name: "mJam[b: Belt]", kind: Monitored, type: "Boolean", initial: "false"),
+        (name: "tFree[b: Belt]", kind: Term, type: "Boolean", value: "b = 1 OR mcBelt[b - 1] = Moving"),
+        (name: "cDrive[b: Belt]", kind: Controlled, type: "Boolean", value: "mcBelt[b] = Moving"),
+    ],
+    tables: [ModeTable(defines: "mcBelt[b]", rows: [
+        (from: ["Still"], event: "@T(mRun[b]) WHEN tFree[b]", to: "Moving"),
+        (from: ["Moving"], event: "@F(mRun[b])", to: "Still"),
+        (from: ["Still", "Moving"], event: "@T(mJam[b])", to: "Jammed"),
+        (from: ["Jammed"], event: "@F(mJam[b])", to: "Still")])])"#;
 
 fn main() {
     // `cargo test` leaves this out.
@@ -85,13 +101,18 @@ fn working_on(path: &Path, modes: &str, lamp: &str, input: &str) -> Vec<(&'stati
     let user = &mut user;
 
     user.run_command(&format!("{modes} table")).press("F2").types(" OR @T(true)");
-    rows.push(("a frame of a table", slowest_frame(user, vec![Vec::new(); 50])));
-    let typing = [vec![Event::Text(" ".into())], keystroke("Backspace")];
-    rows.push((
-        "a keystroke, with its findings",
-        slowest_frame(user, typing.into_iter().cycle().take(40)),
-    ));
-    user.press("Escape Ctrl+4");
+    rows.push(("a frame of a section", slowest_frame(user, vec![Vec::new(); 50])));
+    rows.push(("a keystroke, with its findings", keystrokes(user)));
+    let over = user.press("Escape").find(&format!("{modes}, row 1, column 1"));
+    let wheel = Event::MouseWheel {
+        unit: MouseWheelUnit::Point,
+        delta: vec2(0.0, -300.0),
+        phase: TouchPhase::Move,
+        modifiers: Modifiers::NONE,
+    };
+    let scrolling = vec![vec![Event::PointerMoved(over), wheel]; 40];
+    rows.push(("scrolling a section of every table", slowest_frame(user, scrolling)));
+    user.press("Ctrl+4");
     rows.push((
         "paging through the variables",
         slowest_frame(user, vec![keystroke("PageDown"); 40]),
@@ -122,7 +143,26 @@ fn working_on(path: &Path, modes: &str, lamp: &str, input: &str) -> Vec<(&'stati
     let zooming =
         [1.2; 30].into_iter().chain([1.0 / 1.2; 30]).map(|factor| frame(user, zoom(factor)));
     rows.push(("zooming the graph, at worst", zooming.fold(0.0, f64::max)));
+    rows.push(("a keystroke in a family of 1,000", typing_in_a_family(user.spec())));
     rows
+}
+
+fn keystrokes(user: &mut User) -> f64 {
+    let typing = [vec![Event::Text(" ".into())], keystroke("Backspace")];
+    slowest_frame(user, typing.into_iter().cycle().take(40))
+}
+
+/// With the family added to the specification.
+fn typing_in_a_family(spec: &Spec) -> f64 {
+    let mut spec = spec.clone();
+    for (_, entry) in scr::spec::read(FAMILY).unwrap().0.all_entries() {
+        spec.push(entry.clone());
+    }
+    let file = tempfile::NamedTempFile::with_suffix(".ron").unwrap();
+    fs::write(&file, scr::spec::write(&spec)).unwrap();
+    let mut user = User::with_file(file.path());
+    user.run_command("mcBelt table").press("F2").types(" OR @T(mJam[b])").sees("overlap");
+    keystrokes(&mut user)
 }
 
 fn long_trace(scratch: &Path) {

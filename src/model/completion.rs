@@ -87,6 +87,11 @@ impl Model {
         }
     }
 
+    /// For a formula that is not yet in the document.
+    pub fn complete_formula(&self, text: &str, cursor: usize) -> Completion {
+        self.complete(&self.spec, Place::Header(Field::Formula), text, cursor)
+    }
+
     /// `cursor` is a byte offset into `text`, which is being typed at `place`.
     pub fn complete(&self, spec: &Spec, place: Place, text: &str, cursor: usize) -> Completion {
         let before = &text[..cursor];

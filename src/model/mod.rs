@@ -332,6 +332,20 @@ impl Model {
         }
     }
 
+    /// The family that `name` is, or is a member of.
+    pub fn family_of(&self, name: &str) -> Option<&Family> {
+        self.scope.family(name.split('[').next()?.trim())
+    }
+
+    /// The variable with this name or, of a family or any of its members, the first member.
+    pub fn first_named(&self, name: &str) -> Option<&Variable> {
+        let id = match self.family_of(name) {
+            Some(family) => family.variables().next(),
+            None => self.variable(name),
+        };
+        Some(&self[id?])
+    }
+
     /// The variables that may start with any value.
     pub fn open_variables(&self) -> impl Iterator<Item = VariableId> {
         self.declared().filter(|id| self[*id].is_open)

@@ -164,12 +164,32 @@ pub fn renamings(old: &Spec, new: &Spec) -> FxHashMap<String, String> {
     };
     let (before, after) = (all(old), all(new));
     let lists = old.all_entries().map(|(id, _)| [old, new].map(|spec| declared_by(spec, id)));
-    lists
+    let renamed = lists
         .filter(|[was, is]| was.len() == is.len())
         .flat_map(|[was, is]| was.into_iter().zip(is))
         .filter(|(was, is)| {
             was.space == Space::Values && !after.contains(was) && !before.contains(is)
         })
-        .map(|(was, is)| (was.text, is.text))
-        .collect()
+        .map(|(was, is)| (was.text, is.text));
+    // What was `x2` is `x[2]` once a family `x` has taken its place.
+    let families: FxHashSet<_> = new
+        .all_entries()
+        .filter(|(id, entry)| entry.name.trim().ends_with(']') && old.entry(*id).is_none())
+        .map(|(_, entry)| entry.bare_name())
+        .collect();
+    let gathered = before.difference(&after).filter_map(|was| {
+        let (stem, number) = split_number(&was.text)?;
+        let is_member = was.space == Space::Values && families.contains(&*stem);
+        is_member.then(|| (was.text.clone(), format!("{stem}[{number}]")))
+    });
+    gathered.chain(renamed).collect()
+}
+
+/// A name without its last number, and that number: `mPump2Speed` gives `mPumpSpeed` and 2.
+pub fn split_number(name: &str) -> Option<(String, u32)> {
+    let end = name.rfind(|it: char| it.is_ascii_digit())? + 1;
+    let before = name[..end].trim_end_matches(|it: char| it.is_ascii_digit());
+    let stem = format!("{}{}", before.trim_end_matches('_'), &name[end..]);
+    let number = name[before.len()..end].parse().ok()?;
+    syntax::is_identifier(&stem).then_some((stem, number))
 }

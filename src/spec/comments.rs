@@ -32,6 +32,15 @@ impl Comments {
         }
     }
 
+    /// Adds those of the other's comments that it does not have.
+    pub(super) fn adopt(&mut self, other: &Comments) {
+        for comment in &other.0 {
+            if !self.0.contains(comment) {
+                self.push(comment.clone());
+            }
+        }
+    }
+
     pub(super) fn push(&mut self, comment: Comment) {
         // Kept sorted, so that the order of fields in a file does not affect equality.
         let key = |comment: &Comment| (comment.line, comment.trailing);

@@ -346,6 +346,16 @@ impl Entry {
         }
     }
 
+    /// Takes the comments of an entry that it stands in for, row by row.
+    pub fn adopt_comments(&mut self, other: &Entry) {
+        self.notes.comments.adopt(&other.notes.comments);
+        if let (Some(table), Some(other)) = (self.table_mut(), other.table()) {
+            for (row, other) in table.rows.iter_mut().zip(&other.rows) {
+                row.notes.comments.adopt(&other.notes.comments);
+            }
+        }
+    }
+
     pub fn statement(&self) -> Option<&Statement> {
         match &self.body {
             Body::Assumption(statement) | Body::Assertion(statement) => Some(statement),

@@ -22,6 +22,7 @@ pub enum Action {
     Redo,
     NewTable,
     DuplicateTable,
+    MakeFamily,
     NewAssertion,
     Rename,
     QuickFix,
@@ -50,6 +51,7 @@ pub enum Action {
     OpenScenario,
     SaveScenario,
     ExportTrace,
+    Tour,
 }
 
 impl Action {
@@ -82,7 +84,7 @@ impl Action {
                 "Edit",
                 vec![
                     vec![Undo, Redo],
-                    vec![NewTable, DuplicateTable, NewAssertion],
+                    vec![NewTable, DuplicateTable, MakeFamily, NewAssertion],
                     vec![Rename, QuickFix, Inspect],
                 ],
             ),
@@ -114,7 +116,7 @@ impl Action {
                     analyses,
                 ],
             ),
-            ("Help", vec![vec![Show(Page::Reference), Show(Page::Start)]]),
+            ("Help", vec![vec![Show(Page::Reference), Show(Page::Start), Tour]]),
         ]
     }
 
@@ -163,6 +165,8 @@ impl Action {
             Action::Back => ("Back", alt(Key::ArrowLeft)),
             Action::Forward => ("Forward", alt(Key::ArrowRight)),
             Action::DuplicateTable => ("Duplicate table", None),
+            Action::MakeFamily => ("Turn numbered entries into a family", None),
+            Action::Tour => ("Guided tour", None),
             Action::Inspector => ("Show or hide the inspector", command(Key::I)),
             Action::Inspect => ("Edit in the inspector", plain(Key::F4)),
             Action::Split => ("Two pages side by side", command(Key::B)),

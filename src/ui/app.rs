@@ -10,6 +10,7 @@ use super::command::{Command, DraftCommand, FileCommand, Next};
 use super::pages::Page;
 use super::recovery::Recovery;
 use super::state::{State, View};
+use super::system_fonts::SystemFonts;
 use super::workbench::{Environment, Workbench};
 use super::{dialogs, shell, theme};
 
@@ -24,6 +25,7 @@ impl Workbench {
     ) -> Workbench {
         let context = creation.egui_ctx.clone();
         theme::install(&context);
+        context.add_plugin(SystemFonts::default());
         let settings = creation.storage.and_then(|it| eframe::get_value(it, "settings"));
         let layout = creation.storage.and_then(|it| eframe::get_value(it, "workspaces"));
         let mut workbench = Workbench {

@@ -60,7 +60,7 @@ pub fn coloured(text: &str, model: &Model, palette: &Palette, marks: &[(Span, Ma
             .filter(|token| covers(token.span));
         let colour = match token.map(|token| (token.kind, token.span.of(text))) {
             Some((TokenKind::Name, name)) => {
-                model.variable(name).map_or(palette.text, |id| palette.role(model[id].role))
+                model.first_named(name).map_or(palette.text, |it| palette.role(it.role))
             }
             Some((TokenKind::Operator(_), word)) if word.starts_with(char::is_alphabetic) => {
                 palette.quiet
@@ -70,7 +70,8 @@ pub fn coloured(text: &str, model: &Model, palette: &Palette, marks: &[(Span, Ma
             {
                 palette.quiet
             }
-            Some((TokenKind::Event(_) | TokenKind::Function(_), _)) => palette.quiet,
+            Some((TokenKind::Event(_) | TokenKind::Function(_), _))
+            | Some((TokenKind::Quantifier(_) | TokenKind::Modality(_), _)) => palette.quiet,
             _ => palette.text,
         };
         let mut format =

@@ -9,6 +9,7 @@ use super::layout::Side;
 use super::pages::{Page, SheetId};
 use super::scenario::ScenarioId;
 use super::simulation::Explanation;
+use super::tour::Stage;
 use crate::analysis::search::Destination;
 use crate::analysis::testing::Criterion;
 use crate::analysis::{mutation, verify};
@@ -37,6 +38,10 @@ pub enum Command {
     FindUses(Option<Name>),
     QuickFix(Box<Finding>),
     NewTable(String),
+    /// Of this entry and those that are named like it but for a number.
+    MakeFamily(EntryId),
+    /// Goes to a stage of the guided tour, or ends it.
+    Tour(Option<Stage>),
     /// Opens whatever holds the place, with the cursor on it.
     Reveal(Place),
     /// As `Reveal`, in the inspector.
@@ -134,6 +139,7 @@ pub enum Next {
     Empty,
     File(PathBuf),
     Sample(usize),
+    Tour,
     Imported(Spec),
     Abandoned(usize),
     Quit,

@@ -4,11 +4,12 @@ use super::command::{AnalyseCommand, Choice, Command};
 use crate::analysis::duplicate;
 use crate::exchange::workbook::any_mode;
 use crate::model::references::{self, Name};
-use crate::model::{Finding, Fix, Model, Role};
+use crate::model::{Finding, Fix, Index, Model, Role, Variable, without_types};
 use crate::spec::{
     Body, Entry, EntryId, Field, Part, Place, Row, Section, Spec, Statement, StatementKind, Table,
     TableKind, VariableKind,
 };
+use crate::syntax;
 
 /// A type with more values than this gets one empty column, not one for each.
 const MOST_COLUMNS: usize = 8;
@@ -20,9 +21,13 @@ pub const RETRY_FACTOR: u64 = 4;
 
 /// The tables that a variable could start with: columns from its type, and rows from a mode class.
 pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
-    let Some(variable) = model.variable(name).map(|id| &model[id]) else { return Vec::new() };
+    let Some(variable) = model.first_named(name) else { return Vec::new() };
+    let heading = |variable: &Variable| {
+        variable.entry.map(|id| model.spec.text(id.name())).unwrap_or_default()
+    };
+    let defined = without_types(heading(variable).trim());
     let offer = |label: String, table: Table| {
-        let entry = Entry::new(name, Body::Table(table));
+        let entry = Entry::new(&defined, Body::Table(table));
         Choice::new(label, Command::edit(move |spec| Some(spec.push(entry.clone()).name())))
     };
     let rows = |modes: Vec<String>, width: usize| -> Vec<Row> {
@@ -39,22 +44,29 @@ pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
             Table { rows: rows(variable.value_type.choices(), 1), ..Table::new(TableKind::Mode) },
         )];
     }
-    let values = Some(variable.value_type.choices())
+    let choices =
+        if variable.is_event() { vec!["true".into()] } else { variable.value_type.choices() };
+    let values = Some(choices)
         .filter(|it| (1..=MOST_COLUMNS).contains(&it.len()))
         .unwrap_or_else(|| vec![String::new()]);
     let mut offers = Vec::new();
-    for class in
-        [None].into_iter().chain(model.with_role(Role::ModeClass).map(|id| Some(&model[id])))
-    {
-        for kind in [TableKind::Condition, TableKind::Event] {
-            let (mode_class, modes) = class.map_or_else(Default::default, |class| {
-                (class.name.clone(), class.value_type.choices())
-            });
-            let label = format!(
-                "{}{}",
-                kind.title(),
-                class.map_or_else(String::new, |class| format!(", by the modes of {}", class.name))
-            );
+    let classes = model.spec.entries(Section::ModeClasses).filter_map(|(_, entry)| {
+        let first = model.first_named(entry.bare_name())?;
+        Some((class_for(model, first, name), first.value_type.choices()))
+    });
+    let kinds: &[_] = if variable.is_event() {
+        &[TableKind::Event]
+    } else {
+        &[TableKind::Condition, TableKind::Event]
+    };
+    for class in [Default::default()].into_iter().chain(classes) {
+        for &kind in kinds {
+            let (mode_class, modes): (String, _) = class.clone();
+            let label = if mode_class.is_empty() {
+                kind.title().into()
+            } else {
+                format!("{}, by the modes of {mode_class}", kind.title())
+            };
             offers.push(offer(
                 label,
                 Table {
@@ -66,6 +78,9 @@ pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
             ));
         }
     }
+    if variable.is_event() {
+        return offers;
+    }
     let always = Row { cells: vec!["true".into()], ..Row::default() };
     let plain = Table {
         values: vec![String::new()],
@@ -74,6 +89,23 @@ pub fn table_offers(model: &Model, name: &str) -> Vec<Choice> {
     };
     offers.insert(2, offer("Plain definition: one value, always".into(), plain));
     offers
+}
+
+/// How the table of `reader` names a mode class, given the class's first member: by the reader's
+/// own indices where it has some of the same types, and otherwise as that member.
+fn class_for(model: &Model, first: &Variable, reader: &str) -> String {
+    let (Some(class), Some(reader)) = (model.family_of(&first.name), model.family_of(reader))
+    else {
+        return first.name.clone();
+    };
+    let own = |index: &Index| {
+        let same = reader.indices.iter().filter(|own| own.over == index.over);
+        same.min_by_key(|own| own.name != index.name).map(|own| &*own.name)
+    };
+    match class.indices.iter().map(own).collect::<Option<Vec<_>>>() {
+        Some(indices) => format!("{}[{}]", class.name, indices.join(", ")),
+        None => first.name.clone(),
+    }
 }
 
 pub fn quick_fixes(finding: &Finding, check_seconds: u64) -> Vec<Choice> {
@@ -179,8 +211,27 @@ pub fn store(spec: &mut Spec, place: Place, text: &str) {
     if let Some((old, new)) = retyped_name(spec, place, text) {
         let _ = references::rename(spec, &old, &new);
     }
+    follow_heading(spec, place, text);
     let text = if is_every_mode(spec, place, text) { "" } else { text };
     spec.set_text(place, text);
+}
+
+/// When a declaration gains, loses or renames indices, the name of its table does too.
+fn follow_heading(spec: &mut Spec, place: Place, text: &str) {
+    let is_declaration = |id: &EntryId| {
+        id.name() == place && matches!(id.section, Section::Variables | Section::ModeClasses)
+    };
+    let Some(entry) = place.entry().filter(is_declaration).and_then(|id| spec.entry(id)) else {
+        return;
+    };
+    let name = entry.bare_name();
+    let is_same = syntax::parse_heading(text).is_ok_and(|it| *it.name.text == *name);
+    let table = spec.entries(Section::Tables).find(|(_, table)| table.bare_name() == name);
+    if let Some((table, _)) = table
+        && is_same
+    {
+        spec.set_text(table.name(), &without_types(text.trim()));
+    }
 }
 
 /// Whether `text` at `place` says that a row applies in every mode. A mode's own name never does.
@@ -242,9 +293,12 @@ pub fn add_assertion(name: String, kind: StatementKind, formula: String) -> Comm
 
 /// With a number after the name if it is taken.
 pub fn push_assertion(spec: &mut Spec, wanted: &str, kind: StatementKind, formula: &str) -> Place {
-    let mut names =
-        [wanted.into()].into_iter().chain((2..).map(|number| format!("{wanted}{number}")));
-    let name = names.find(|name| spec.find(Section::Assertions, name).is_none()).expect("endless");
+    let (stem, indices) = wanted.split_at(wanted.find('[').unwrap_or(wanted.len()));
+    let mut names = [stem.into()].into_iter().chain((2..).map(|number| format!("{stem}{number}")));
+    let is_free = |name: &String| {
+        spec.entries(Section::Assertions).all(|(_, entry)| entry.bare_name() != name)
+    };
+    let name = names.find(is_free).expect("endless") + indices;
     let statement = Statement { kind, formula: formula.into(), enabled: true };
     spec.push(Entry::new(name, Body::Assertion(statement))).name()
 }

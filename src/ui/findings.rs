@@ -128,6 +128,9 @@ fn detail(ui: &mut Ui, view: &mut View, finding: &Finding) {
     let document = &view.state.document;
     let problem = &finding.problem;
     ui.add(Label::new(code::sentence(&problem.to_string(), palette.text)).wrap());
+    if let Some(members) = finding.member_list() {
+        ui.add(Label::new(RichText::new(format!("It is so {members}.")).weak()).wrap());
+    }
     if let Some(example) = &finding.example {
         ui.horizontal_wrapped(|ui| {
             ui.weak("For example:");

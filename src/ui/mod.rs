@@ -9,6 +9,7 @@ mod jobs;
 mod pacing;
 mod scenario;
 mod theme;
+mod tour;
 mod watcher;
 
 mod code;
@@ -16,6 +17,7 @@ mod document;
 mod kit;
 mod pages;
 mod simulation;
+mod system_fonts;
 
 mod actions;
 mod layout;

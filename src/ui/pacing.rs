@@ -34,7 +34,8 @@ enum Guard {
 impl Pacing {
     /// While `is_held`, everything stays in the queue.
     pub fn apply(&mut self, context: &Context, input: &mut RawInput, is_held: bool) {
-        for event in std::mem::take(&mut input.events) {
+        for mut event in std::mem::take(&mut input.events) {
+            read_as_digit(&mut event);
             if let Event::ModifiersChanged(modifiers) = event {
                 self.modifiers = modifiers;
             }
@@ -101,6 +102,18 @@ impl Pacing {
             Event::Copy | Event::Cut | Event::Paste(_) => self.modifiers.ctrl && self.modifiers.alt,
             _ => false,
         }
+    }
+}
+
+/// On a French keyboard the digits need Shift, and their keys give `&é"'(-` without it. In a
+/// shortcut they are still the digits that are printed on them.
+fn read_as_digit(event: &mut Event) {
+    if let Event::Key { key, physical_key: Some(physical), modifiers, .. } = event
+        && (Key::Num0..=Key::Num9).contains(physical)
+        && modifiers.command != modifiers.alt
+        && !modifiers.shift
+    {
+        *key = *physical;
     }
 }
 

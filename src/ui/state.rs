@@ -13,6 +13,7 @@ use super::pages::SheetId;
 use super::recovery::Abandoned;
 use super::results::Results;
 use super::simulation::Simulation;
+use super::tour::Stage;
 use crate::model::references::Name;
 use crate::spec::{Place, Spec};
 
@@ -41,6 +42,7 @@ pub struct State {
     pub abandoned: Vec<Abandoned>,
     /// The built-in sample that the document started from.
     pub sample: Option<usize>,
+    pub tour: Option<Stage>,
 }
 
 impl State {
@@ -60,6 +62,7 @@ impl State {
             alerts: Vec::new(),
             abandoned: Vec::new(),
             sample: None,
+            tour: None,
         }
     }
 

@@ -21,6 +21,11 @@ impl Folder {
         Folder::with("tests/window/fixtures/heater.ron")
     }
 
+    /// Three pumps as a family, in sections, with one overlap.
+    pub fn with_station() -> Folder {
+        Folder::with("tests/window/fixtures/station.ron")
+    }
+
     pub fn with_case(name: &str) -> Folder {
         Folder::with(&format!("tests/cases/{name}.ron"))
     }

@@ -45,7 +45,8 @@ fn a_mode_diagram_takes_the_simulator_to_a_mode() {
 fn a_selected_variable_lights_all_that_leads_to_it_and_from_it() {
     let mut user = User::with_sample("Cruise control");
     user.press("Ctrl+G").does_not_see("[faded]").click("Node CruiseControl");
-    user.sees("Node SvcLight [faded]")
+    user.sees("Node ActualMiles [faded]")
+        .does_not_see("Node SvcLight [faded]")
         .does_not_see("Node Brake [faded]")
         .does_not_see("Node Throttle [faded]");
 }

@@ -2,7 +2,9 @@
 
 mod analyses;
 mod editing;
+mod families;
 mod files;
+mod first_minutes;
 mod folder;
 mod graph;
 mod layers;

@@ -111,12 +111,12 @@ fn every_pattern_writes_an_assertion_with_the_right_verdict() {
         ("Always", "Lamp", "violated"),
         ("Only when", "Lamp\tKey", "proved"),
         ("Responds", "Key\tNOT Lamp", "violated"),
-        ("Responds within a time", "Key\tLamp\t5", "proved"),
-        ("Responds within a time", "Key\tNOT Lamp\t5", "violated"),
+        ("Within, while asked", "Key\tLamp\t5", "proved"),
+        ("Within, while asked", "Key\tNOT Lamp\t5", "violated"),
         ("Can reach", "Lamp", "proved"),
         ("Can always return to", "NOT Lamp", "proved"),
     ] {
-        user.run_command("New assertion").click(pattern).click("First condition");
+        user.run_command("New assertion").click(pattern);
         user.types(&format!("{blanks}\tClaim\n")).press("F5").settle();
         user.sees(&format!("Claim: {verdict}")).press("Ctrl+Z");
     }

@@ -129,3 +129,17 @@ fn a_warning_is_accepted_with_a_reason() {
     let accepted = "(kind: \"right-orphan\", subject: \"mSpare\", reason: \"Wired for later\")";
     assert!(folder.read("spec.ron").contains(accepted));
 }
+
+#[test]
+fn a_patterns_blanks_are_completed_and_checked_as_they_are_typed() {
+    let mut user = Folder::with_heater().open();
+    user.click("Open Assertions").click("From a pattern…").click("For at most");
+    user.types("mcR\t = ")
+        .click("Complete Heating")
+        .types("\tcHeat")
+        .sees("DURATION(mcRun = Heating)");
+    user.click("Add").sees("After “it lasts for at most”").click("A time, in ms").press("Ctrl+A");
+    user.types("2000\tBrief\n");
+    let formula = text(&user, Section::Assertions, "Brief", Field::Formula);
+    assert_eq!(formula, "DURATION(mcRun = Heating) <= 2000");
+}

@@ -12,14 +12,15 @@ use super::{
     LABEL_FONT_SIZE, LABEL_LINE_HEIGHT, Label, Line, LineStyle, NODE_HEIGHT, Point, Scene,
     SceneNode, curve, node_width, text_width,
 };
-use crate::model::{Model, Role, VariableId};
+use crate::model::{Model, Role, Variable, VariableId};
 use crate::spec::Table;
+use crate::syntax::TimeUnit;
 
 /// More modes or arrows than this make no picture that anyone could read.
 const MOST_MODES: usize = 200;
 const MOST_ARROWS: usize = 600;
 /// An event is wrapped at this many characters, and cut short after this many lines.
-const LABEL_WIDTH: usize = 26;
+const LABEL_WIDTH: usize = 34;
 const LABEL_LINES: usize = 4;
 /// One event that leads from this many modes, and so from all the others, is one arrow.
 const FEWEST_FOR_ANY: usize = 3;
@@ -45,7 +46,7 @@ pub fn mode_diagram(model: &Model, variable: VariableId) -> Scene {
     if modes == 0 || modes > MOST_MODES {
         return Scene::default();
     }
-    let arrows = table.map_or_else(Vec::new, |table| arrows(table, &names));
+    let arrows = table.map_or_else(Vec::new, |table| arrows(table, class, model));
     if arrows.len() > MOST_ARROWS {
         return Scene::default();
     }
@@ -103,18 +104,25 @@ pub fn mode_diagram(model: &Model, variable: VariableId) -> Scene {
     Scene { lines: lines.collect(), nodes, size: [right - left, top - LAYER_GAP + MARGIN] }
 }
 
-fn arrows(table: &Table, modes: &[String]) -> Vec<Arrow> {
+fn arrows(table: &Table, class: &Variable, model: &Model) -> Vec<Arrow> {
+    let modes = class.value_type.choices();
     let position = |mode: &String| modes.iter().position(|other| other == mode.trim());
     let any = modes.len();
     // For each event and new mode, the old modes and their rows.
     let mut sources = IndexMap::<_, Vec<(usize, usize)>>::new();
     for (index, row) in table.rows.iter().enumerate() {
-        let Some(to) = position(&row.to) else { continue };
-        let list = sources.entry((row.cells.first().map_or("", |it| it.trim()), to)).or_default();
-        if row.modes.is_empty() {
-            list.push((any, index));
+        let event = row.cells.first().map_or("", |it| it.trim());
+        let targets = match position(&row.to) {
+            Some(to) => IndexSet::from([to]),
+            None => new_modes(class, model, index),
+        };
+        for to in targets {
+            let list = sources.entry((event, to)).or_default();
+            if row.modes.is_empty() {
+                list.push((any, index));
+            }
+            list.extend(row.modes.iter().filter_map(position).map(|from| (from, index)));
         }
-        list.extend(row.modes.iter().filter_map(position).map(|from| (from, index)));
     }
     let mut arrows = Vec::new();
     for ((event, to), sources) in sources {
@@ -137,12 +145,23 @@ fn arrows(table: &Table, modes: &[String]) -> Vec<Arrow> {
     arrows
 }
 
+/// Those that a row leads to when its new mode is an index, as in a row with `each`.
+fn new_modes(class: &Variable, model: &Model, row: usize) -> IndexSet<usize> {
+    let Some(table) = &class.table else { return IndexSet::new() };
+    let rules = table.rules.iter().filter(|rule| rule.row == row);
+    let modes =
+        rules.filter_map(|rule| model.terms.as_constant(table.outcomes[rule.outcome].value));
+    modes.map(|mode| mode as usize).collect()
+}
+
 fn label(event: &str, rows: Vec<usize>) -> Label {
+    let is_unit = |word: &str| TimeUnit::named(word.trim_end_matches(')')).is_some();
     let mut lines = Vec::<String>::new();
     for word in event.split_whitespace() {
         match lines.last_mut() {
             Some(line)
-                if word != "WHEN" && line.chars().count() + word.chars().count() < LABEL_WIDTH =>
+                if word != "WHEN" && line.chars().count() + word.chars().count() < LABEL_WIDTH
+                    || line.ends_with(|last: char| last.is_ascii_digit()) && is_unit(word) =>
             {
                 *line += &format!(" {word}")
             }

@@ -1,5 +1,6 @@
 //! Modal dialogs. Each ends by sending a command, or by being dismissed.
 
+mod formula_field;
 mod path;
 mod pattern;
 mod picker;
@@ -10,14 +11,9 @@ use super::command::{Choice, Command, Purpose};
 use super::file_dialog::PathRequest;
 use super::kit::{bold, button_row, heading, status, text_box};
 use super::state::View;
-use super::theme::{Palette, icons};
+use super::theme::{Palette, icons, size};
 use crate::model::references::{self, Name};
 use crate::spec::Spec;
-
-const WIDTH: f32 = 500.0;
-/// Dialogs hang from the top, so that one stays put while a list in it narrows.
-const TOP: f32 = 110.0;
-const TALLEST_TEXT: f32 = 300.0;
 
 /// The one dialog that is open.
 pub enum Dialog {
@@ -25,7 +21,7 @@ pub enum Dialog {
     Ask { title: String, text: String, choices: Vec<Choice> },
     Path(path::PathForm),
     Rename { name: Name, typed: String, refusal: Option<String> },
-    Pattern(pattern::PatternForm),
+    Pattern(Box<pattern::PatternForm>),
 }
 
 impl Dialog {
@@ -54,7 +50,7 @@ impl Dialog {
         // Among choices, Enter belongs to the one that has the focus.
         let takes_enter = !matches!(self, Dialog::Ask { choices, .. } if !choices.is_empty());
         let response = modal().show(context, |ui| {
-            ui.set_width(WIDTH);
+            ui.set_width(size::DIALOG);
             let is_entered =
                 takes_enter && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
             self.contents(ui, view, is_entered)
@@ -76,7 +72,7 @@ impl Dialog {
             Dialog::Ask { title, text, choices } => {
                 ui.label(heading(&*title));
                 egui::ScrollArea::vertical()
-                    .max_height(TALLEST_TEXT)
+                    .max_height(size::DIALOG_TEXT)
                     .show(ui, |ui| ui.label(text.replace('`', "")));
                 if is_entered {
                     ui.close();
@@ -105,15 +101,17 @@ impl Dialog {
 /// button does that: a click that merely raises the window must not undo a file dialog.
 pub fn show_wait(context: &Context, title: &str) -> bool {
     let response = modal().show(context, |ui| {
-        ui.set_width(WIDTH);
+        ui.set_width(size::DIALOG);
         ui.label(bold(format!("{title}…")));
         ui.button("Cancel").clicked()
     });
     response.inner
 }
 
+/// Dialogs hang from the top, so that one stays put while a list in it narrows.
 fn modal() -> egui::Modal {
     let id = egui::Id::new("dialog");
-    egui::Modal::new(id)
-        .area(egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, TOP]))
+    egui::Modal::new(id).area(
+        egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, size::DIALOG_TOP]),
+    )
 }

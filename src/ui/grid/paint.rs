@@ -175,7 +175,7 @@ impl Grid {
             let response =
                 ui.interact(rect, geometry.id.with(position), Sense::CLICK | Sense::DRAG);
             let is_implied = sheet.repeats_mode(position) && !is_selected && !response.hovered();
-            let is_blank_rule = galley.text().is_empty()
+            let is_blank_rule = matches!(galley.text().trim(), "" | "-")
                 && matches!(sheet.place(position).map(|it| it.part()), Some(Part::Cell { .. }));
             if is_blank_rule {
                 ui.painter().text(

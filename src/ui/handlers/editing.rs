@@ -1,5 +1,6 @@
 //! Typing, editing, deleting and undoing.
 
+use crate::analysis::gather::{Gathered, gather};
 use crate::model::references::Name;
 use crate::spec::{Entry, EntryId, Field, Part};
 use crate::ui::command::{Change, Choice, Command, DraftCommand};
@@ -97,6 +98,27 @@ impl Workbench {
             lines.join("\n"),
             vec![Choice::new("Delete anyway", delete)],
         ));
+    }
+
+    pub(super) fn make_family(&mut self, id: EntryId) {
+        let spec = self.spec().clone();
+        let work =
+            move || Ok(gather(&spec, id).map_err(|cause| format!("No family was made: {cause}."))?);
+        self.wait_for("Making a family", work, |workbench, gathered| {
+            let Gathered { spec, chosen, families, members, left } = gathered;
+            workbench.apply(Command::replace_spec(spec));
+            let document = &mut workbench.state.document;
+            document.update_contents();
+            let shown = document.contents.block_of(chosen).id();
+            workbench.reveal(shown.name());
+            let made = format!("Now with {members} members each: {}.", families.join(", "));
+            if left.is_empty() {
+                workbench.notify(made);
+            } else {
+                let text = format!("{made}\n\nThe rest are as they were: {}.", left.join("; "));
+                workbench.interrupt("Not all became families", text, Vec::new());
+            }
+        });
     }
 
     /// For the variable at the cursor if it lacks a table, or else for any that does.

@@ -55,6 +55,8 @@ impl Workbench {
                     }
                 }
             }
+            Command::MakeFamily(id) => self.make_family(id),
+            Command::Tour(stage) => self.state.tour = stage,
             Command::Reveal(place) => self.travel_to(place),
             Command::Inspect(place) => self.inspect(place),
             Command::Open(page) => self.open(page),
@@ -135,6 +137,11 @@ impl Workbench {
                 Some(id) => edits::duplicate(id),
                 None => Command::Notify("Select a table to duplicate first.".into()),
             },
+            Action::MakeFamily => match place.and_then(|place| place.entry()) {
+                Some(id) => Command::MakeFamily(id),
+                None => Command::Notify("Select one of the numbered entries first.".into()),
+            },
+            Action::Tour => FileCommand::Leave(Next::Tour).into(),
             Action::Split => Command::OpenBeside(self.state.layout.page()),
             Action::ClosePage => Command::CloseSide(self.state.layout.desk().focus),
             Action::Switch(workspace) => {

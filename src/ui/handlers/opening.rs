@@ -14,6 +14,7 @@ use crate::ui::dialogs::Dialog;
 use crate::ui::document::Document;
 use crate::ui::pages::Page;
 use crate::ui::recovery::RecoveryCopy;
+use crate::ui::tour::{self, Stage};
 use crate::ui::workbench::Workbench;
 
 impl Workbench {
@@ -51,6 +52,13 @@ impl Workbench {
                 self.wait_for("Opening the sample", work, move |workbench, document| {
                     workbench.install(document);
                     workbench.state.sample = Some(index);
+                });
+            }
+            Next::Tour => {
+                let work = || Ok(Document::new(read(tour::SPEC)?));
+                self.wait_for("Opening the tour", work, |workbench, document| {
+                    workbench.install(document);
+                    workbench.state.tour = Some(Stage::Read);
                 });
             }
             Next::File(path) => {
@@ -118,6 +126,7 @@ impl Workbench {
         state.document = document;
         state.document.start_check(&self.context, state.settings.check_seconds);
         state.sample = None;
+        state.tour = None;
         state.simulation = Default::default();
         state.results = Default::default();
         state.revealed = None;

@@ -2,6 +2,7 @@
 //!
 //! Panels keep only how they are being looked at. They read the state, and send commands.
 
+mod guide;
 mod menu;
 mod outline;
 mod problems;
@@ -49,12 +50,22 @@ impl Shell {
             .frame(bar)
             .exact_size(size::TOP_BAR)
             .show(ui, |ui| menu::bar(ui, view));
+        if let Some(stage) = view.state.tour {
+            let frame = kit::side_frame(ui).fill(Palette::of(ui).selection());
+            egui::Panel::top("tour")
+                .frame(frame.inner_margin(kit::margin(space::L, space::XS)))
+                .show(ui, |ui| guide::show(ui, view, stage));
+        }
         egui::Panel::bottom("status").frame(bar).show(ui, |ui| status::show(ui, view));
         if let Some(drawer) = layout.drawer {
             kit::drawer(ui, "drawer").show(ui, |ui| self.drawer(ui, view, drawer));
         }
         if layout.workspace == Workspace::Simulate {
             return self.simulate.show(ui, view, &mut self.write[Side::Left as usize]);
+        }
+        let is_blank = view.state.document.spec().all_entries().next().is_none();
+        if is_blank && layout.page() == Page::Start {
+            return self.desk(ui, view);
         }
         egui::Panel::left("outline")
             .frame(kit::side_frame(ui).inner_margin(space::S))

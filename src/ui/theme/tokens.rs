@@ -47,6 +47,17 @@ pub mod size {
     pub const LOWEST_DRAWER: f32 = 72.0;
     pub const SHORT_FIELD: f32 = 140.0;
     pub const FIELD: f32 = 230.0;
+    pub const DIALOG: f32 = 500.0;
+    pub const WIDE_DIALOG: f32 = 720.0;
+    /// The room above a dialog.
+    pub const DIALOG_TOP: f32 = 72.0;
+    /// A longer text in a dialog scrolls.
+    pub const DIALOG_TEXT: f32 = 300.0;
+    /// The least width of a sample's card, and the height of its picture.
+    pub const CARD: f32 = 224.0;
+    pub const THUMBNAIL: f32 = 132.0;
+    /// The start page is no wider than this.
+    pub const GALLERY: f32 = 1180.0;
     pub const INSPECTOR: f32 = 300.0;
     /// The column of captions beside the fields of a form.
     pub const FORM_CAPTION: f32 = 88.0;

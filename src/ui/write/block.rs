@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align, Layout, Sense, Ui};
 
 use super::Grids;
-use crate::model::references::{Name, Space};
+use crate::model::references::{Name, Space, split_number};
 use crate::spec::{Field, Part, Section, Spec, TableKind};
 use crate::ui::command::Command;
 use crate::ui::contents::Block;
@@ -183,6 +183,9 @@ pub fn menu(ui: &mut Ui, view: &mut View, block: Block) {
         );
     }
     view.send_if(ui.button("Duplicate").clicked(), edits::duplicate(id));
+    if split_number(text).is_some() {
+        view.send_if(ui.button("Turn into a family").clicked(), Command::MakeFamily(id));
+    }
     ui.separator();
     if id.section == Section::Tables {
         view.send_if(ui.button("Delete table").clicked(), Command::Delete(vec![id]));

@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Align, Layout, RichText, Ui, vec2};
 
-use super::Grids;
+use super::{Grids, scrolling};
 use crate::analysis::connections::{Connections, citations};
 use crate::spec::{EntryId, Field, Part, Place, Section, Spec};
 use crate::ui::actions::Action;
@@ -50,7 +50,7 @@ impl Inspector {
             return advice(ui, "Select an entry or a row, and all its fields are edited here.");
         };
         self.find_connections(ui, view, subject.block);
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        scrolling(ui, "inspector", |ui| {
             fields(ui, view, grids, subject);
             self.neighbours(ui, view, subject.block);
         });

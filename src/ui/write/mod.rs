@@ -9,6 +9,7 @@ mod overview;
 mod reference;
 mod section;
 mod start;
+mod thumbnail;
 
 use eframe::egui::{ScrollArea, Ui};
 use rustc_hash::FxHashMap;
@@ -38,6 +39,7 @@ pub struct Pages {
     inspector: inspector::Inspector,
     diagrams: FxHashMap<EntryId, modes::Diagram>,
     graph: graph::Graph,
+    start: start::Start,
 }
 
 impl Pages {
@@ -52,11 +54,11 @@ impl Pages {
     /// Fills `ui` with a dictionary, or with a page whose home is Write.
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, page: Page) {
         match page {
-            Page::Start => scrolling(ui, page, |ui| start::show(ui, view)),
-            Page::Reference => scrolling(ui, page, |ui| reference::show(ui, view)),
-            Page::Overview => {
-                scrolling(ui, page, |ui| overview::show(ui, view, self.grids.get(SheetId::Header)))
-            }
+            Page::Start => scrolling(ui, page.name(), |ui| self.start.show(ui, view)),
+            Page::Reference => scrolling(ui, page.name(), |ui| reference::show(ui, view)),
+            Page::Overview => scrolling(ui, page.name(), |ui| {
+                overview::show(ui, view, self.grids.get(SheetId::Header))
+            }),
             Page::Dictionary(section) => {
                 dictionary::show(ui, view, self.grids.get(SheetId::Dictionary(section)), section)
             }
@@ -75,9 +77,9 @@ impl Pages {
 }
 
 /// The outlines of fields, and the scroll bar, lie in the page's margins.
-fn scrolling(ui: &mut Ui, page: Page, contents: impl FnOnce(&mut Ui)) {
+fn scrolling(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
     let margin = super::kit::margin(space::L, 0.0);
     let wider = eframe::egui::UiBuilder::new().max_rect(ui.available_rect_before_wrap() + margin);
-    let area = ScrollArea::vertical().id_salt(page).auto_shrink(false).content_margin(margin);
+    let area = ScrollArea::vertical().id_salt(name).auto_shrink(false).content_margin(margin);
     area.show(&mut ui.new_child(wider), contents);
 }

@@ -8,7 +8,7 @@ use super::{Grids, block};
 use crate::analysis::search::Destination;
 use crate::exchange::pictures::{self, Scene};
 use crate::model::{Kind, Role, VariableId};
-use crate::spec::{EntryId, Part, Row, Spec};
+use crate::spec::{EntryId, Part, Row, Spec, counted};
 use crate::ui::canvas::{Canvas, Dragging, Emphasis, Gesture, Look, Styling};
 use crate::ui::command::{Command, SimulateCommand};
 use crate::ui::grid::Dress;
@@ -139,20 +139,33 @@ impl Diagram {
             .collect();
         let trace = state.simulation.current(&model.spec).filter(|trace| trace.last() > 0);
         let step = state.simulation.cursor;
-        let last_change =
-            trace.and_then(|trace| trace.steps()[trace.last_change(class, step)?.0].change(class));
+        let members = model[class].entry.and_then(|id| model.spec.entry(id));
+        let members = members.map_or_else(Vec::new, |it| model.variables_named(it.bare_name()));
+        let last_change = trace
+            .filter(|_| members.len() == 1)
+            .and_then(|trace| trace.steps()[trace.last_change(class, step)?.0].change(class));
         let last = last_change.and_then(|change| {
             Some((change.old, model[class].table.as_ref()?.rules[change.rule? as usize].row))
         });
         let look = |index: usize| {
             let node = &scene.nodes[index];
-            let is_lit = trace.is_some_and(|trace| node.mode == Some(trace.value(class, step)));
+            let is_here = |id: &&VariableId| {
+                trace.is_some_and(|trace| node.mode == Some(trace.value(**id, step)))
+            };
+            let here: Vec<_> = members.iter().filter(is_here).collect();
+            let is_lit = !here.is_empty();
+            let caption = match here[..] {
+                [] => node.remark.map(String::from),
+                _ if members.len() == 1 => Some("current".into()),
+                [only] => Some(model[*only].name.clone()),
+                _ => Some(counted(here.len(), "member")),
+            };
             Look {
                 is_mode: true,
                 is_lit,
                 is_faded: node.mode.is_none(),
                 warning: unreachable.contains(&node.name).then_some("unreachable"),
-                caption: if is_lit { Some("current") } else { node.remark }.map(String::from),
+                caption,
                 ..Look::default()
             }
         };
