@@ -1,7 +1,7 @@
 //! A finding as one line with its actions, and its detail on demand.
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Align, Frame, Label, Layout, RichText, Sense, TextFormat, Ui, vec2};
+use eframe::egui::{Align, Color32, Frame, Label, Layout, RichText, Sense, TextFormat, Ui, vec2};
 
 use super::code;
 use super::command::Command;
@@ -105,12 +105,24 @@ fn headline(finding: &Finding) -> String {
     words
 }
 
-/// From right to left.
+/// From right to left. The fixes take no more than a third of the line, and the details have them all.
 fn actions(ui: &mut Ui, view: &mut View, finding: &Finding) {
     let mut fixes = quick_fixes(finding, view.state.settings.check_seconds);
-    if fixes.len() > 2 {
-        fixes.truncate(1);
-        view.send_if(link(ui, "Other fixes…").clicked(), Command::QuickFix(finding.clone().into()));
+    let mut room = ui.available_width() / 3.0;
+    let fitting = fixes.iter().take_while(|fix| {
+        let label = ui.painter().layout_no_wrap(
+            fix.label.clone(),
+            theme::body_font(),
+            Color32::PLACEHOLDER,
+        );
+        room -= label.size().x + space::M;
+        room >= 0.0
+    });
+    let fitting = fitting.count();
+    if fitting < fixes.len() {
+        fixes.truncate(fitting);
+        let more = link(ui, if fitting == 0 { "Fix…" } else { "Other fixes…" });
+        view.send_if(more.clicked(), Command::QuickFix(finding.clone().into()));
     }
     for fix in fixes.into_iter().rev() {
         view.send_if(link(ui, &fix.label).clicked(), fix.command);
@@ -142,7 +154,10 @@ fn detail(ui: &mut Ui, view: &mut View, finding: &Finding) {
     } else if problem.kind.is_fault() && !document.checked.can_run {
         ui.weak("Whether it can be reached is checked once the errors are mended.");
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
+        for fix in quick_fixes(finding, view.state.settings.check_seconds) {
+            view.send_if(ui.button(&fix.label).clicked(), fix.command);
+        }
         ui.weak(format!("{}: {}", finding.severity.name(), problem.kind.name()));
         if finding.severity == Severity::Warning && link(ui, "Accept, with a reason…").clicked() {
             view.send(edits::accept(finding));

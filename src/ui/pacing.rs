@@ -39,7 +39,9 @@ impl Pacing {
             if let Event::ModifiersChanged(modifiers) = event {
                 self.modifiers = modifiers;
             }
-            if !self.is_alt_graph_chord(&event) {
+            let is_echo =
+                matches!(event, Event::Text(_)) && self.waiting.back().is_some_and(is_switch);
+            if !is_echo && !self.is_alt_graph_chord(&event) {
                 self.waiting.push_back(event);
             }
         }
@@ -115,6 +117,13 @@ fn read_as_digit(event: &mut Event) {
     {
         *key = *physical;
     }
+}
+
+/// Alt with 1 to 4 switches the workspace. The system sends the key's text as well, which must not
+/// be typed into the cell that is selected there.
+fn is_switch(event: &Event) -> bool {
+    matches!(event, Event::Key { key, pressed: true, modifiers, .. }
+        if modifiers.alt && !modifiers.ctrl && (Key::Num1..=Key::Num4).contains(key))
 }
 
 fn is_character(key: Key) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Model, Role, VariableId};
+use crate::model::{Model, Role, VariableId, without_types};
 use crate::spec::EntryId;
 
 /// Which part of the dependency graph to lay out.
@@ -42,17 +42,12 @@ pub(super) fn groups(model: &Model, view: &View) -> (Vec<Group>, Vec<Option<usiz
         let variable = &model[id];
         let (name, fold) = match fold_of(model, view, id) {
             Some((name, fold)) => (name, Some(fold)),
-            None => (variable.name.as_str(), None),
+            None => (variable.name.clone(), None),
         };
         let index =
             fold.clone().map_or(groups.len(), |fold| *folds.entry(fold).or_insert(groups.len()));
         if index == groups.len() {
-            groups.push(Group {
-                name: name.into(),
-                role: variable.role,
-                variables: Vec::new(),
-                fold,
-            });
+            groups.push(Group { name, role: variable.role, variables: Vec::new(), fold });
         }
         let group = &mut groups[index];
         group.variables.push(id);
@@ -64,14 +59,14 @@ pub(super) fn groups(model: &Model, view: &View) -> (Vec<Group>, Vec<Option<usiz
     (groups, group_of)
 }
 
-fn fold_of<'a>(model: &'a Model, view: &View, variable: VariableId) -> Option<(&'a str, Fold)> {
+fn fold_of(model: &Model, view: &View, variable: VariableId) -> Option<(String, Fold)> {
     let id = model[variable].entry?;
     let entry = model.spec.entry(id)?;
     let section = entry.notes.section.trim();
     if view.folded_sections.contains(section) {
-        return Some((section, Fold::Section(section.into())));
+        return Some((section.into(), Fold::Section(section.into())));
     }
     let name = entry.name.trim();
     (name != entry.bare_name() && !view.open_families.contains(&id))
-        .then_some((name, Fold::Family(id)))
+        .then(|| (without_types(name), Fold::Family(id)))
 }

@@ -11,7 +11,7 @@ use super::command::{Choice, Command, Purpose};
 use super::file_dialog::PathRequest;
 use super::kit::{bold, button_row, heading, status, text_box};
 use super::state::View;
-use super::theme::{Palette, icons, size};
+use super::theme::{Palette, icons, size, space};
 use crate::model::references::{self, Name};
 use crate::spec::Spec;
 
@@ -49,7 +49,7 @@ impl Dialog {
     pub fn show(&mut self, context: &Context, view: &mut View) -> bool {
         // Among choices, Enter belongs to the one that has the focus.
         let takes_enter = !matches!(self, Dialog::Ask { choices, .. } if !choices.is_empty());
-        let response = modal().show(context, |ui| {
+        let response = modal(context).show(context, |ui| {
             ui.set_width(size::DIALOG);
             let is_entered =
                 takes_enter && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
@@ -100,7 +100,7 @@ impl Dialog {
 /// Says what the window is waiting for, and gives whether the user has cancelled it. Only the
 /// button does that: a click that merely raises the window must not undo a file dialog.
 pub fn show_wait(context: &Context, title: &str) -> bool {
-    let response = modal().show(context, |ui| {
+    let response = modal(context).show(context, |ui| {
         ui.set_width(size::DIALOG);
         ui.label(bold(format!("{title}…")));
         ui.button("Cancel").clicked()
@@ -109,9 +109,11 @@ pub fn show_wait(context: &Context, title: &str) -> bool {
 }
 
 /// Dialogs hang from the top, so that one stays put while a list in it narrows.
-fn modal() -> egui::Modal {
+fn modal(context: &Context) -> egui::Modal {
     let id = egui::Id::new("dialog");
-    egui::Modal::new(id).area(
-        egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, size::DIALOG_TOP]),
-    )
+    egui::Modal::new(id)
+        .frame(egui::Frame::popup(&context.global_style()).inner_margin(space::L))
+        .area(
+            egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, size::DIALOG_TOP]),
+        )
 }

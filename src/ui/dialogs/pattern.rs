@@ -1,6 +1,6 @@
 //! Writes an assertion from a sentence with blanks.
 
-use eframe::egui::{Label, Ui};
+use eframe::egui::{Label, ScrollArea, Ui};
 
 use super::formula_field::FormulaField;
 use crate::analysis::patterns::{Blank, Filling, PATTERNS};
@@ -32,7 +32,9 @@ impl PatternForm {
         ui.set_width(size::WIDE_DIALOG);
         ui.label(heading("New assertion"));
         let is_added = ui.horizontal_top(|ui| {
-            ui.vertical(|ui| self.choices(ui));
+            let height = ui.ctx().content_rect().height() - 2.0 * size::DIALOG_TOP;
+            let list = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+            ui.vertical(|ui| list.show(ui, |ui| self.choices(ui)));
             ui.add_space(space::S);
             ui.vertical(|ui| {
                 self.sentence(ui, view.state.document.machine());
@@ -51,6 +53,7 @@ impl PatternForm {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (is_timed, title) in [(false, "At any time"), (true, "With a time")] {
             caption(ui, title);
+            ui.add_space(space::XS);
             for (index, pattern) in PATTERNS.iter().enumerate() {
                 let row = NavigationRow {
                     name: pattern.title.into(),

@@ -7,13 +7,16 @@ use eframe::egui::{self, Align2, Id, Rect, ScrollArea, Sense, StrokeKind, Ui, Ve
 use super::cell::{self, Activity, Badge, Content};
 use super::widths::BADGE_WIDTH;
 use super::{Dress, Grid, Position, Sheet};
-use crate::spec::Part;
+use crate::spec::{Field, Part};
 use crate::ui::command::DraftCommand;
 use crate::ui::state::View;
 use crate::ui::theme::{self, Palette, icons, line, radius, size, space};
 use crate::ui::{code, kit, widgets};
 
 pub const PADDING: Vec2 = vec2(space::S + space::HAIR, space::S - line::HAIR);
+
+/// Of a longer description, a dictionary shows the rest when it is edited, or in the inspector.
+const DESCRIPTION_LINES: usize = 2;
 
 /// Where things are, in the frame being drawn.
 pub(super) struct Geometry {
@@ -141,8 +144,12 @@ impl Grid {
         let mut cells = Vec::new();
         for (column, edges) in geometry.edges.windows(2).enumerate() {
             let position = Position { row, column };
-            let Content { job, fill, badge } =
+            let Content { mut job, fill, badge } =
                 Content::new(ui, state, sheet, position, &geometry.activity);
+            let part = sheet.place(position).map(|place| place.part());
+            if part == Some(Part::Field(Field::Description)) && !is_typed(position) {
+                job.wrap.max_rows = DESCRIPTION_LINES;
+            }
             // Room is kept for a badge, so that one which comes or goes moves no text.
             let margin = 2.0 * PADDING.x + if is_typed(position) { 0.0 } else { BADGE_WIDTH };
             cells.push((cell::galley(ui, job, edges[1] - edges[0] - margin), fill, badge));

@@ -18,8 +18,8 @@ const LONGEST_WORD: usize = 28;
 const LONGEST_LINE: usize = 120;
 /// A text wraps only in a column that holds this much.
 const SHORTEST_LINE: usize = 18;
-/// The same, for the formulas of a dictionary, which are what it is read for.
-const SHORTEST_FORMULA: usize = 34;
+/// The same, for what a dictionary is read for: its formulas, or a requirement's text.
+const SHORTEST_FORMULA: usize = 30;
 /// A column has room for this much, where there is room to give.
 const COMFORTABLE: usize = 12;
 
@@ -82,7 +82,7 @@ impl Grid {
             Track::Field(Field::Modes) if sheet.section().is_some() => 2.0,
             _ => 0.0,
         };
-        let is_formula = matches!(track, Track::Field(Field::Formula | Field::Value));
+        let is_formula = matches!(track, Track::Field(Field::Formula | Field::Value | Field::Text));
         let shortest = if is_formula { SHORTEST_FORMULA } else { SHORTEST_LINE };
         let least = width(word.min(LONGEST_WORD).max(line.min(shortest)));
         let is_unused = line == 0 && sheet.records > 1 && sheet.section().is_some();

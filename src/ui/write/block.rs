@@ -58,9 +58,10 @@ pub fn show(ui: &mut Ui, view: &mut View, grids: &mut Grids, block: Block) {
         });
     });
     description(ui, view, grids, block);
-    ui.add_space(space::XS);
     let mut cursor = None;
-    if let Some(sheet) = sheet.filter(|sheet| !sheet.is_form()) {
+    let has_grid = sheet.as_ref().is_some_and(|sheet| !sheet.is_form());
+    if let Some(sheet) = sheet.filter(|_| has_grid) {
+        ui.add_space(space::XS);
         let grid = grids.get(sheet.id);
         grid.show(ui, view, &sheet);
         cursor = grid.caret(view.state, sheet.id).map(|(place, _)| place);
@@ -70,7 +71,7 @@ pub fn show(ui: &mut Ui, view: &mut View, grids: &mut Grids, block: Block) {
     shown.dedup();
     shown.sort_by_key(|it| (it.severity, it.places().all(|place| Some(place) != cursor)));
     findings::first_of(ui, view, &shown, false);
-    ui.add_space(space::M);
+    ui.add_space(if has_grid { space::M } else { space::HAIR });
 }
 
 /// A click selects the block, and a double click renames it.

@@ -95,7 +95,8 @@ impl Graph {
                 is_faded: self.paths.nodes.get(index) == Some(&false),
                 warning: node.remark,
                 caption: match node.fold {
-                    Some(_) => Some(counted(node.variables.len(), "variable")),
+                    Some(Fold::Section(_)) => Some(counted(node.variables.len(), "variable")),
+                    Some(Fold::Family(_)) => Some(counted(node.variables.len(), "member")),
                     None => trace.map(|trace| model[first].spell(trace.value(first, step))),
                 },
             }
