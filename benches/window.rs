@@ -182,7 +182,7 @@ fn long_trace(scratch: &Path) {
     let mut user = User::with_file(&spec);
     user.run_command("Open scenario").types(&path.display().to_string());
     let opening = milliseconds(|| _ = user.press("Enter").settle()).0;
-    let end = user.sees(&format!(" of {TRACE_STEPS}")).click("Waveform").find("Waveform of ");
+    let end = user.sees(&format!(" of {TRACE_STEPS}")).find("Timeline of ");
     let pressed = mouse_button(end, PointerButton::Primary, true);
     user.send([Event::PointerMoved(end), pressed]);
     let drag = (1..60).map(|step| vec![Event::PointerMoved(end + vec2(step as f32 * 9.0, 0.0))]);

@@ -1,13 +1,14 @@
 //! Why a formula has its value, why a variable changed, and why it did not.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
 use super::{Input, Trace};
-use crate::model::tree::Tree;
-use crate::model::{Evaluator, Model, Op, Predicate, Role, Term, VariableId};
-use crate::spec::{Place, Span, TableKind};
-use crate::syntax::Operator;
+use crate::model::{Clock, Evaluator, Model, Op, Predicate, Role, Term, Type, VariableId};
+use crate::spec::{Place, StatementKind, TableKind};
+
+/// Of more causes than this, nobody reads the rest.
+const MOST_FOLLOWED: usize = 8;
 
 /// What one variable contributes to a formula's value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -88,15 +89,17 @@ impl Reading {
         let (variable, value) = (&model[id], self.new.or(self.old).unwrap_or(0));
         let name = &variable.name;
         match (self.old, &variable.value_type) {
-            (Some(old), crate::model::Type::Number { .. }) if self.is_change() => {
+            _ if variable.is_event() && value == 0 => format!("no {name}"),
+            _ if variable.is_event() => format!("{name} occurs"),
+            (Some(old), Type::Number { .. }) if self.is_change() => {
                 format!("{name} goes from {} to {}", variable.spell(old), variable.spell(value))
             }
             (Some(old), _) if self.is_change() && variable.role == Role::ModeClass => {
                 format!("{name} goes from {} to {}", variable.spell(old), variable.spell(value))
             }
             _ if self.is_change() => format!("{name} becomes {}", variable.spell(value)),
-            (_, crate::model::Type::Boolean) if value == 0 => format!("NOT {name}"),
-            (_, crate::model::Type::Boolean) => name.clone(),
+            (_, Type::Boolean) if value == 0 => format!("NOT {name}"),
+            (_, Type::Boolean) => name.clone(),
             _ => variable.equation(value),
         }
     }
@@ -119,55 +122,76 @@ pub struct Moment {
 pub struct Reason {
     /// The step at which the value was last given; 0 if it has been so from the start.
     pub step: usize,
-    /// The cell that gave it.
-    pub cell: Option<Place>,
+    /// The cell that gave it, and the step at which that held. In a condition table it is the cell
+    /// that holds now, which need not be the one that first gave the value.
+    pub cell: Option<(Place, usize)>,
     /// The values that made the cell hold, each with its phrase.
     pub causes: Vec<(Moment, String)>,
     pub is_input: bool,
 }
 
-/// A part of a cell that is true or false and is not itself `AND`, `OR`, `NOT` or the like.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Atom {
-    pub span: Span,
-    pub is_event: bool,
-}
-
-/// Whether a cell held, and which of its parts did.
-#[derive(Clone, Debug)]
-pub struct CellVerdict {
-    pub cell: Place,
-    pub in_mode: bool,
-    pub holds: bool,
-    pub parts: Vec<(Atom, bool)>,
-}
-
 impl Trace {
     /// Why a variable has the value that it has after a step.
-    pub fn why(&self, Moment { variable, step }: Moment) -> Reason {
+    pub fn why(&self, Moment { variable, step: now }: Moment) -> Reason {
         let model = self.machine();
-        let step = self.last_change(variable, step).map_or(0, |(step, _)| step);
+        let subject = &model[variable];
+        let mut step = self.last_change(variable, now).map_or(0, |(step, _)| step);
+        if subject.is_event() && step != now {
+            step = 0;
+        }
         let is_input =
             matches!(self.steps()[step].input, Some(Input::Set(id, _)) if id == variable);
         let mut reason = Reason { step, cell: None, causes: Vec::new(), is_input };
-        if let Some(clock) = &model[variable].clock {
+        if let Some(clock) = &subject.clock {
             reason.causes = self.causes(Predicate::state(clock.running), &[], step);
         }
-        let Some(table) = model[variable].definition() else { return reason };
-        let fired = match self.steps()[step].change(variable) {
+        if let Some(latch) = subject.latch.filter(|_| step > 0) {
+            reason.causes = self.causes(Predicate::step(latch.when), &[latch.value], step);
+        }
+        let Some(table) = subject.definition() else { return reason };
+        let at = if table.kind == TableKind::Condition { now } else { step };
+        let mut evaluator = Evaluator::default();
+        let fired = match self.steps()[at].change(variable) {
             Some(change) => change.rule.map(|rule| rule as usize),
-            None => self.cell_verdicts(variable, 0).iter().position(|cell| cell.holds),
+            None => table.rules.iter().position(|rule| {
+                let value = table.outcomes[rule.outcome].value;
+                self.holds(&mut evaluator, table.predicate(rule.holds), at)
+                    && evaluator.value(&model.terms, value, &self.leaves(at, false))
+                        == self.value(variable, at)
+            }),
         };
         if let Some(index) = fired {
             let rule = &table.rules[index];
-            reason.cell = Some(table.cell(index));
-            reason.causes = self.causes(
-                table.predicate(rule.holds),
-                &[table.outcomes[rule.outcome].value],
-                step,
-            );
+            let value = table.outcomes[rule.outcome].value;
+            reason.cell = Some((table.cell(index), at));
+            reason.causes = self.causes(table.predicate(rule.holds), &[value], at);
         }
         reason
+    }
+
+    /// The values that break an assertion at a step. For a response, those that held the answer back.
+    pub fn why_violated(&self, assertion: usize, step: usize) -> Vec<(Moment, String)> {
+        let statement = &self.machine().assertions[assertion];
+        if statement.kind == StatementKind::Response {
+            let mut model = Model::clone(self.machine());
+            let answer = model.predicates([&statement.tree])[0];
+            // The step that is too late may itself bring the answer.
+            let waiting = if answer.two_state { step } else { step.saturating_sub(1) };
+            return self.causes_in(&model, answer, &[], waiting);
+        }
+        let mut evaluator = Evaluator::default();
+        let broken = statement.claims().find(|claim| !self.holds(&mut evaluator, *claim, step));
+        self.causes(broken.unwrap_or(statement.predicate), &[], step)
+    }
+
+    /// The first causes of a violation, and then theirs.
+    pub fn near_causes(&self, assertion: usize, step: usize) -> IndexSet<Moment> {
+        let first = self.why_violated(assertion, step).into_iter().take(MOST_FOLLOWED);
+        let mut near: IndexSet<_> = first.map(|(moment, _)| moment).collect();
+        for moment in near.clone() {
+            near.extend(self.why(moment).causes.into_iter().take(MOST_FOLLOWED).map(|it| it.0));
+        }
+        near
     }
 
     /// The values that decide a predicate, and further terms read like it, at a step.
@@ -177,15 +201,35 @@ impl Trace {
         also: &[Term],
         step: usize,
     ) -> Vec<(Moment, String)> {
-        let model = self.machine();
+        self.causes_in(self.machine(), predicate, also, step)
+    }
+
+    /// `model` is the trace's own, perhaps with further terms.
+    fn causes_in(
+        &self,
+        model: &Model,
+        predicate: Predicate,
+        also: &[Term],
+        step: usize,
+    ) -> Vec<(Moment, String)> {
         let roots = [predicate.term].into_iter().chain(also.iter().copied());
         let grounds = Grounds::of(model, roots, &self.leaves(step, predicate.two_state));
         let cause = |(&variable, reading): (&VariableId, &Reading)| {
-            let is_before = predicate.two_state && reading.new.is_none();
-            (
-                Moment { variable, step: step - usize::from(is_before && step > 0) },
-                reading.describe(model, variable),
-            )
+            let is_before =
+                predicate.two_state && reading.new.is_none() && !model[variable].is_event();
+            let moment = Moment { variable, step: step - usize::from(is_before && step > 0) };
+            let is_running = |clock: &Clock| {
+                self.holds(&mut Evaluator::default(), Predicate::state(clock.running), moment.step)
+            };
+            let phrase = match (reading.old, grounds.elapsed) {
+                (Some(old), Some(elapsed @ 1..))
+                    if is_before && model[variable].clock.as_ref().is_some_and(is_running) =>
+                {
+                    format!("{} reaches {}", model[variable].name, old + elapsed)
+                }
+                _ => reading.describe(model, variable),
+            };
+            (moment, phrase)
         };
         grounds.readings.iter().map(cause).collect()
     }
@@ -193,59 +237,18 @@ impl Trace {
     /// The values that decided, at a step, which cells of the current mode's rows held.
     pub fn why_not(&self, Moment { variable, step }: Moment) -> Vec<(Moment, String)> {
         let Some(table) = self.machine()[variable].table.as_deref() else { return Vec::new() };
-        let rules = table.rules.iter().zip(self.cell_verdicts(variable, step));
-        let terms: Vec<_> =
-            rules.filter(|(_, cell)| cell.in_mode).map(|(rule, _)| rule.holds).collect();
+        let mut terms = Vec::new();
+        for (rule, cell) in table.rules.iter().zip(self.cell_verdicts(variable, step)) {
+            if cell.in_mode {
+                terms.push(rule.holds);
+            }
+            if cell.holds {
+                terms.push(table.outcomes[rule.outcome].value);
+            }
+        }
         let Some((first, rest)) = terms.split_first() else { return Vec::new() };
         let mut causes = self.causes(table.predicate(*first), rest, step);
         causes.retain(|(cause, _)| cause.variable != variable);
         causes
-    }
-
-    /// How each cell of a variable's table fared at a step, in the order of its rules.
-    pub fn cell_verdicts(&self, variable: VariableId, step: usize) -> Vec<CellVerdict> {
-        let Some(table) = self.machine()[variable].table.as_deref() else { return Vec::new() };
-        // The parts of a cell are lowered only when somebody asks about them.
-        let mut model = Model::clone(self.machine());
-        let mut evaluator = Evaluator::default();
-        let is_condition = table.kind == TableKind::Condition;
-        let mode_step = if is_condition { step } else { step.saturating_sub(1) };
-        let mut verdicts = Vec::new();
-        for (index, rule) in table.rules.iter().enumerate() {
-            let in_mode =
-                self.holds(&mut evaluator, Predicate::state(table.rows[rule.row]), mode_step);
-            let holds = self.holds(&mut evaluator, table.predicate(rule.holds), step);
-            let mut atoms = Vec::new();
-            if rule.tree.is_written() {
-                add_atoms(&rule.tree, &mut atoms);
-            }
-            let predicates = model.predicates(atoms.iter().map(|(_, tree)| tree));
-            let read = self.leaves(step, !is_condition);
-            let parts = atoms.iter().zip(predicates).map(|((atom, _), predicate)| {
-                let is_a_step = step > 0 || is_condition;
-                (*atom, is_a_step && evaluator.holds(&model.terms, predicate.term, &read))
-            });
-            let parts = parts.collect();
-            verdicts.push(CellVerdict { cell: table.cell(index), in_mode, holds, parts });
-        }
-        verdicts
-    }
-}
-
-/// Each atom of a cell, with the tree that says whether it holds.
-fn add_atoms(tree: &Tree, atoms: &mut Vec<(Atom, Tree)>) {
-    let tree = tree.without_brackets();
-    if !tree.is_connective() {
-        atoms.push((Atom { span: tree.span, is_event: tree.is_event() }, tree.clone()));
-    } else if let (Some(Operator::While), [event, condition]) =
-        (tree.operator(), &tree.operands[..])
-    {
-        add_atoms(event, atoms);
-        let throughout = Tree::all([condition.clone(), condition.primed()]);
-        atoms.push((Atom { span: condition.span, is_event: false }, throughout));
-    } else {
-        for operand in &tree.operands {
-            add_atoms(operand, atoms);
-        }
     }
 }

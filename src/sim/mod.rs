@@ -2,6 +2,7 @@
 //! answer is checked against it. Nothing here knows about solvers.
 
 mod agenda;
+pub mod cells;
 pub mod exhaustive;
 pub mod explain;
 mod initial;
@@ -22,5 +23,5 @@ pub use machine::{Machine, Origin};
 pub(crate) use offers::{faults, offers};
 pub use run::Run;
 pub use step::{Change, Fault, Input, Move, Offer, Refusal, Step};
-pub use trace::{Expectation, MOST_STEPS, Trace};
+pub use trace::{Expectation, MOST_STEPS, Timer, Trace};
 pub use wander::Repertoire;

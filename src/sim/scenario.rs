@@ -117,6 +117,26 @@ pub fn requirements(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// Each line, from 1, that takes steps, with the last of them. `trace` is the run of `text`.
+pub fn steps_by_line(text: &str, trace: &Trace) -> Vec<(usize, usize)> {
+    let (commands, _) = read(&mut Model::clone(trace.machine()), text);
+    let steps = trace.steps();
+    let mut lines = Vec::new();
+    let mut step = 0;
+    for (line, command) in commands {
+        let until = match command {
+            _ if step == trace.last() => break,
+            Command::Input(Input::Set(..)) => 0,
+            Command::Input(Input::Wait(amount)) => steps[step].time.saturating_add(amount),
+            Command::WaitUntil(time) => time,
+            _ => continue,
+        };
+        step += 1 + steps[step + 1..trace.last()].partition_point(|it| it.time < until);
+        lines.push((line, step));
+    }
+    lines
+}
+
 /// The lines that set parameters and open inputs.
 pub fn write_start(model: &Model, settings: &[(VariableId, i64)]) -> String {
     settings.iter().map(|(id, value)| format!("start {}\n", model[*id].equation(*value))).collect()

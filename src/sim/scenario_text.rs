@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Trace;
 use super::scenario::{self, Keyword};
+use crate::model::{Model, VariableId};
 use crate::syntax;
 
 /// New names, by the old ones.
@@ -50,6 +51,32 @@ pub fn renamed(text: &str, renamings: &Renamings) -> String {
         result += &line[copied..];
     }
     result
+}
+
+/// The scenario with another start for one variable. The comment on its line stays.
+pub fn with_start(text: &str, model: &Model, variable: VariableId, value: i64) -> String {
+    let code = format!("start {}", model[variable].equation(value));
+    let mut end_of_heading = 0;
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        match Keyword::split(code_of(line).trim()) {
+            Some((Keyword::Start, setting))
+                if model.variable(setting.split('=').next().unwrap_or_default())
+                    == Some(variable) =>
+            {
+                let rest = offset + code_of(line).trim_end().len();
+                return format!("{}{code}{}", &text[..offset], &text[rest..]);
+            }
+            Some((Keyword::Start | Keyword::Requirement, _)) => {
+                end_of_heading = offset + line.len()
+            }
+            _ if is_code(line) => break,
+            _ => {}
+        }
+        offset += line.len();
+    }
+    let (heading, rest) = text.split_at(end_of_heading.max(start_of_heading(text, offset)));
+    format!("{}{code}\n{rest}", Halves::at_end(heading.into()).before)
 }
 
 /// The scenario without its mark of where a loop starts.

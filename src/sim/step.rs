@@ -132,6 +132,14 @@ impl Step {
         )
     }
 
+    /// Whether it has a fault or a violation that the step before it did not have.
+    pub fn fails_afresh(&self, before: &Step) -> bool {
+        let is_old = |fault: &Fault| before.faults.iter().any(|it| it.variable == fault.variable);
+        !self.faults.iter().all(is_old)
+            || self.violations != before.violations
+                && self.violations.iter().any(|it| !before.violations.contains(it))
+    }
+
     pub fn overlaps(&self) -> impl Iterator<Item = &Fault> {
         self.faults.iter().filter(|fault| fault.kind == Kind::Overlap)
     }

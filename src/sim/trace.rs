@@ -36,6 +36,15 @@ pub struct Expectation {
     pub line: Option<usize>,
 }
 
+/// A clock that is running towards a timeout.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timer {
+    pub clock: VariableId,
+    pub reading: i64,
+    /// The nearest reading at which something may happen.
+    pub deadline: i64,
+}
+
 impl Expectation {
     pub fn describe(&self) -> String {
         let line = self
@@ -209,6 +218,27 @@ impl Trace {
                 predicate.term,
                 &self.leaves(step, predicate.two_state),
             )
+    }
+
+    /// The clocks that are running after a step and have a timeout ahead.
+    pub fn timers(&self, step: usize) -> Vec<Timer> {
+        let model = self.machine();
+        let mut evaluator = Evaluator::default();
+        let read = self.leaves(step, false);
+        let mut timers = Vec::new();
+        for id in model.ids() {
+            let Some(clock) = &model[id].clock else { continue };
+            if !evaluator.holds(&model.terms, clock.running, &read) {
+                continue;
+            }
+            let reading = self.value(id, step);
+            let deadlines =
+                clock.deadlines.iter().map(|at| evaluator.value(&model.terms, *at, &read));
+            if let Some(deadline) = deadlines.filter(|at| *at > reading).min() {
+                timers.push(Timer { clock: id, reading, deadline });
+            }
+        }
+        timers
     }
 
     /// Whether the marked loop has a step and ends where it starts, with clocks up to their caps.

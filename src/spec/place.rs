@@ -21,6 +21,14 @@ impl Place {
         }
     }
 
+    /// Whether it is a field of the front panel, or of one of its widgets.
+    pub fn is_on_panel(self) -> bool {
+        match self {
+            Place::Header(field) => Field::PANEL.contains(&field),
+            Place::Entry(id, _) => id.section == Section::Panel,
+        }
+    }
+
     pub fn part(self) -> Part {
         match self {
             Place::Header(field) => Part::Field(field),

@@ -46,6 +46,11 @@ pub enum Action {
     ResetZoom,
     Verify,
     ReplayViolation,
+    Play,
+    Restart,
+    NextTimeout,
+    FirstStep,
+    LastStep,
     StepBack,
     StepForward,
     OpenScenario,
@@ -109,8 +114,10 @@ impl Action {
             (
                 "Run",
                 vec![
-                    [Page::Simulator, Page::Log, Page::Waveform, Page::Scenarios].map(Show).into(),
-                    vec![StepBack, StepForward],
+                    [Page::Simulator, Page::Panel, Page::Log, Page::Waveform, Page::Scenarios]
+                        .map(Show)
+                        .into(),
+                    vec![Play, StepBack, StepForward, FirstStep, LastStep, NextTimeout, Restart],
                     vec![OpenScenario, SaveScenario, ExportTrace],
                     vec![Verify, ReplayViolation, Show(Page::Verify)],
                     analyses,
@@ -191,6 +198,11 @@ impl Action {
             Action::ReplayViolation => {
                 ("Replay the first violation", with(Modifiers::SHIFT)(Key::F5))
             }
+            Action::Play => ("Play or pause", plain(Key::F7)),
+            Action::Restart => ("Start again", None),
+            Action::NextTimeout => ("To the next timeout", None),
+            Action::FirstStep => ("To the first step", with(Modifiers::SHIFT)(Key::F9)),
+            Action::LastStep => ("To the last step", with(Modifiers::SHIFT)(Key::F10)),
             Action::StepBack => ("Step back", plain(Key::F9)),
             Action::StepForward => ("Step forward", plain(Key::F10)),
             Action::OpenScenario => ("Open scenario or recorded run…", None),

@@ -43,7 +43,7 @@ impl Workbench {
             watcher: None,
             journey: Default::default(),
             rerun: Default::default(),
-            next_play_at: 0.0,
+            played_until: 0.0,
             may_close: false,
             title: String::new(),
         };

@@ -5,6 +5,7 @@ use eframe::egui::{Align, Color32, Stroke};
 
 use super::theme::{Palette, body_font, code_font};
 use crate::model::Model;
+use crate::sim::cells::Truth;
 use crate::spec::Span;
 use crate::syntax::{self, Keyword, TokenKind};
 
@@ -12,8 +13,9 @@ use crate::syntax::{self, Keyword, TokenKind};
 #[derive(Clone, Copy)]
 pub enum Mark {
     Underline(Color32),
-    /// A part that was true is shaded. One that was false is struck through.
-    Truth(bool),
+    /// A part that was true is shaded. One that was false is struck through. An edge that had
+    /// passed already is underlined, since its condition is not false.
+    Truth(Truth),
 }
 
 /// More than this is shown without colours, which keeps a frame short.
@@ -79,8 +81,9 @@ pub fn coloured(text: &str, model: &Model, palette: &Palette, marks: &[(Span, Ma
         for (_, mark) in marks.iter().filter(|(span, _)| covers(*span)) {
             match mark {
                 Mark::Underline(colour) => format.underline = Stroke::new(1.5, *colour),
-                Mark::Truth(true) => format.background = palette.good.gamma_multiply(0.2),
-                Mark::Truth(false) => {
+                Mark::Truth(Truth::Already) => format.underline = Stroke::new(1.5, palette.caution),
+                Mark::Truth(Truth::True) => format.background = palette.good.gamma_multiply(0.2),
+                Mark::Truth(Truth::False) => {
                     format.strikethrough = Stroke::new(1.0, palette.quiet.gamma_multiply(0.7))
                 }
             }

@@ -162,6 +162,7 @@ pub enum Purpose {
         bytes: Arc<[u8]>,
     },
     CompareWith,
+    PanelPicture,
     WriteTests,
     ScoreScenarios(mutation::Request),
 }
@@ -196,10 +197,16 @@ impl Purpose {
 #[derive(Clone)]
 pub enum SimulateCommand {
     Input(Input),
+    /// Moves a number in as many steps as it takes.
+    Slide(VariableId, i64),
+    /// Gives a parameter or an open input another start.
+    Start(VariableId, i64),
     ToNextTimeout,
     GoTo(usize),
     Restart,
     Play(bool),
+    /// 1 is real time.
+    Speed(f64),
     Random {
         seed: u64,
         steps: usize,
@@ -230,6 +237,12 @@ pub enum SimulateCommand {
     OpenFile(PathBuf),
     Expect(VariableId),
     Explain(Option<Explanation>),
+    /// Goes back to the last question, or forward again.
+    Retrace {
+        is_backwards: bool,
+    },
+    /// Has a family's table lit for the member with this name.
+    LookAt(String),
     TakeMeThere(Destination),
     TogglePin(String),
 }
@@ -249,7 +262,11 @@ pub enum AnalyseCommand {
     Check(u64),
     Stop(Page),
     Paint(Option<Page>),
-    VerifyOnEdit(bool),
+    /// Sets whether verification starts by itself, and its time limit when it does.
+    Automate {
+        is_automatic: bool,
+        seconds: u64,
+    },
 }
 
 impl Command {

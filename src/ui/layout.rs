@@ -80,6 +80,8 @@ pub struct Layout {
     desks: [Desk; Workspace::ALL.len()],
     /// The view of the run at the foot of Simulate.
     pub run_view: Page,
+    /// Whether the front panel stands in place of the values and the table.
+    pub shows_panel: bool,
     /// Whether the inspector stands beside a section, and beside pages that need the width more.
     inspects_sections: bool,
     inspects_wide_pages: bool,
@@ -98,7 +100,8 @@ impl Default for Layout {
                 Page::Dictionary(Section::Requirements),
             ]
             .map(Desk::new),
-            run_view: Page::Log,
+            run_view: Page::Waveform,
+            shows_panel: false,
             inspects_sections: true,
             inspects_wide_pages: false,
             drawer: None,
@@ -125,10 +128,14 @@ impl Layout {
     pub fn open(&mut self, page: Page) {
         if page.home() == Workspace::Simulate {
             self.workspace = Workspace::Simulate;
-            if page != Page::Simulator {
-                self.run_view = page;
+            match page {
+                Page::Simulator | Page::Panel => self.shows_panel = page == Page::Panel,
+                _ => self.run_view = page,
             }
             return;
+        }
+        if self.has_place_beside_run(page) {
+            self.shows_panel = false;
         }
         let desk = self.desk_mut();
         if let Some(right) = desk.right
@@ -203,6 +210,7 @@ impl Layout {
         self.close_where(|old| old.entry().is_some() || old == Page::Start, page);
         self.desks[Workspace::Simulate as usize] = Desk::new(page);
         self.workspace = Workspace::Write;
+        self.shows_panel = false;
         self.open(page);
     }
 }

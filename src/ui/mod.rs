@@ -9,6 +9,7 @@ mod jobs;
 mod pacing;
 mod scenario;
 mod theme;
+mod time_unit;
 mod tour;
 mod watcher;
 
@@ -18,6 +19,8 @@ mod kit;
 mod pages;
 mod simulation;
 mod system_fonts;
+
+mod verifier;
 
 mod actions;
 mod layout;
@@ -42,6 +45,8 @@ mod grid;
 
 mod verify;
 mod write;
+
+mod panel;
 
 mod review;
 mod simulate;

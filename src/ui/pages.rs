@@ -81,6 +81,9 @@ impl SheetId {
     /// The page and the grid to go to for a place. The name of a table or of a definition stands
     /// for the whole of it.
     pub fn showing(place: Place, spec: &Spec, contents: &Contents) -> (Page, SheetId) {
+        if place.is_on_panel() {
+            return (Page::Panel, SheetId::Field(place));
+        }
         let Place::Entry(id, part) = place else { return (Page::Overview, SheetId::Header) };
         if id.section == Section::Tables {
             let subject = Subject { block: contents.block_of(id), row: part.row() };
@@ -124,6 +127,7 @@ pub enum Page {
     Graph,
     Reference,
     Simulator,
+    Panel,
     Log,
     Waveform,
     Scenarios,
@@ -147,8 +151,9 @@ impl Page {
             Page::Graph => "Dependency graph",
             Page::Reference => "Language reference",
             Page::Simulator => "Simulator",
+            Page::Panel => "Front panel",
             Page::Log => "Log",
-            Page::Waveform => "Waveform",
+            Page::Waveform => "Waveform timeline",
             Page::Scenarios => "Scenarios",
             Page::Verify => "Verdicts",
             Page::Invariants => "Mode invariants",
@@ -163,7 +168,9 @@ impl Page {
     /// The workspace that it belongs to.
     pub fn home(self) -> Workspace {
         match self {
-            Page::Simulator | Page::Log | Page::Waveform | Page::Scenarios => Workspace::Simulate,
+            Page::Simulator | Page::Panel | Page::Log | Page::Waveform | Page::Scenarios => {
+                Workspace::Simulate
+            }
             Page::Verify
             | Page::Invariants
             | Page::Tests

@@ -1,20 +1,19 @@
-//! What the analyses have found, kept while tabs come and go.
+//! What the analyses have found, kept while pages come and go.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::document::Document;
 use super::jobs::{Job, Task};
 use super::pages::Page;
 use super::simulation::Simulation;
+use super::verifier::Verifier;
 use crate::analysis::compare::{Behaviour, Change};
 use crate::analysis::invariants::Invariants;
+use crate::analysis::mutation;
 use crate::analysis::testing::{Suite, conform};
-use crate::analysis::verify::{Status, Verdict, Verification};
-use crate::analysis::{Fingerprint, mutation};
-use crate::spec::{EntryId, Place, Section};
+use crate::spec::Place;
 
 /// The latest result of each analysis, and its job while it runs.
 #[derive(Default)]
@@ -32,6 +31,10 @@ pub struct Results {
     pub outdated_scenarios: Task<Vec<PathBuf>>,
     /// The panel whose coverage the tables show.
     pub painted: Option<Page>,
+    /// Rises whenever a result other than a verdict arrives.
+    pub generation: u64,
+    /// Whether the scenarios have been run since one was last written to a file.
+    pub are_scenarios_listed: bool,
 }
 
 /// A result, with whether each cell that it speaks of is covered.
@@ -55,21 +58,6 @@ pub enum ScenarioSource {
     Text(String),
 }
 
-/// How many of the enabled assertions stand where.
-#[derive(Default)]
-pub struct Tally {
-    pub total: usize,
-    pub proved: usize,
-    /// Proved, but vacuously or with a caveat.
-    pub doubtful: usize,
-    pub violated: usize,
-    pub unknown: usize,
-    pub unverified: usize,
-    pub stale_violated: usize,
-    /// Of those that were not violated.
-    pub stale: usize,
-}
-
 /// How the document differs from another version.
 pub struct Comparison {
     pub other: String,
@@ -78,107 +66,28 @@ pub struct Comparison {
     pub behaviour: Option<Behaviour>,
 }
 
-/// The verdicts so far. They outlast edits, and go stale one by one.
-#[derive(Default)]
-pub struct Verifier {
-    pub job: Option<Job<VerifierNews>>,
-    /// Each with the fingerprint of what it rests on.
-    pub verdicts: FxHashMap<EntryId, (Verdict, Fingerprint)>,
-    pub last: Option<Result<Verification, String>>,
-    /// That of the document when it was last verified.
-    pub revision: Option<u64>,
-}
-
-/// What a verification reports as it goes.
-pub enum VerifierNews {
-    Verdict(Box<Verdict>, Fingerprint),
-    Done(Verification),
-}
-
-impl Verifier {
-    pub fn first_violation(&self, document: &Document) -> Option<&Verdict> {
-        let verdicts = document
-            .spec()
-            .entries(Section::Assertions)
-            .filter_map(|(id, _)| self.verdicts.get(&id));
-        verdicts.map(|(it, _)| it).find(|it| it.status == Status::Violated && it.run.is_some())
-    }
-
-    pub fn tally(&self, document: &Document) -> Tally {
-        let mut tally = Tally::default();
-        for (id, entry) in document.spec().entries(Section::Assertions) {
-            if !entry.statement().is_some_and(|statement| statement.enabled) {
-                continue;
-            }
-            tally.total += 1;
-            let count = match self.verdict(id, document) {
-                None => &mut tally.unverified,
-                Some((verdict, is_stale)) => match verdict.status {
-                    Status::Violated if is_stale => &mut tally.stale_violated,
-                    _ if is_stale => &mut tally.stale,
-                    Status::Violated => &mut tally.violated,
-                    Status::Unknown => &mut tally.unknown,
-                    Status::Proved if verdict.is_disputed() || !verdict.remarks().is_empty() => {
-                        &mut tally.doubtful
-                    }
-                    Status::Proved => &mut tally.proved,
-                },
-            };
-            *count += 1;
-        }
-        tally
-    }
-
-    /// Whether verifying the document as it stands has failed, or found more than verdicts.
-    pub fn has_trouble(&self, document: &Document) -> bool {
-        match &self.last {
-            _ if self.revision != Some(document.history.revision()) => false,
-            Some(Ok(found)) => {
-                !(found.faults.is_empty()
-                    && found.findings.is_empty()
-                    && found.undecided.is_empty())
-            }
-            Some(Err(_)) => true,
-            None => false,
-        }
-    }
-
-    /// An assertion's verdict, and whether an edit since may have changed it.
-    pub fn verdict(&self, id: EntryId, document: &Document) -> Option<(&Verdict, bool)> {
-        let (verdict, key) = self.verdicts.get(&id)?;
-        let checked = &document.checked;
-        Some((
-            verdict,
-            !checked.can_run
-                || checked.revision != document.history.revision()
-                || checked.verdict_keys.get(&id) != Some(key),
-        ))
-    }
-}
-
 impl Results {
     /// Takes in what the workers have found.
     pub fn poll(&mut self) {
-        for news in Job::drain(&mut self.verifier.job) {
-            match news {
-                Ok(VerifierNews::Verdict(verdict, key)) => {
-                    self.verifier.verdicts.insert(verdict.entry, (*verdict, key));
-                }
-                Ok(VerifierNews::Done(verification)) => self.verifier.last = Some(Ok(verification)),
-                Err(error) => self.verifier.last = Some(Err(error)),
-            }
-        }
-        self.invariants.poll();
-        self.mutation.poll();
-        self.diff.poll();
-        self.conform.poll();
-        self.outdated_scenarios.poll();
-        if self.scenarios.poll() {
-            self.painted = Some(Page::Scenarios);
-        }
-        if self.tests.poll() {
+        self.verifier.poll();
+        let has_tests = self.tests.poll();
+        if has_tests {
             self.painted = Some(Page::Tests);
         }
+        let has_news = self.invariants.poll()
+            | self.mutation.poll()
+            | self.diff.poll()
+            | self.conform.poll()
+            | self.scenarios.poll();
+        if has_tests || has_news {
+            self.generation += 1;
+        }
+        self.outdated_scenarios.poll();
+    }
+
+    pub fn failed_scenarios(&self) -> usize {
+        let results = self.scenarios.value().into_iter().flat_map(|it| &it.value);
+        results.filter(|result| result.problem.is_some()).count()
     }
 
     pub fn is_busy(&self) -> bool {

@@ -104,7 +104,9 @@ pub struct Settings {
     pub recent: Vec<PathBuf>,
     pub check_seconds: u64,
     pub export_seconds: u64,
-    pub verify_on_edit: bool,
+    /// On opening and after each edit, for at most so many seconds.
+    pub verifies_automatically: bool,
+    pub verify_seconds: u64,
 }
 
 impl Default for Settings {
@@ -113,7 +115,8 @@ impl Default for Settings {
             recent: Vec::new(),
             check_seconds: 10,
             export_seconds: 60,
-            verify_on_edit: false,
+            verifies_automatically: true,
+            verify_seconds: 10,
         }
     }
 }

@@ -1,24 +1,20 @@
 //! Pieces that many panels use, and that know the document.
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{self, Align, Color32, FontId, RichText, TextFormat, Ui};
+use eframe::egui::{self, Align, Color32, FontId, TextFormat, Ui};
 
 use super::code;
 use super::command::{AnalyseCommand, Command};
 use super::contents::Block;
+use super::document::Document;
 use super::jobs::{Job, Task};
 use super::kit::{advice, button, link, primary_button, status};
 use super::pages::Page;
 use super::state::{State, View};
 use super::theme::{self, Palette, icons, space};
-use crate::analysis::verify::Status;
-use crate::model::{Model, Role, Variable};
-use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Spec};
-
-pub fn variable_name(ui: &Ui, variable: &Variable) -> RichText {
-    status(theme::role_icon(variable.role), &variable.name, Palette::of(ui).role(variable.role))
-        .monospace()
-}
+use super::verifier::Standing;
+use crate::model::{Model, Role, Type, Variable};
+use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Spec, WidgetKind};
 
 pub fn formula(ui: &Ui, text: &str, model: &Model) -> egui::text::LayoutJob {
     code::coloured(text, model, &Palette::of(ui), &[])
@@ -72,17 +68,27 @@ pub fn standing(
     palette: &Palette,
     id: EntryId,
 ) -> Option<(&'static str, Color32, &'static str)> {
-    let (verdict, is_stale) = state.results.verifier.verdict(id, &state.document)?;
-    let word = verdict.headline();
-    Some(match verdict.status {
-        _ if is_stale => (icons::CLOCK, palette.quiet, "stale"),
-        Status::Violated => (icons::X, palette.bad, word),
-        Status::Proved if verdict.remarks().is_empty() => (icons::CHECK, palette.good, word),
-        Status::Proved if verdict.vacuous != Some(true) => {
-            (icons::WARNING, palette.caution, "doubtful")
-        }
-        _ => (icons::WARNING, palette.caution, word),
-    })
+    let standing = state.results.verifier.standing(id, &state.document);
+    if matches!(standing, Standing::Unverified | Standing::Disabled) {
+        return None;
+    }
+    let (icon, colour) = standing_look(standing, palette);
+    Some((icon, colour, standing.word()))
+}
+
+/// Only a proof that is current and beyond doubt is green.
+pub fn standing_look(standing: Standing, palette: &Palette) -> (&'static str, Color32) {
+    match standing {
+        Standing::Disputed | Standing::Violated => (icons::X, palette.bad),
+        Standing::WasViolated => (icons::CLOCK, palette.bad),
+        Standing::Vacuous | Standing::Doubtful => (icons::WARNING, palette.caution),
+        Standing::Unknown => (icons::QUESTION, palette.caution),
+        Standing::Unverified => (icons::CIRCLE_DASHED, palette.quiet),
+        Standing::Stale => (icons::CLOCK, palette.quiet),
+        Standing::Provisional => (icons::HOURGLASS, palette.quiet),
+        Standing::Proved => (icons::CHECK, palette.good),
+        Standing::Disabled => (icons::MINUS, palette.quiet),
+    }
 }
 
 /// A button to start, or one to stop with the progress beside it. Says whether to start.
@@ -135,4 +141,35 @@ pub fn paint_switch(ui: &mut Ui, view: &mut View, page: Page) {
         ui.checkbox(&mut is_painted, "Coverage on the tables").changed(),
         AnalyseCommand::Paint(is_painted.then_some(page)),
     );
+}
+
+/// Whether a widget of the front panel can be bound to a variable.
+pub fn suits(kind: WidgetKind, variable: &Variable) -> bool {
+    let is_set = matches!(variable.role, Role::Monitored | Role::Parameter);
+    let is_truth = matches!(variable.value_type, Type::Boolean | Type::Event);
+    match kind {
+        WidgetKind::Switch => {
+            is_set && matches!(variable.value_type, Type::Boolean | Type::Enumeration(_))
+        }
+        WidgetKind::Button => variable.role == Role::Monitored && is_truth,
+        WidgetKind::Slider => is_set && variable.value_type.is_number(),
+        WidgetKind::Lamp => is_truth,
+        WidgetKind::Gauge => variable.value_type.is_number(),
+        WidgetKind::Text => true,
+    }
+}
+
+/// The colours, or the variables, to pick from for a widget.
+pub fn panel_picks(document: &Document, place: Place) -> Vec<String> {
+    /// Any further variables are found by typing.
+    const MOST: usize = 200;
+    let widget = place.entry().and_then(|id| document.spec().entry(id)?.widget());
+    let model = document.machine();
+    match widget {
+        Some(widget) if place.part() == Part::Field(Field::Variable) => {
+            let suited = model.declared().filter(|id| suits(widget.kind, &model[*id]));
+            suited.take(MOST).map(|id| model[id].name.clone()).collect()
+        }
+        _ => Palette::NAMED.map(String::from).into(),
+    }
 }

@@ -48,7 +48,8 @@ pub struct Workbench {
     pub(super) watcher: Option<Watcher>,
     pub(super) journey: Journey,
     pub(super) rerun: Rerun,
-    pub(super) next_play_at: f64,
+    /// By the window's clock, in seconds.
+    pub(super) played_until: f64,
     pub(super) may_close: bool,
     pub(super) title: String,
 }

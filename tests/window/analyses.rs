@@ -18,14 +18,14 @@ fn generated_tests_are_painted_replayed_and_written() {
     user.opens_beside("mcPressure").sees("[covered]");
     user.click("Write to a folder…").types("suite\n");
     assert!(folder.read("suite/001.scenario").contains("expect "));
-    user.click("test 1").sees("Take me there").does_not_see("Step 0 of 0");
+    user.click("test 1").sees("Start again").does_not_see("Step 0 of 0");
 }
 
 #[test]
 fn a_surviving_mutant_shows_its_scenario() {
     let mut user = User::with_sample("Safety injection");
     user.run_command("Mutation analysis").click("Score the assertions").settle().sees("survived");
-    user.click("Show").sees("Take me there").does_not_see("Step 0 of 0");
+    user.click("Show").sees("Start again").does_not_see("Step 0 of 0");
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_tidy_up_behaves_the_same_and_a_change_does_not() {
         .sees("the same");
     user.click("mcPressure, row 1, column 1").types("@T(mWaterPres > Low)\n").sees("Stale");
     user.click("Compare with the saved file").settle().click("Show the difference");
-    user.sees("mWaterPres = 900");
+    user.click("Log").sees("mWaterPres = 900");
 }
 
 #[test]

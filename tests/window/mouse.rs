@@ -98,7 +98,10 @@ fn ctrl_alt_with_a_character_types_it_and_is_no_shortcut() {
 fn a_number_typed_in_the_simulator_is_set_by_the_next_click_and_before_it() {
     let mut user = Folder::with_heater().open();
     user.click("Simulate").click("Set mTemp").press("Ctrl+A").types("90").click("Set mStart");
-    user.sees("Step 1: mTemp = 90.0").sees("Step 2: mStart = true").sees("Step 2 of 2");
+    user.click("Log")
+        .sees("Step 1: mTemp = 90.0")
+        .sees("Step 2: mStart = true")
+        .sees("Step 2 of 2");
     user.click("Set mTemp").press("Ctrl+A").types("10").press("Escape").sees("Step 2 of 2");
 }
 

@@ -5,13 +5,13 @@ use crate::user::User;
 
 fn simulating(title: &str) -> User {
     let mut user = User::with_sample(title);
-    user.click("Simulate");
+    user.click("Simulate").click("Log");
     user
 }
 
 fn cruising(title: &str) -> User {
     let mut user = simulating(title);
-    user.click("Set IgnOn").click("Set EngRunning").click("Set Lever").click("const");
+    user.click("Set IgnOn").click("Set EngRunning").click("const");
     user.sees("Step 3: CruiseControl = Cruise");
     user
 }
@@ -24,6 +24,9 @@ fn why_leads_from_the_violation_to_the_cell_that_lacks_the_brake() {
     user.click("Explain Throttle = maintain").sees("Throttle, row 1, column 2");
     user.click("Why did Throttle not change?").sees("holds, and gives the same value");
     user.click("Why did CruiseControl not change?").sees("does not hold");
+    user.click("The question before").sees("Why did Throttle not change at step 4?");
+    user.click("The question before").sees("aBrakeOverride is violated at step 4");
+    user.click("The question after").click("The question after").sees("does not hold");
     user.click("CruiseControl, row 6, column 1").sees("row 6, column 1: @T(Lever = off)");
 }
 
@@ -35,7 +38,7 @@ fn after_a_fix_the_scenario_reruns_and_shows_the_first_difference() {
     user.sees("first differs at step 4")
         .sees("Step 4 of 5")
         .sees("Step 4: CruiseControl = Override");
-    user.does_not_see("violated");
+    user.does_not_see("aBrakeOverride violated");
 }
 
 #[test]
@@ -49,9 +52,9 @@ fn a_new_input_in_the_past_keeps_the_old_future() {
 #[test]
 fn take_me_there_raises_the_pressure_or_proves_that_it_cannot() {
     let mut user = simulating("Safety injection");
-    user.click("A condition to reach").types("mcPressure = High\n").settle();
+    user.click("Take me to…").types("mcPressure = High\n").settle();
     user.sees("mcPressure is High").sees("steps like this");
-    user.click("A condition to reach").press("End").types(" AND tOverridden\n").settle();
+    user.click("Take me to…").press("End").types(" AND tOverridden\n").settle();
     user.sees("Proved: no scenario gets there");
 }
 
@@ -69,14 +72,18 @@ fn a_forbidden_input_names_its_assumption() {
 #[test]
 fn either_cell_of_an_overlap_can_be_taken() {
     let mut user = Folder::with_case("second_choice").open();
-    user.press("F6").click("Set mReset").click("Set mFault").sees("cDisplay is SeeOfficer");
+    user.press("F6")
+        .click("Log")
+        .click("Set mReset")
+        .click("Set mFault")
+        .sees("cDisplay is SeeOfficer");
     user.click("Take Blank").sees("cDisplay is Blank").sees("FailsShown violated");
 }
 
 #[test]
 fn time_goes_to_the_next_timeout() {
     let mut user = cruising("Cruise control");
-    user.click("To the next timeout").sees("Time 501 ms").sees("Throttle is accel");
+    user.click("To the next timeout").sees("Time 0.501 s").sees("Throttle is accel");
 }
 
 #[test]
@@ -91,10 +98,7 @@ fn random_steps_repeat_with_their_seed_and_stop_at_a_breakpoint() {
     };
     assert_eq!(run(), run());
     let mut user = simulating("Cruise control");
-    user.click("A condition to reach")
-        .types("CruiseControl = Override")
-        .click("More")
-        .click("Run until");
+    user.click("Take me to…").types("CruiseControl = Override").click("More").click("Run until");
     user.sees("CruiseControl is Override");
 }
 
@@ -139,12 +143,6 @@ fn an_expectation_is_saved_and_the_scenarios_paint_their_coverage() {
 }
 
 #[test]
-fn a_click_on_the_waveform_moves_the_cursor() {
-    let mut user = cruising("Cruise control");
-    user.click("Waveform").click("Waveform of CruiseControl").sees("Step 1 of 3");
-}
-
-#[test]
 fn the_run_follows_a_renaming_and_a_mended_overlap() {
     let mut user = Folder::with_case("second_choice").open();
     user.press("F6").click("Set mReset").click("Set mFault").click("Take Blank");
@@ -161,4 +159,96 @@ fn a_recorded_run_with_no_outputs_says_that_nothing_was_compared() {
     let folder = Folder::with_heater();
     folder.write("rig.csv", "time,mStart,cHeat\n0,false,\n10,true,\n");
     folder.open().run_command("Open scenario").types("rig.csv\n").sees("nothing was compared");
+}
+
+fn pumps() -> User {
+    let mut user = Folder::with("tests/cases2/pumps.ron").open();
+    user.press("F6");
+    user
+}
+
+#[test]
+fn members_stand_together_and_an_event_is_a_button() {
+    let mut user = pumps();
+    let rows = ["Inputs · Pump 2", "Send mStart[2]", "Set mTemp[2]", "Inputs · Pump 3"];
+    assert!(rows.map(|it| user.find(it).y).is_sorted());
+    user.click("Send mStart[2]").sees("mcPump[2] is Starting").sees("mcPump[1] is Off");
+    user.click("Send mStart[2]").sees("Step 2 of 2").sees("mcPump[2] = Starting: 2 s left");
+    user.click("mcPump[2] is Starting").sees("Lit for mcPump[2]").sees("since step 1");
+    user.press("F9").sees("AND NOT tHot[p] [holds]");
+    user.click("Lit for mcPump[2]").picks("mcPump[3]").does_not_see("[holds]");
+}
+
+#[test]
+fn a_start_is_written_into_the_scenario_and_outlasts_a_restart_and_a_search() {
+    let folder = Folder::with("tests/cases2/pumps.ron");
+    folder.write("run.scenario", "# Warm\nstart pWarmUp = 3 s # slow\nmStart[1]\n");
+    let mut user = folder.open();
+    user.click("Scenario run passes").sees("Starting: 3 s left");
+    user.click("Start pWarmUp").press("Ctrl+A").types("4 s\n").sees("Starting: 4 s left");
+    user.click("Start mTemp[2]").press("Ctrl+A").types("95\n").sees("tHot[2] is true");
+    user.click("Take me to…").types("mcPump[1] = On\n").settle().sees("mcPump[1] is On");
+    user.press("Ctrl+S");
+    let saved = folder.read("run.scenario");
+    let heading = "# Warm\nstart pWarmUp = 4000 # slow\nstart mTemp[2] = 95\nmStart[1]\n";
+    assert!(saved.starts_with(heading), "{saved}");
+    user.click("Start again").sees("Step 0 of 0").sees("tHot[2] is true");
+}
+
+#[test]
+fn a_start_that_an_assumption_forbids_is_refused() {
+    let mut user = Folder::with("tests/cases2/sampled.ron").open();
+    user.press("F6").click("Start mLevel").press("Ctrl+A").types("1.0\n");
+    user.sees("No run starts with mLevel = 1.0").sees("NeverFull");
+}
+
+#[test]
+fn why_goes_through_a_definition_a_last_and_an_ordered_table() {
+    let mut user = Folder::with("tests/cases2/sampled.ron").open();
+    user.press("F6").click("Set mLevel").press("Ctrl+A").types("0.5\n").click("Send mCycle");
+    user.does_not_see("Timeline of LAST").click("tSample is 0.5").sees("tSample, value");
+    user.click("Explain LAST(mCycle, mLevel, 0.0) = 0.5")
+        .sees("mCycle occurs")
+        .sees("mLevel = 0.5");
+    user.click("Set mSet").click("Set mClear").click("Send mCycle");
+    user.right_click("cLatched is false").click("Why did it not change?");
+    user.sees("would hold, but an earlier cell comes first");
+}
+
+#[test]
+fn an_edge_that_came_before_its_mode_is_said_to_be_spent() {
+    let mut user = Folder::with_heater().open();
+    user.press("F6").click("Set mTemp").press("Ctrl+A").types("90\n").click("Set mStart");
+    user.click("Set mTemp").press("Ctrl+A").types("95\n");
+    user.right_click("mcRun is Heating").click("Why did it not change?");
+    user.sees("mTemp > Limit is already true since step 1, before this mode began");
+}
+
+#[test]
+fn a_slider_moves_in_as_many_steps_as_the_assumptions_demand() {
+    let mut user = simulating("Safety injection");
+    let track = user.outline("Slide mWaterPres");
+    user.drags(track.left_center().lerp(track.center(), 0.2), track.right_center());
+    user.sees("mcPressure is High").sees("steps like this");
+}
+
+#[test]
+fn scenarios_stand_in_the_outline_and_run_again_after_an_edit() {
+    let folder = Folder::with_heater();
+    folder.write("hot.scenario", "mStart = true\nmTemp = 75.0\nexpect cHeat\n");
+    let mut user = folder.open();
+    user.sees("Scenario hot passes").sees("No problems");
+    user.click("Open Constants").click("Limit, value").types("70\n").settle();
+    user.sees("1 failed scenario").does_not_see("No problems").click("Scenario hot fails");
+    user.sees("Why this value of cHeat at step 2?");
+}
+
+#[test]
+fn a_timeout_is_explained_by_the_reading_that_the_timer_reached() {
+    let mut user = pumps();
+    user.click("Send mStart[1]")
+        .click("Wait")
+        .click("To the next timeout")
+        .click("mcPump[1] is On");
+    user.sees("DURATION(mcPump[1] = Starting) reaches 2000");
 }

@@ -7,14 +7,16 @@ const GREEN: &str = "No problems";
 #[test]
 fn unverified_violated_and_stale_assertions_are_never_green() {
     let mut user = Folder::with_heater().open();
-    user.sees("1 not verified").does_not_see(GREEN);
-    user.click("Verify all").settle().sees("No problems, 1 proved");
+    user.sees("No problems, 1 proved");
+    user.click("Verify").click("Options").click("Verify after each edit").press("Escape");
     user.click("Open cHeat").click("cHeat, row 1, column 1").types("mcRun != Idle");
     user.does_not_see(GREEN).press("Enter").settle().sees("1 stale").does_not_see(GREEN);
     user.click("Verify all").settle().sees("1 violated assertion").does_not_see(GREEN);
     user.click("Write").click("cHeat, row 1, column 1").types("NOT mcRun = Idle\n").settle();
     user.click("Open Constants").click("Limit, value").types("70\n").settle();
     user.sees("1 violated before the last edits").does_not_see(GREEN);
+    user.click("Open Assertions").click("Type to add").types("Fresh\t\ttrue\n").settle();
+    user.sees("1 not verified").does_not_see(GREEN);
 }
 
 #[test]

@@ -10,7 +10,10 @@ fn the_brake_fault_is_found_replayed_mended_and_saved() {
     let path = folder.path("mended.ron");
     let mut user = User::with_sample("Cruise control with a brake fault");
     user.click("Verify all").settle().sees("aBrakeOverride: violated");
-    user.click("Replay aBrakeOverride").sees("Step 4 of 4").sees("Step 4: aBrakeOverride violated");
+    user.click("Replay aBrakeOverride")
+        .sees("Step 4 of 4")
+        .click("Log")
+        .sees("Step 4: aBrakeOverride violated");
 
     user.click(": Throttle = maintain").sees("Throttle, row 1, modes: Cruise [current mode]");
     let lit = |user: &User, table: &str| {
@@ -69,7 +72,8 @@ fn a_gap_a_cycle_and_an_orphan_are_each_shown() {
 #[test]
 fn only_the_verdicts_that_an_edit_can_affect_go_stale() {
     let mut user = User::with_sample("Cruise control");
-    user.press("F5").settle().opens_beside("SvcLight").click("SvcLight, row 1, column 1");
+    user.click("Verify").click("Options").click("Verify after each edit").press("Escape");
+    user.opens_beside("SvcLight").click("SvcLight, row 1, column 1");
     user.types("@T(SvcMiles = ServiceSoon)\n").settle();
     user.sees("aServiceDue: stale, was proved").sees("aBrakeOverride: proved");
     user.press("Ctrl+Z").settle().sees("aServiceDue: proved");
@@ -78,7 +82,7 @@ fn only_the_verdicts_that_an_edit_can_affect_go_stale() {
 #[test]
 fn verifying_on_every_edit_needs_no_click() {
     let mut user = User::with_sample("Cruise control");
-    user.run_command("Verdicts").click("On every edit").settle().sees("aOff: proved");
+    user.run_command("Verdicts").sees("aOff: proved");
     user.opens_beside("CruiseControl")
         .click("CruiseControl, row 4, column 1")
         .types("never\n")
@@ -89,14 +93,16 @@ fn verifying_on_every_edit_needs_no_click() {
 #[test]
 fn stop_ends_a_search_that_would_not_finish() {
     let mut user = User::with_sample("Cruise control");
-    user.run_command("Verdicts").click("Options").click("explicit").click("Run verification");
+    user.run_command("Verdicts").click("Options").click("Verify after each edit").click("explicit");
+    user.press("Escape").opens_beside("SvcLight").click("SvcLight, row 1, column 1");
+    user.types("@T(SvcMiles = ServiceSoon)\n").settle().click("Run verification");
     user.click("Stop").settle().sees("aServiceDue: unknown").sees("Run verification");
 }
 
 #[test]
 fn a_trace_is_saved_as_a_scenario() {
     let folder = Folder::with_case("second_choice");
-    folder.open().press("F5").settle().click("Save as scenario").types("trace\n");
+    folder.open().press("F5").settle().click("Keep as a scenario").types("trace\n");
     assert!(folder.read("trace.scenario").contains("mFault = true"));
 }
 
@@ -130,7 +136,7 @@ fn a_response_that_fails_replays_as_a_loop() {
     for label in fair.collect::<Vec<_>>() {
         user.click(&label.replace("kind: Fairness", "enabled"));
     }
-    user.press("F5").settle().press("Shift+F5").sees("the loop starts here");
+    user.press("F5").settle().press("Shift+F5").click("Log").sees("the loop starts here");
     user.sees("the answer never comes").sees("violated assertion");
 }
 
@@ -140,4 +146,43 @@ fn a_pattern_with_a_mistake_is_not_added() {
     let before = user.spec().clone();
     user.run_command("New assertion").types("cPulze\n").sees("cPulze is not declared");
     assert!(*user.spec() == before);
+}
+
+#[test]
+fn one_violated_member_is_not_hidden_by_the_proved_ones() {
+    for culprit in 1..=3 {
+        let folder = Folder::with("tests/cases2/pumps.ron");
+        let claim =
+            format!("(name: \"Cool[p: Pump]\", formula: \"p != {culprit} OR NOT tHot[p]\"),");
+        let text =
+            folder.read("spec.ron").replace("assertions: [", &format!("assertions: [{claim}"));
+        folder.write("spec.ron", text);
+        let mut user = folder.open();
+        user.click("Verify").sees("Cool: violated, 1 of 3").sees("HoldsStarts: proved, 3 of 3");
+        user.sees("3 violated").click(&format!("Replay Cool[{culprit}]"));
+        user.sees(&format!("Cool[{culprit}] is violated"));
+    }
+}
+
+#[test]
+fn failures_come_first_and_the_grid_sorts_and_filters() {
+    let mut user = Folder::with("tests/cases2/pumps.ron").open();
+    let is_above = |user: &User, a, b| user.find(a).y < user.find(b).y;
+    user.click("Verify");
+    assert!(is_above(&user, "FailsSameTrip: violated", "HoldsAtMostTwo: proved"));
+    user.click("Sort by Name").click("Sort by Name");
+    assert!(is_above(&user, "HoldsClamp: proved", "FailsSameTrip: violated"));
+    user.click("Need attention 2").does_not_see("HoldsClamp: ").sees("FailsSameTrip: ");
+    user.click("All 6")
+        .click("Filter")
+        .types("clamp")
+        .sees("HoldsClamp: ")
+        .does_not_see("FailsSameTrip: ");
+}
+
+#[test]
+fn a_counterexample_is_told_before_it_is_replayed() {
+    let mut user = User::with_sample("Cruise control with a brake fault");
+    user.click("Verify").click("aBrakeOverride: violated").waits_for("Brake = true");
+    user.sees("CruiseControl goes from Inactive to Cruise").sees("Throttle, row 1, column 2");
 }

@@ -8,8 +8,8 @@ use eframe::egui::{Color32, Galley, Ui};
 use super::{Position, Sheet};
 use crate::exchange::workbook::any_mode;
 use crate::model::references::{Name, names_at};
-use crate::model::{Evaluator, Finding, Predicate, Role};
-use crate::sim::explain::CellVerdict;
+use crate::model::{Finding, Role};
+use crate::sim::cells::CellVerdict;
 use crate::spec::{Field, Part, Place, Section, Span, TableKind, VariableKind};
 use crate::ui::code::{self, Mark};
 use crate::ui::state::State;
@@ -47,25 +47,17 @@ impl Activity {
     pub fn of(state: &State, sheet: &Sheet) -> Option<Activity> {
         let trace = state.simulation.current(&sheet.spec)?;
         let step = state.simulation.cursor;
-        if trace.last() == 0 && state.simulation.explanation.is_none() {
+        if trace.last() == 0 && state.simulation.questions.current.is_none() {
             return None;
         }
-        let (variable, table) = trace.machine().table_at(sheet.table()?)?;
+        let (variable, table) = state.simulation.table_at(trace.machine(), sheet.table()?)?;
+        let is_condition = table.kind == TableKind::Condition;
         let mut cells = trace.cell_verdicts(variable, step);
-        cells.retain(|cell| {
-            (cell.in_mode || cell.holds) && (step > 0 || table.kind == TableKind::Condition)
-        });
-        let mut evaluator = Evaluator::default();
-        let mode_step =
-            if table.kind == TableKind::Condition { step } else { step.saturating_sub(1) };
-        Some(Activity {
-            cells,
-            rows: table
-                .rows
-                .iter()
-                .map(|row| trace.holds(&mut evaluator, Predicate::state(*row), mode_step))
-                .collect(),
-        })
+        cells.retain(|cell| (cell.in_mode || cell.holds) && (step > 0 || is_condition));
+        // A row with `each` has several rules for one cell, which shows the one that holds.
+        cells.sort_by_key(|cell| !cell.holds);
+        let mode_step = if is_condition { step } else { step.saturating_sub(1) };
+        Some(Activity { cells, rows: trace.rows_in_mode(table, mode_step) })
     }
 }
 
@@ -101,7 +93,7 @@ impl Content {
         let marks = verdict
             .iter()
             .flat_map(|cell| &cell.parts)
-            .map(|(atom, holds)| (atom.span, Mark::Truth(*holds)))
+            .map(|(span, truth)| (*span, Mark::Truth(*truth)))
             .collect();
         let badge = badge(state, &palette, place, verdict, activity);
         let is_side = sheet.is_on_values(position);
@@ -164,6 +156,7 @@ pub fn picks(state: &State, place: Place) -> Vec<String> {
         {
             spec.entries(Section::Requirements).map(|(_, entry)| entry.name.clone()).collect()
         }
+        Part::Field(Field::Variable | Field::Colour) => widgets::panel_picks(document, place),
         _ => document.machine().picks(spec, place),
     }
 }

@@ -1,20 +1,22 @@
 //! Starts and stops analyses.
 
-use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::compare::{behaviour, changes};
 use crate::analysis::testing::{self, Coverage};
-use crate::analysis::{Analyst, invariants, mutation, verify};
+use crate::analysis::{Analyst, Memory, invariants, mutation, verify};
 use crate::engines::{Engine, Options};
 use crate::exchange::conform;
-use crate::exchange::runs;
-use crate::samples::SAMPLES;
-use crate::sim::{Machine, scenario};
+use crate::sim::Machine;
 use crate::ui::command::AnalyseCommand;
 use crate::ui::jobs::{Job, Outbox, Task};
-use crate::ui::results::{Comparison, Painted, ScenarioResult, ScenarioSource, VerifierNews};
-use crate::ui::state::TIME_LIMITS;
+use crate::ui::pages::Page;
+use crate::ui::results::{Comparison, Painted};
+use crate::ui::state::{State, TIME_LIMITS};
+use crate::ui::verifier::{Attempt, Member, VerifierNews};
 use crate::ui::workbench::Workbench;
 use crate::work::Control;
 
@@ -29,7 +31,7 @@ impl Workbench {
         }
     }
 
-    fn task<T: Send + 'static>(
+    pub(super) fn task<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Arc<Machine>, Analyst, &Outbox<T>) -> Result<T, String> + Send + 'static,
     ) -> Task<T> {
@@ -44,34 +46,21 @@ impl Workbench {
 
     pub(super) fn analyse(&mut self, command: AnalyseCommand) {
         match command {
-            AnalyseCommand::Verify(request, engine) => self.verify(request, engine),
+            AnalyseCommand::Verify(request, engine) => self.verify(request, engine, None),
             AnalyseCommand::Invariants => {
                 self.state.results.invariants =
                     self.task(|machine, analyst, _| Ok(invariants::generate(machine, &analyst)))
             }
             AnalyseCommand::Scenarios => {
-                let folder = self.state.document.folder().map(Path::to_path_buf);
-                let tour = self.state.sample.map(|index| {
-                    ("tour.scenario".to_string(), SAMPLES[index].scenario.to_string())
-                });
-                self.state.results.scenarios = self.task(move |machine, _, outbox| {
-                    let texts = match &folder {
-                        Some(folder) => {
-                            runs::read_all(folder).map_err(|cause| cause.to_string())?
-                        }
-                        None => vec![tour.ok_or(
-                            "Save the specification first: its scenarios are the files beside it.",
-                        )?],
-                    };
-                    Ok(run_scenarios(machine, folder.as_deref(), texts, outbox))
-                });
+                self.run_scenarios();
+                self.state.results.painted = Some(Page::Scenarios);
             }
             AnalyseCommand::Tests(criteria) => {
                 self.state.results.tests = self.task(move |machine, analyst, outbox| {
                     let suite = testing::generate(machine, &criteria, &analyst, |done, total| {
                         outbox.advance(done, total)
                     });
-                    let mut cells = rustc_hash::FxHashMap::default();
+                    let mut cells = FxHashMap::default();
                     for (obligation, coverage) in &suite.obligations {
                         *cells.entry(obligation.place).or_default() |=
                             matches!(coverage, Coverage::Covered(_));
@@ -113,82 +102,82 @@ impl Workbench {
             }
             AnalyseCommand::Stop(tab) => self.state.results.stop(tab),
             AnalyseCommand::Paint(tab) => self.state.results.painted = tab,
-            AnalyseCommand::VerifyOnEdit(is_wanted) => {
-                self.state.settings.verify_on_edit = is_wanted
+            AnalyseCommand::Automate { is_automatic, seconds } => {
+                self.state.settings.verifies_automatically = is_automatic;
+                self.state.settings.verify_seconds = seconds;
             }
         }
     }
 
-    fn verify(&mut self, request: verify::Request, engine: Engine) {
+    fn verify(&mut self, request: verify::Request, engine: Engine, limit_seconds: Option<u64>) {
         let memory = self.state.document.memory.clone();
+        let only = request.only.clone();
         let Task { job, revision, .. } = self.task(move |machine, mut analyst, outbox| {
             analyst.options.engine = engine;
-            let keys = memory.verdict_keys(machine);
-            let mut done = 0;
-            let total =
-                if request.only.is_empty() { machine.assertions.len() } else { request.only.len() };
-            let send = |verdict: &verify::Verdict| {
-                if let Some(key) = keys.get(&verdict.entry) {
-                    outbox.send(VerifierNews::Verdict(verdict.clone().into(), *key));
-                }
-            };
-            let verification = verify::verify(machine, &request, &analyst, |verdict| {
-                done += 1;
-                outbox.advance(done.min(total), total);
-                send(verdict);
-            });
-            // Vacuity and caveats are settled after the verdict itself.
-            for verdict in &verification.verdicts {
-                send(verdict);
+            if let Some(seconds) = limit_seconds {
+                analyst.control = analyst.control.within(Duration::from_secs(seconds));
             }
-            Ok(VerifierNews::Done(verification))
+            Ok(report_verdicts(machine, &request, &analyst, &memory, outbox))
         });
         let verifier = &mut self.state.results.verifier;
+        if only.is_empty() || verifier.outcome(&self.state.document).is_none() {
+            verifier.last = None;
+        }
         verifier.job = job;
-        verifier.last = None;
-        verifier.revision = Some(revision);
+        verifier.attempt = Some(Attempt { revision, started: Instant::now(), limit_seconds, only });
     }
 
     pub(in crate::ui) fn follow_analyses(&mut self) {
         self.state.results.poll();
-        let checked = &self.state.document.checked;
-        let revision = self.state.document.history.revision();
-        let is_due = checked.can_run
-            && checked.revision == revision
-            && self.state.results.verifier.revision != Some(revision);
-        if self.state.settings.verify_on_edit && is_due {
-            self.verify(Default::default(), Engine::Auto);
+        let State { document, results, settings, .. } = &self.state;
+        let revision = document.history.revision();
+        if !document.checked.can_run || document.checked.revision != revision {
+            return;
+        }
+        let is_verified =
+            results.verifier.attempt.as_ref().is_some_and(|it| it.revision == revision);
+        let are_scenarios_run =
+            results.are_scenarios_listed && results.scenarios.revision == revision;
+        if settings.verifies_automatically
+            && !is_verified
+            && !document.machine().assertions.is_empty()
+        {
+            self.verify(Default::default(), Engine::Auto, Some(settings.verify_seconds));
+        }
+        if !are_scenarios_run {
+            self.run_scenarios();
         }
     }
 }
 
-fn run_scenarios<T>(
+fn report_verdicts(
     machine: &Arc<Machine>,
-    folder: Option<&Path>,
-    texts: Vec<(String, String)>,
-    outbox: &Outbox<T>,
-) -> Painted<Vec<ScenarioResult>> {
-    let all_cells = machine
-        .tables()
-        .flat_map(|(_, table)| (0..table.rules.len()).map(|rule| (table.cell(rule), false)));
-    let mut painted = Painted { value: Vec::new(), cells: all_cells.collect() };
-    let covered = testing::cells_covered(machine);
-    let total = texts.len();
-    for (name, text) in texts.into_iter().take_while(|_| !outbox.control.is_over()) {
-        let run = scenario::run(machine, &text);
-        painted.cells.extend(covered(&run.trace).into_iter().map(|cell| (cell, true)));
-        let failure = run.trace.first_failure().map(|(_, what)| what);
-        let source = match folder {
-            Some(folder) => ScenarioSource::File(folder.join(&name)),
-            None => ScenarioSource::Text(text),
-        };
-        painted.value.push(ScenarioResult {
-            name,
-            source,
-            steps: run.trace.last(),
-            problem: failure.or(run.error.map(|it| it.to_string())),
-        });
-        outbox.advance(painted.value.len(), total);
+    request: &verify::Request,
+    analyst: &Analyst,
+    memory: &Memory,
+    outbox: &Outbox<VerifierNews>,
+) -> VerifierNews {
+    let keys = memory.verdict_keys(machine);
+    let mut members = FxHashMap::<_, usize>::default();
+    for assertion in machine.assertions.iter() {
+        if request.only.is_empty() || request.only.contains(&assertion.entry) {
+            *members.entry(assertion.entry).or_default() += 1;
+        }
     }
-    painted
+    let total = members.values().sum();
+    let send = |verdict: &verify::Verdict, is_settled| {
+        let member = Box::new(Member { verdict: verdict.clone(), is_settled });
+        let key = keys[&verdict.entry];
+        outbox.send(VerifierNews::Verdict { member, key, members: members[&verdict.entry] });
+    };
+    let mut decided = FxHashSet::default();
+    let verification = verify::verify(machine, request, analyst, |verdict| {
+        decided.insert((verdict.entry, verdict.name.clone()));
+        outbox.advance(decided.len(), total);
+        send(verdict, false);
+    });
+    for verdict in &verification.verdicts {
+        send(verdict, true);
+    }
+    VerifierNews::Done(verification)
 }

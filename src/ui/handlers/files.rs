@@ -1,12 +1,12 @@
 //! Asks for paths, and hands each to whatever it was wanted for.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::waiting::Failure;
 use crate::exchange::{self, runs, suite};
 use crate::samples::SAMPLES;
 use crate::spec::{counted, file};
-use crate::ui::command::{AnalyseCommand, FileCommand, Next, Purpose, SimulateCommand};
+use crate::ui::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, SimulateCommand};
 use crate::ui::dialogs::Dialog;
 use crate::ui::file_dialog::{PathAnswer, PathRequest, Wanted};
 use crate::ui::workbench::Workbench;
@@ -60,6 +60,17 @@ impl Workbench {
                 }
                 self.write_file(path, move || bytes.to_vec());
             }
+            Purpose::PanelPicture => {
+                let path = std::path::absolute(path)?;
+                let folder = self.state.document.folder().map(std::path::absolute).transpose()?;
+                let near = folder.and_then(|folder| path.strip_prefix(folder).ok());
+                // Written the same on every system, since the file may be opened on another.
+                let text = near.unwrap_or(&path).to_string_lossy().replace(MAIN_SEPARATOR, "/");
+                self.apply(Command::edit(move |spec| {
+                    spec.header_mut().panel.picture.clone_from(&text);
+                    None
+                }));
+            }
             Purpose::CompareWith => {
                 let name = path.display().to_string();
                 self.wait_for(
@@ -104,7 +115,10 @@ impl Workbench {
             file::write_atomically(&path, &bytes())?;
             Ok(format!("Wrote {}.", path.display()))
         };
-        self.wait_for(title, work, Workbench::notify);
+        self.wait_for(title, work, |workbench, notice| {
+            workbench.state.results.are_scenarios_listed = false;
+            workbench.notify(notice);
+        });
     }
 
     fn path_request(&self, purpose: &Purpose) -> PathRequest {

@@ -8,6 +8,7 @@ mod files;
 mod navigation;
 mod opening;
 mod saving;
+mod scenarios;
 mod simulate;
 mod waiting;
 
@@ -18,7 +19,7 @@ use super::command::{AnalyseCommand, Command, FileCommand, Next, Purpose, Simula
 use super::dialogs::Dialog;
 use super::edits::{self, quick_fixes, table_offers};
 
-use super::pages::{Drawer, Page};
+use super::pages::{Drawer, Page, Workspace};
 use super::widgets::place_title;
 use super::workbench::Workbench;
 use crate::engines::Engine;
@@ -163,6 +164,15 @@ impl Workbench {
                     None => Command::Notify("There is no violation to replay.".into()),
                 }
             }
+            Action::Play => {
+                let play = SimulateCommand::Play(!simulation.playback.is_playing);
+                self.rearrange(|layout| layout.workspace = Workspace::Simulate);
+                play.into()
+            }
+            Action::Restart => SimulateCommand::Restart.into(),
+            Action::NextTimeout => SimulateCommand::ToNextTimeout.into(),
+            Action::FirstStep => SimulateCommand::GoTo(0).into(),
+            Action::LastStep => SimulateCommand::GoTo(usize::MAX).into(),
             Action::StepBack => SimulateCommand::GoTo(simulation.cursor.saturating_sub(1)).into(),
             Action::StepForward => SimulateCommand::GoTo(simulation.cursor + 1).into(),
             Action::OpenScenario => FileCommand::AskPath(Purpose::OpenScenario).into(),

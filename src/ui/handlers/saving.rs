@@ -158,6 +158,7 @@ impl Workbench {
         let document = &mut self.state.document;
         document.scenario_names = document.spec().clone();
         self.state.results.outdated_scenarios = Task::default();
+        self.state.results.are_scenarios_listed = false;
         self.save_scenarios(then);
     }
 
@@ -193,6 +194,7 @@ impl Workbench {
         let scenario = self.state.simulation.scenarios_mut().find(|it| it.id == id);
         let scenario = scenario.ok_or("That scenario has been closed.")?;
         file::write_atomically(&path, scenario.text.as_bytes())?;
+        self.state.results.are_scenarios_listed = false;
         self.state.notice = Some(format!("Wrote {}.", path.display()));
         // As it will read back, so that it is not taken to have changed on disk.
         scenario.text = scenario.text.replace("\r\n", "\n").replace('\r', "\n");

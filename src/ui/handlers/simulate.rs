@@ -2,24 +2,24 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::waiting::Failure;
 use crate::analysis::search::{self, Destination, Route};
 use crate::exchange::runs;
-use crate::model::references;
-use crate::sim::{Input, Machine, scenario, scenario_text};
+use crate::model::{Role, VariableId, references};
+use crate::sim::{Input, Machine, Trace, scenario, scenario_text};
 use crate::spec::{Conflict, Spec, file};
 use crate::ui::command::{Choice, SimulateCommand};
 use crate::ui::dialogs::Dialog;
 use crate::ui::document::READ_AT_ONCE;
 use crate::ui::jobs::{Job, Outbox, Task};
-use crate::ui::pages::Page;
+use crate::ui::pages::{Page, Workspace};
 use crate::ui::scenario::{Scenario, ScenarioFile};
-use crate::ui::simulation::{Branch, Simulation};
+use crate::ui::simulation::{Branch, Explanation, Simulation};
 use crate::ui::workbench::Workbench;
 
-const PLAY_INTERVAL: Duration = Duration::from_millis(500);
+/// The time from one frame to the next while the run plays, in seconds.
+const PLAY_INTERVAL: f32 = 1.0 / 30.0;
 /// A run of up to this many steps is made again within the frame, so that nothing flickers.
 const RERUN_AT_ONCE: usize = 200;
 
@@ -28,16 +28,26 @@ impl Workbench {
         let is_current = self.state.simulation.current(self.state.document.spec()).is_some();
         let simulation = &mut self.state.simulation;
         match command {
-            SimulateCommand::GoTo(step) => simulation.cursor = step.min(simulation.last_step()),
-            SimulateCommand::Play(is_playing) => self.play(is_playing),
+            SimulateCommand::GoTo(step) => simulation.go_to(step),
+            SimulateCommand::Play(false) => simulation.pause(),
+            SimulateCommand::Play(true) => {
+                simulation.play();
+                self.played_until = self.context.input(|input| input.time);
+            }
+            SimulateCommand::Speed(speed) => simulation.playback.speed = speed,
+            SimulateCommand::LookAt(name) => simulation.look_at_member(&name),
             SimulateCommand::TogglePin(name) => {
                 if !simulation.pins.remove(&name) {
                     simulation.pins.insert(name);
                 }
             }
             SimulateCommand::Explain(explanation) => {
-                simulation.explanation = explanation;
-                self.open(Page::Simulator);
+                simulation.questions.ask(explanation);
+                self.show_answer();
+            }
+            SimulateCommand::Retrace { is_backwards } => {
+                simulation.questions.retrace(is_backwards);
+                self.show_answer();
             }
             SimulateCommand::Type(text) => simulation.type_text(text),
             SimulateCommand::Close if simulation.scenario.has_unsaved_work() => {
@@ -49,6 +59,8 @@ impl Workbench {
             SimulateCommand::Close | SimulateCommand::CloseNow => simulation.close(),
             // These name variables by their ids, which only the trace on screen gives a meaning.
             SimulateCommand::Input(_)
+            | SimulateCommand::Slide(..)
+            | SimulateCommand::Start(..)
             | SimulateCommand::Choose(..)
             | SimulateCommand::Expect(_)
                 if !is_current =>
@@ -59,6 +71,10 @@ impl Workbench {
                 simulation.take_input(input);
             }
             SimulateCommand::Input(input) => self.change_run(move |it, _| it.take_input(input)),
+            SimulateCommand::Slide(id, value) => self.change_run(move |it, _| it.slide(id, value)),
+            SimulateCommand::Start(id, value) => {
+                self.change_run(move |it, _| it.set_start(id, value));
+            }
             SimulateCommand::ToNextTimeout => self.change_run(|it, _| it.wait_for_timeout()),
             SimulateCommand::Choose(variable, value) => {
                 self.change_run(move |it, _| it.choose(variable, value));
@@ -72,9 +88,7 @@ impl Workbench {
             SimulateCommand::RunUntil { seed, breakpoints } => {
                 self.change_run(move |it, machine| it.run_until(machine, seed, &breakpoints));
             }
-            SimulateCommand::Restart => {
-                self.change_run(|it, machine| it.show(machine, Scenario::default()));
-            }
+            SimulateCommand::Restart => self.change_run(Simulation::restart),
             SimulateCommand::SwitchBranch(id) => {
                 self.change_run(move |it, machine| it.switch_to(machine, id));
             }
@@ -97,7 +111,7 @@ impl Workbench {
                     if let Some(caption) = caption
                         && simulation.message.is_none()
                     {
-                        simulation.explanation = None;
+                        simulation.questions.ask(None);
                         simulation.say(caption);
                     }
                     Ok(())
@@ -111,13 +125,25 @@ impl Workbench {
         }
     }
 
-    fn play(&mut self, is_playing: bool) {
+    /// Goes to the step that the question is about, and puts the table that answers it beside it.
+    fn show_answer(&mut self) {
         let simulation = &mut self.state.simulation;
-        simulation.is_playing = is_playing;
-        if is_playing && simulation.cursor == simulation.last_step() {
-            simulation.cursor = 0;
+        let Some(question) = simulation.questions.current else { return };
+        if question.step() != simulation.cursor {
+            simulation.go_to(question.step());
         }
-        self.next_play_at = self.context.input(|input| input.time) + PLAY_INTERVAL.as_secs_f64();
+        let Some(trace) = simulation.trace.clone() else { return };
+        self.open(Page::Simulator);
+        let Some(subject) = subject_of(question, &trace) else { return };
+        let variable = &trace.machine()[subject];
+        self.state.simulation.look_at_member(&variable.name);
+        let contents = &self.state.document.contents;
+        let table = variable.table.as_ref().map(|table| table.entry);
+        if let Some(id) = table.filter(|id| contents.address(*id).is_some()) {
+            let page = Page::Table(contents.block_of(id).id());
+            self.rearrange(|layout| layout.open(page));
+            self.state.visits += 1;
+        }
     }
 
     /// Work that gives a copy of the simulation, up to date with the document and its own text.
@@ -156,18 +182,21 @@ impl Workbench {
         };
         self.wait_for("Replaying", work, |workbench, simulation| {
             workbench.state.simulation = simulation;
-            workbench.open(Page::Simulator);
+            workbench.rearrange(|layout| layout.workspace = Workspace::Simulate);
+            workbench.show_answer();
         });
     }
 
     fn search_route(&mut self, destination: Destination) {
+        self.state.simulation.pause();
         let copy = self.working_copy();
         let analyst = self.analyst();
         let work = move |outbox: &Outbox<Simulation>| {
             let (mut simulation, machine) = copy()?;
             let from = simulation.cursor;
-            let moves = simulation.trace.as_ref().map(|trace| trace.moves()).unwrap_or_default();
-            let so_far = scenario::write_moves(&machine, &moves[..from]);
+            let trace = simulation.trace.as_ref().ok_or("There is no run to go on from.")?;
+            let so_far = scenario::write_start(&machine, &trace.settings())
+                + &scenario::write_moves(&machine, &trace.moves()[..from]);
             match search::route(&machine, &so_far, &destination, &analyst(&outbox.control))? {
                 Route::Found(run) => simulation.continue_with(&machine, from, &run.to_string()),
                 Route::None => return Err("Proved: no scenario gets there from this state.".into()),
@@ -178,11 +207,14 @@ impl Workbench {
         let job = Some(Job::start(&self.context, None, work));
         self.state.results.route =
             Task { job, result: None, revision: self.state.simulation.revision };
-        self.open(Page::Simulator);
+        self.rearrange(|layout| layout.workspace = Workspace::Simulate);
     }
 
     pub(in crate::ui) fn follow_simulation(&mut self) {
         // A wait works on a copy, and a dialog may be about a scenario.
+        if self.dialog.is_some() {
+            self.played_until = self.context.input(|input| input.time);
+        }
         if self.is_modal() {
             return;
         }
@@ -248,22 +280,40 @@ impl Workbench {
 
     fn follow_playing(&mut self) {
         let simulation = &mut self.state.simulation;
-        if !simulation.is_playing {
+        if !simulation.playback.is_playing {
             return;
         }
         let now = self.context.input(|input| input.time);
-        if now >= self.next_play_at {
-            simulation.cursor = simulation.last_step().min(simulation.cursor + 1);
-            self.next_play_at = now + PLAY_INTERVAL.as_secs_f64();
+        let seconds = now - std::mem::replace(&mut self.played_until, now);
+        // Out of sight, or while it is being run again, the run holds still.
+        if self.state.layout.workspace != Workspace::Simulate
+            || !self.state.document.checked.can_run
+        {
+            return simulation.pause();
         }
-        simulation.is_playing = simulation.cursor < simulation.last_step();
-        self.context.request_repaint_after_secs((self.next_play_at - now) as f32);
+        if simulation.current(self.state.document.spec()).is_some() {
+            simulation.let_pass(seconds);
+        }
+        self.context.request_repaint_after_secs(PLAY_INTERVAL);
     }
 }
 
-/// Takes a copy that a worker has changed, but keeps the pins, which may have been changed here.
+/// The variable whose table best answers a question. Behind a violation that is usually a mode.
+fn subject_of(question: Explanation, trace: &Trace) -> Option<VariableId> {
+    let model = trace.machine();
+    let (assertion, step) = match question {
+        Explanation::Why(moment) | Explanation::WhyNot(moment) => return Some(moment.variable),
+        Explanation::Violation { assertion, step } => (assertion, step),
+    };
+    let near = trace.near_causes(assertion, step);
+    let defined = near.iter().map(|it| it.variable).filter(|id| model[*id].role.is_defined());
+    defined.min_by_key(|id| model[*id].role != Role::ModeClass)
+}
+
+/// Takes a copy that a worker has changed, but keeps what may have been chosen here since.
 fn take_over(simulation: &mut Simulation, mut copy: Simulation) {
     copy.pins = std::mem::take(&mut simulation.pins);
+    copy.playback.speed = simulation.playback.speed;
     *simulation = copy;
 }
 

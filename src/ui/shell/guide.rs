@@ -2,7 +2,6 @@
 
 use eframe::egui::{Align, Label, Layout, Ui};
 
-use crate::analysis::verify::Status;
 use crate::spec::Section;
 use crate::ui::actions::Action;
 use crate::ui::code;
@@ -12,6 +11,7 @@ use crate::ui::pages::{Page, Workspace};
 use crate::ui::state::{State, View};
 use crate::ui::theme::{Palette, icons, size, space};
 use crate::ui::tour::{self, Stage};
+use crate::ui::verifier::Standing;
 
 pub fn show(ui: &mut Ui, view: &mut View, stage: Stage) {
     let palette = Palette::of(ui);
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, view: &mut View, stage: Stage) {
             });
         });
     });
-    if stage != Stage::Proved && status(view.state) == Some(Status::Proved) {
+    if stage != Stage::Proved && standing(view.state) == Some(Standing::Proved) {
         view.send(Command::Tour(Some(Stage::Proved)));
     } else if is_done(view.state, stage) {
         view.send(Command::Tour(stage.next()));
@@ -61,7 +61,7 @@ fn is_done(state: &State, stage: Stage) -> bool {
     let workspace = state.layout.workspace;
     match stage {
         Stage::Read | Stage::Verify => {
-            workspace == Workspace::Verify && status(state) == Some(Status::Violated)
+            workspace == Workspace::Verify && standing(state) == Some(Standing::Violated)
         }
         Stage::Replay => {
             let run = state.simulation.current(state.document.spec());
@@ -72,9 +72,8 @@ fn is_done(state: &State, stage: Stage) -> bool {
     }
 }
 
-/// That of the assertion, unless it is stale.
-fn status(state: &State) -> Option<Status> {
+/// That of the assertion.
+fn standing(state: &State) -> Option<Standing> {
     let id = state.document.spec().id_at(Section::Assertions, 0)?;
-    let (verdict, is_stale) = state.results.verifier.verdict(id, &state.document)?;
-    (!is_stale).then_some(verdict.status)
+    Some(state.results.verifier.standing(id, &state.document))
 }

@@ -15,7 +15,7 @@ use crate::ui::kit::{NavigationRow, capitals, icon_button, status, text_box};
 use crate::ui::pages::Page;
 use crate::ui::state::View;
 use crate::ui::theme::{self, Palette, icons, size, space};
-use crate::ui::{widgets, write};
+use crate::ui::{simulate, widgets, write};
 
 const DICTIONARIES: [Section; 5] = [
     Section::Variables,
@@ -54,6 +54,7 @@ impl Outline {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             self.pages(ui, view);
             self.sections(ui, view);
+            simulate::scenario_outline(ui, view);
         });
     }
 

@@ -8,9 +8,9 @@ use crate::ui::actions::Action;
 use crate::ui::command::{Alert, Command, FileCommand};
 use crate::ui::kit::{chip, named, status};
 use crate::ui::pages::{Drawer, Page};
-use crate::ui::results::Tally;
 use crate::ui::state::{State, View};
 use crate::ui::theme::{self, Palette, icons};
+use crate::ui::verifier::Tally;
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     for alert in &view.state.alerts {
@@ -30,6 +30,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         } else {
             findings(ui, view);
             verdicts(ui, view, &tally);
+            failed_scenarios(ui, view);
         }
         outdated_scenarios(ui, view);
         exports(ui, view);
@@ -60,6 +61,7 @@ fn is_all_well(state: &State, tally: &Tally) -> bool {
     let verifier = &state.results.verifier;
     state.document.is_consistent()
         && tally.proved == tally.total
+        && state.results.failed_scenarios() == 0
         && verifier.job.is_none()
         && !verifier.has_trouble(&state.document)
 }
@@ -116,6 +118,14 @@ fn verdicts(ui: &mut Ui, view: &mut View, tally: &Tally) {
         show(status(icons::HOURGLASS, "Verifying…", palette.quiet));
     } else if state.results.verifier.has_trouble(&state.document) {
         show(status(icons::WARNING, "Verification found a problem", palette.caution));
+    }
+}
+
+fn failed_scenarios(ui: &mut Ui, view: &mut View) {
+    let count = view.state.results.failed_scenarios();
+    if count > 0 {
+        let text = status(icons::X, &counted(count, "failed scenario"), Palette::of(ui).bad);
+        view.send_if(chip(ui, text).clicked(), Action::Show(Page::Scenarios));
     }
 }
 

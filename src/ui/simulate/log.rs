@@ -7,14 +7,14 @@ use rustc_hash::FxHashSet;
 
 use crate::model::{Model, Role, VariableId};
 use crate::sim::{Change, Expectation, Fault, Step, Trace};
-use crate::spec::{Field, counted};
+use crate::spec::counted;
 use crate::ui::actions::Action;
 use crate::ui::command::{Command, SimulateCommand};
 use crate::ui::kit::{advice, chip, named, status};
 use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
-use crate::ui::theme::size;
-use crate::ui::theme::{Palette, icons};
+use crate::ui::theme::{Palette, icons, size, space};
+use crate::ui::time_unit::TimeUnit;
 
 /// Fewer like steps than this are not worth folding.
 const SHORTEST_FOLD: usize = 4;
@@ -98,11 +98,14 @@ impl Log {
         view.send_if(is_clicked, SimulateCommand::GoTo(step));
         ui.horizontal(|ui| {
             ui.set_height(size::ROW);
-            ui.spacing_mut().item_spacing.x = 14.0;
+            ui.spacing_mut().item_spacing.x = space::L;
             let input = trace.steps()[step]
                 .input
                 .map_or("initial state".into(), |it| it.spell(trace.machine()));
-            let heading = RichText::new(format!("{step:>4}  {input:<22}")).monospace();
+            let model = trace.machine();
+            let time = TimeUnit::of(&model.spec).spell(trace.steps()[step].time);
+            let time = if model.is_timed() { format!("{time:>9}  ") } else { String::new() };
+            let heading = RichText::new(format!("{step:>4}  {time}{input:<22}")).monospace();
             if first_item == 0 {
                 link(ui, view, step, heading.color(palette.role(Role::Monitored)), &input, []);
             } else {
@@ -178,16 +181,13 @@ fn items(trace: &Trace, index: usize) -> impl Iterator<Item = Item<'_>> {
     let step = &trace.steps()[index];
     let expectations =
         &trace.expectations[trace.expectations.partition_point(|it| it.step < index)..];
-    let initial = (index == 0).then(|| model.declared()).into_iter().flatten();
-    let initial = initial.map(|variable| Item::Value {
+    let initial = model.declared().take(if index == 0 { usize::MAX } else { 0 });
+    let initial = initial.filter(|id| !model[*id].is_event()).map(|variable| Item::Value {
         variable,
         value: trace.value(variable, 0),
         rule: None,
     });
-    let changes = step
-        .changes
-        .iter()
-        .filter(|it| !matches!(model[it.variable].role, Role::Monitored | Role::Clock));
+    let changes = step.changes.iter().filter(|it| model[it.variable].role.is_defined());
     let changes = changes.map(|it| Item::Value {
         variable: it.variable,
         value: it.new,
@@ -211,8 +211,7 @@ impl Item<'_> {
             Item::Violation(assertion) => {
                 let statement = &model.assertions[assertion];
                 let explanation = Explanation::Violation { assertion, step };
-                let reveal = Command::Reveal(statement.entry.field(Field::Formula));
-                let commands = vec![reveal, SimulateCommand::Explain(Some(explanation)).into()];
+                let commands = vec![SimulateCommand::Explain(Some(explanation)).into()];
                 (icons::X_CIRCLE, palette.bad, format!("{} violated", statement.name), commands)
             }
             Item::Fault(fault) => {
@@ -234,14 +233,9 @@ impl Item<'_> {
                 let text = variable.equation(value);
                 let cell = variable.table.as_ref().zip(rule).map(|(table, rule)| table.cell(rule));
                 let shown = RichText::new(&text).monospace().color(palette.role(variable.role));
-                return link(
-                    ui,
-                    view,
-                    step,
-                    shown,
-                    &text,
-                    cell.or(variable.home()).map(Command::Reveal),
-                );
+                let look = SimulateCommand::LookAt(variable.name.clone()).into();
+                let reveal = cell.or(variable.home()).map(Command::Reveal);
+                return link(ui, view, step, shown, &text, [look].into_iter().chain(reveal));
             }
         };
         link(ui, view, step, status(icon, &text, colour), &text, commands);

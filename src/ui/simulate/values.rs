@@ -1,225 +1,275 @@
-//! The state at the selected step, with a control for each input.
+//! The state at the cursor: inputs in one column, and outputs, modes and timers in the next.
 
-use eframe::egui::{self, RichText, Ui};
+use eframe::egui::{self, Align, Layout, Rect, RichText, Sense, Ui, UiBuilder, Vec2, vec2};
+use rustc_hash::FxHashSet;
 
-use crate::analysis::search::Destination;
-use crate::model::{Role, Type, Variable, VariableId};
+use super::groups::{Group, Kind, groups};
+use super::inputs::{Controls, Target};
+use super::why::value_menu;
+use crate::model::{Type, VariableId};
 use crate::sim::explain::Moment;
-use crate::sim::{Input, Origin, Trace};
-use crate::ui::command::{Command, SimulateCommand};
-use crate::ui::kit::{chip, icon_button, list, named, text_box};
+use crate::sim::{Origin, Timer, Trace};
+use crate::ui::command::SimulateCommand;
+use crate::ui::kit::{self, capitals, named, one_line, text_box};
 use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
-use crate::ui::theme::{Palette, icons};
-use crate::ui::widgets::variable_name;
+use crate::ui::theme::{Palette, icons, radius, size, space};
+use crate::ui::time_unit::TimeUnit;
+use crate::ui::widgets::formula;
 
-/// A longer list of values is typed into, like a number.
-const MOST_LISTED: i64 = 100;
-/// With more variables than this there is a filter.
-const MOST_UNFILTERED: usize = 12;
-const MOST_DESTINATIONS: usize = 12;
-const FIELD_WIDTH: f32 = 56.0;
+/// With more variables than this there is a filter, and the terms are folded at first.
+const MOST_UNFILTERED: usize = 20;
+const MOST_TIMERS: usize = 12;
 
-/// The simulator's list of variables.
+/// The simulator's two columns.
 #[derive(Default)]
 pub struct Values {
     filter: String,
-    /// The input being typed into, and its text.
-    typed: Option<(VariableId, String)>,
-    rows: Vec<VariableId>,
-    rows_for: Option<(String, Origin, usize)>,
+    shows_only_changes: bool,
+    /// The titles of the groups that the user has folded or opened.
+    toggled: FxHashSet<String>,
+    groups: Vec<Group>,
+    grouped_for: Option<(String, Origin, usize)>,
+    timers: Vec<Timer>,
+    timed_for: Option<(u64, usize)>,
+    controls: Controls,
+}
+
+#[derive(Clone, Copy)]
+enum Line {
+    Heading { group: usize, is_open: bool },
+    Input(Target),
+    Output(VariableId),
+    TimersHeading,
+    Timer(Timer),
 }
 
 impl Values {
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View, trace: &Trace) {
-        let model = trace.machine();
-        let simulation = &view.state.simulation;
-        let palette = Palette::of(ui);
-        if model.variables.len() > MOST_UNFILTERED {
-            text_box(ui, &mut self.filter, "Filter variables", f32::INFINITY);
-        }
-        let key = (self.filter.to_lowercase(), model.origin(), simulation.pins.len());
-        if self.rows_for.as_ref() != Some(&key) {
-            let is_pinned = |id: &VariableId| simulation.pins.contains(&model[*id].name);
-            self.rows = model
-                .ids()
-                .filter(|id| {
-                    key.0.is_empty()
-                        || is_pinned(id)
-                        || model[*id].name.to_lowercase().contains(&key.0)
-                })
-                .collect();
-            self.rows.sort_by_cached_key(|id| (!is_pinned(id), model[*id].role as u8));
-            self.rows_for = Some(key);
-        }
-        let Values { rows, typed, .. } = self;
-        list(
-            ui,
-            &[("Variable", 140.0), ("Value", 110.0), ("", 0.0)],
-            rows.len(),
-            |ui, row, column| {
-                let id = rows[row];
-                let step = simulation.cursor;
-                let variable = &model[id];
-                let value = trace.value(id, step);
-                let change = trace.steps()[step].change(id);
-                if change.is_some() {
-                    ui.painter().rect_filled(
-                        ui.max_rect().expand2([4.0, 0.0].into()),
-                        0.0,
-                        palette.tint(palette.accent),
-                    );
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, trace: &Trace, width: f32) {
+        self.update(view, trace);
+        let is_large = is_large(trace);
+        for (id, is_set_by_hand) in [("inputs", true), ("outputs", false)] {
+            let panel = egui::Panel::left(id)
+                .frame(kit::side_frame(ui).inner_margin(kit::margin(space::S, space::XS)))
+                .default_size(width)
+                .size_range(size::NARROWEST_PANEL..=size::READING);
+            panel.show(ui, |ui| {
+                if is_large {
+                    ui.add_space(space::XS);
+                    ui.horizontal(|ui| self.tools(ui, is_set_by_hand));
                 }
-                match column {
-                    0 => {
-                        let is_clicked = chip(ui, variable_name(ui, variable))
-                            .on_hover_text(variable.role.noun())
-                            .clicked();
-                        if let Some(home) = variable.home() {
-                            view.send_if(is_clicked, Command::Reveal(home));
-                        }
-                    }
-                    1 if variable.role == Role::Monitored => {
-                        ui.push_id(id, |ui| control(ui, view, trace, id, typed));
-                    }
-                    1 => {
-                        let text =
-                            RichText::new(format!("{} {}", variable.spell(value), variable.unit))
-                                .monospace();
-                        named(
-                            chip(ui, text),
-                            &format!("{} is {}", variable.name, variable.spell(value)),
-                        )
-                        .context_menu(|ui| value_menu(ui, view, trace, id));
-                    }
-                    _ => {
-                        ui.spacing_mut().item_spacing.x = 0.0;
-                        let why = SimulateCommand::Explain(Some(Explanation::Why(Moment {
-                            variable: id,
-                            step,
-                        })));
-                        view.send_if(
-                            icon_button(ui, icons::QUESTION, &format!("Why {}?", variable.name))
-                                .clicked(),
-                            why,
-                        );
-                        egui::Popup::menu(&icon_button(
-                            ui,
-                            icons::DOTS_THREE,
-                            &format!("More for {}", variable.name),
-                        ))
-                        .show(|ui| value_menu(ui, view, trace, id));
-                        if simulation.pins.contains(&variable.name) {
-                            ui.weak(icons::PUSH_PIN);
-                        }
-                        if let Some(change) = change {
-                            ui.weak(format!("was {}", variable.spell(change.old)));
-                        }
-                    }
+                let lines = self.lines(view, trace, is_set_by_hand);
+                if lines.is_empty() {
+                    kit::advice(ui, "Nothing to list.");
                 }
-            },
-        );
-    }
-}
-
-fn control(
-    ui: &mut Ui,
-    view: &mut View,
-    trace: &Trace,
-    id: VariableId,
-    typed: &mut Option<(VariableId, String)>,
-) {
-    let variable = &trace.machine()[id];
-    let value = trace.value(id, view.state.simulation.cursor);
-    let set = |value| SimulateCommand::Input(Input::Set(id, value));
-    let name = format!("Set {}", variable.name);
-    let bounds = variable.bounds();
-    match &variable.value_type {
-        Type::Boolean => view.send_if(
-            named(ui.checkbox(&mut (value != 0), variable.spell(value)), &name).clicked(),
-            set(1 - value),
-        ),
-        Type::Enumeration(_) if bounds.high < MOST_LISTED => {
-            let list = egui::ComboBox::from_id_salt("choice")
-                .selected_text(variable.spell(value))
-                .show_ui(ui, |ui| {
-                    for other in bounds.low..=bounds.high {
-                        view.send_if(
-                            ui.selectable_label(other == value, variable.spell(other)).clicked()
-                                && other != value,
-                            set(other),
-                        );
+                ui.spacing_mut().item_spacing.y = 0.0;
+                let area = egui::ScrollArea::vertical().id_salt(id).auto_shrink(false);
+                area.show_rows(ui, size::VALUE_ROW, lines.len(), |ui, visible| {
+                    for line in &lines[visible] {
+                        self.line(ui, view, trace, *line);
                     }
                 });
-            named(list.response, &name);
+            });
         }
-        _ => text_control(ui, view, variable, id, value, typed),
+    }
+
+    fn tools(&mut self, ui: &mut Ui, is_set_by_hand: bool) {
+        ui.add_space(space::S);
+        if is_set_by_hand {
+            text_box(ui, &mut self.filter, "Filter variables", ui.available_width() - space::S);
+        } else {
+            let choices = [(false, "All"), (true, "What changed")];
+            let chosen = kit::segmented(ui, self.shows_only_changes, &choices);
+            self.shows_only_changes = chosen.unwrap_or(self.shows_only_changes);
+        }
+    }
+
+    fn update(&mut self, view: &View, trace: &Trace) {
+        let simulation = &view.state.simulation;
+        let model = trace.machine();
+        let key = (self.filter.trim().to_lowercase(), model.origin(), simulation.pins.len());
+        if self.grouped_for.as_ref() != Some(&key) {
+            self.groups = groups(model, &key.0, &simulation.pins);
+            self.grouped_for = Some(key);
+        }
+        let position = (simulation.revision, simulation.cursor);
+        if self.timed_for.replace(position) != Some(position) {
+            self.timers = trace.timers(simulation.cursor);
+            self.timers.sort_by_key(|timer| timer.deadline - timer.reading);
+            self.timers.truncate(MOST_TIMERS);
+        }
+    }
+
+    fn lines(&self, view: &View, trace: &Trace, is_set_by_hand: bool) -> Vec<Line> {
+        let step = view.state.simulation.cursor;
+        let is_listed = |id: &&VariableId| {
+            is_set_by_hand
+                || !self.shows_only_changes
+                || trace.last_change(**id, step).is_some_and(|(at, _)| at == step)
+        };
+        let folds_terms = is_large(trace) && self.filter.is_empty() && !self.shows_only_changes;
+        let mut lines = Vec::new();
+        let mut terms_start = None;
+        for (index, group) in self.groups.iter().enumerate() {
+            let mut listed = group.variables.iter().filter(is_listed).peekable();
+            if group.kind.is_set_by_hand() != is_set_by_hand || listed.peek().is_none() {
+                continue;
+            }
+            if group.kind == Kind::Terms {
+                terms_start = Some(lines.len());
+            }
+            let is_open =
+                (group.kind == Kind::Terms && folds_terms) == self.toggled.contains(&group.title);
+            lines.push(Line::Heading { group: index, is_open });
+            if is_open {
+                lines.extend(listed.map(|&id| match group.kind {
+                    Kind::Starts => Line::Input(Target { id, is_start: true }),
+                    _ if is_set_by_hand => Line::Input(Target { id, is_start: false }),
+                    _ => Line::Output(id),
+                }));
+            }
+        }
+        if !is_set_by_hand && !self.timers.is_empty() {
+            let at = terms_start.unwrap_or(lines.len());
+            let timers = self.timers.iter().copied().map(Line::Timer);
+            lines.splice(at..at, [Line::TimersHeading].into_iter().chain(timers));
+        }
+        lines
+    }
+
+    fn line(&mut self, ui: &mut Ui, view: &mut View, trace: &Trace, line: Line) {
+        let (place, rect) = ui.allocate_space(vec2(ui.available_width(), size::VALUE_ROW));
+        let id = if let Line::Input(target) = line { egui::Id::new(target) } else { place };
+        let inner = rect.shrink2(vec2(space::S, 0.0));
+        let layout = Layout::right_to_left(Align::Center);
+        let row =
+            &mut ui.new_child(UiBuilder::new().id(id.with("row")).max_rect(inner).layout(layout));
+        match line {
+            Line::Heading { group, is_open } => self.heading(row, group, is_open),
+            Line::Input(target) => {
+                let step = &trace.steps()[view.state.simulation.cursor];
+                if !target.is_start && step.change(target.id).is_some() {
+                    ui.painter().rect_filled(rect, radius::CONTROL, Palette::of(ui).hover());
+                }
+                self.controls.show(row, view, trace, target);
+                let name = name(row, trace, target.id, Sense::CLICK);
+                name.context_menu(|ui| {
+                    value_menu(ui, view, trace, target.id, view.state.simulation.cursor)
+                });
+            }
+            Line::Output(variable) => output(row, view, trace, variable, rect),
+            Line::TimersHeading => _ = rest(row, |ui| one_line(ui, capitals(ui, "Running timers"))),
+            Line::Timer(timer) => countdown(row, view, trace, timer),
+        }
+    }
+
+    fn heading(&mut self, ui: &mut Ui, group: usize, is_open: bool) {
+        let Group { title, variables, .. } = &self.groups[group];
+        let text = if is_open {
+            title.clone()
+        } else {
+            format!("{} {title} ({})", icons::CARET_RIGHT, variables.len())
+        };
+        let label = egui::Label::new(capitals(ui, &text)).truncate().sense(Sense::click());
+        let response = rest(ui, |ui| ui.add(label)).on_hover_cursor(egui::CursorIcon::PointingHand);
+        if named(response, title).clicked() && !self.toggled.remove(title) {
+            self.toggled.insert(title.clone());
+        }
     }
 }
 
-/// Enter sets the value, and so does going elsewhere. Esc drops it.
-fn text_control(
-    ui: &mut Ui,
-    view: &mut View,
-    variable: &Variable,
-    id: VariableId,
-    value: i64,
-    typed: &mut Option<(VariableId, String)>,
-) {
-    let Variable { name, unit, value_type, .. } = variable;
-    let earlier = typed.take_if(|(other, _)| *other == id).map(|(_, text)| text);
-    let was_being_typed = earlier.is_some();
-    let mut text = earlier.unwrap_or_else(|| variable.spell(value));
-    let field = text_box(ui, &mut text, &format!("Set {name}"), FIELD_WIDTH)
-        .on_hover_text(format!("{value_type} {unit}. Enter sets it."));
-    ui.weak(if unit.is_empty() { value_type.to_string() } else { unit.clone() });
-    if field.has_focus() {
-        if field.changed() || was_being_typed {
-            *typed = Some((id, text));
-        }
-        return;
-    }
-    if !was_being_typed || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-        return;
-    }
-    let command = match value_type.read(text.trim()) {
-        Some(new) if new == value => return,
-        Some(new) => SimulateCommand::Input(Input::Set(id, new)).into(),
-        None => Command::Notify(format!("{text} is not a value of {name}, which is {value_type}.")),
-    };
-    // It was typed before the click that ended it, wherever that widget is drawn.
-    view.commands.push_front(command);
+fn is_large(trace: &Trace) -> bool {
+    trace.machine().declared().nth(MOST_UNFILTERED).is_some()
 }
 
-fn value_menu(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId) {
+/// Fills, from the left, what the widgets at the right of a row have left.
+fn rest<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.with_layout(Layout::left_to_right(Align::Center), contents).inner
+}
+
+fn name(ui: &mut Ui, trace: &Trace, id: VariableId, sense: Sense) -> egui::Response {
+    let model = trace.machine();
+    let label = egui::Label::new(formula(ui, &model[id].name, model)).truncate().sense(sense);
+    let response = rest(ui, |ui| ui.add(label));
+    match model[id].entry.and_then(|id| model.spec.entry(id)) {
+        Some(entry) if !entry.notes.description.is_empty() => {
+            response.on_hover_text(&entry.notes.description)
+        }
+        _ => response,
+    }
+}
+
+/// A click asks why.
+fn output(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId, rect: Rect) {
+    let palette = Palette::of(ui);
+    let simulation = &view.state.simulation;
+    let step = simulation.cursor;
     let variable = &trace.machine()[id];
-    let step = view.state.simulation.cursor;
-    if variable.definition().is_some() && step > 0 && trace.steps()[step].change(id).is_none() {
-        view.send_if(
-            ui.button("Why did it not change?").clicked(),
-            SimulateCommand::Explain(Some(Explanation::WhyNot(Moment { variable: id, step }))),
+    let value = simulation.value(trace, id);
+    let change = trace.steps()[step].change(id);
+    let response = ui.interact(rect, ui.id().with("why"), Sense::click());
+    if change.is_some() {
+        ui.painter().rect_filled(
+            rect.shrink2(vec2(0.0, 1.0)),
+            radius::CONTROL,
+            palette.selection(),
         );
+    } else if response.contains_pointer() || response.has_focus() {
+        ui.painter().rect_filled(rect, radius::CONTROL, palette.hover());
     }
-    let is_pinned = view.state.simulation.pins.contains(&variable.name);
-    view.send_if(
-        ui.button(if is_pinned { "Unpin" } else { "Pin, and show in the waveform" }).clicked(),
-        SimulateCommand::TogglePin(variable.name.clone()),
+    if matches!(variable.value_type, Type::Boolean | Type::Event) {
+        let (_, spot) = ui.allocate_space(Vec2::splat(2.0 * size::KNOB));
+        kit::lamp(ui, spot.center(), size::KNOB, palette.role(variable.role), value != 0);
+    } else {
+        if !variable.unit.is_empty() {
+            ui.weak(&variable.unit);
+        }
+        ui.monospace(variable.spell(value));
+    }
+    let said = match (variable.is_event(), value) {
+        (true, 0) => "does not occur".into(),
+        (true, _) => "occurs".into(),
+        _ => format!("is {}", variable.spell(value)),
+    };
+    if let Some(change) = change {
+        let remark = if variable.is_event() {
+            "occurred".into()
+        } else {
+            format!("was {}", variable.spell(change.old))
+        };
+        let needed = (variable.name.len() + remark.len()) as f32 * size::CHARACTER;
+        if needed < ui.available_width() {
+            ui.weak(remark);
+        }
+    }
+    name(ui, trace, id, Sense::hover());
+    let response = named(response, &format!("{} {said}", variable.name));
+    let why = Explanation::Why(Moment { variable: id, step });
+    view.send_if(response.clicked(), SimulateCommand::Explain(Some(why)));
+    response.context_menu(|ui| value_menu(ui, view, trace, id, step));
+}
+
+fn countdown(ui: &mut Ui, view: &View, trace: &Trace, timer: Timer) {
+    let palette = Palette::of(ui);
+    let model = trace.machine();
+    let reading =
+        timer.reading.saturating_add(view.state.simulation.time_ahead()).min(timer.deadline);
+    let unit = TimeUnit::of(&model.spec);
+    let left = timer.deadline - reading;
+    let is_playing = view.state.simulation.playback.is_playing;
+    let left =
+        format!("{} left", if is_playing { unit.spell_in_full(left) } else { unit.spell(left) });
+    let clock = &model[timer.clock].name;
+    let condition =
+        clock.strip_prefix("DURATION(").and_then(|it| it.strip_suffix(')')).unwrap_or(clock);
+    named(ui.label(RichText::new(&left).weak()), &format!("{condition}: {left}"));
+    rest(ui, |ui| one_line(ui, formula(ui, condition, model)));
+    let track = ui.max_rect().with_min_y(ui.max_rect().bottom() - size::TRACK);
+    kit::bar(
+        ui.painter(),
+        track,
+        reading as f32 / timer.deadline as f32,
+        palette.accent,
+        palette.rule,
     );
-    if variable.role == Role::Clock {
-        return;
-    }
-    view.send_if(ui.button("Expect this").clicked(), SimulateCommand::Expect(id));
-    for other in variable
-        .value_type
-        .choices()
-        .into_iter()
-        .take(MOST_DESTINATIONS)
-        .filter(|other| *other != variable.spell(trace.value(id, step)))
-    {
-        let goal = Destination::Formula(format!("{} = {other}", variable.name));
-        view.send_if(
-            ui.button(format!("Take me to {other}")).clicked(),
-            SimulateCommand::TakeMeThere(goal),
-        );
-    }
 }

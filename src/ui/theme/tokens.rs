@@ -26,6 +26,7 @@ pub mod text_size {
 /// The widths of lines.
 pub mod line {
     pub const HAIR: f32 = 1.0;
+    pub const CURVE: f32 = 1.5;
     pub const STRONG: f32 = 2.0;
 }
 
@@ -39,6 +40,33 @@ pub mod radius {
 pub mod size {
     pub const CONTROL: f32 = 24.0;
     pub const ROW: f32 = 26.0;
+    /// The panel that tells of a selected result, and the least room in which it stands at the side.
+    pub const DETAILS: f32 = 340.0;
+    pub const PAGE_WITH_DETAILS: f32 = 900.0;
+    /// Columns of results, by what they hold.
+    pub const NUMBER_COLUMN: f32 = 64.0;
+    pub const WORD_COLUMN: f32 = 128.0;
+    pub const NAME_COLUMN: f32 = 148.0;
+    pub const PLACE_COLUMN: f32 = 210.0;
+    /// For the times beside a counterexample.
+    pub const STORY_MARGIN: f32 = 52.0;
+    /// The simulator's columns of inputs and of outputs, and one line of them.
+    pub const VALUES: f32 = 300.0;
+    pub const VALUE_ROW: f32 = 30.0;
+    pub const VALUE_FIELD: f32 = 56.0;
+    pub const SWITCH: [f32; 2] = [32.0, 18.0];
+    /// The thickness of a slider's track, and the radius of its knob and of a lamp.
+    pub const TRACK: f32 = 5.0;
+    pub const KNOB: f32 = 7.0;
+    /// The names at the left of the timeline.
+    pub const LANE_NAMES: f32 = 220.0;
+    /// The least distance between two labels of its ruler.
+    pub const TICK: f32 = 84.0;
+    /// The front panel, unless its author gives it a size, and the grid that widgets snap to.
+    pub const PANEL: [f32; 2] = [800.0, 400.0];
+    pub const PANEL_GRID: f32 = 8.0;
+    /// The line under a widget that holds its label.
+    pub const PANEL_LABEL: f32 = 20.0;
     pub const TOP_BAR: f32 = 40.0;
     pub const SCROLL_BAR: f32 = 7.0;
     pub const OUTLINE: f32 = 236.0;
@@ -121,6 +149,16 @@ impl Palette {
             Role::Controlled => (0xa85400, 0xf5ac5e),
         };
         colour(if self.is_dark { dark } else { light })
+    }
+
+    /// The colours that a widget of the front panel can name.
+    pub const NAMED: [&str; 6] = ["red", "amber", "green", "blue", "purple", "grey"];
+
+    /// One of [`Palette::NAMED`], or a colour such as `#ff8000`.
+    pub fn named(&self, name: &str) -> Option<Color32> {
+        let colours = [0xe5484d, 0xf0a020, 0x30a46c, 0x3e7bfa, 0x9a5cd0, 0x8b8f99].map(colour);
+        let known = Palette::NAMED.iter().position(|it| it.eq_ignore_ascii_case(name));
+        known.map(|index| colours[index]).or_else(|| Color32::from_hex(name).ok())
     }
 
     pub fn severity(&self, severity: Severity) -> Color32 {

@@ -9,7 +9,7 @@ use crate::ui::command::{AnalyseCommand, Command, SimulateCommand};
 use crate::ui::kit::{button, hinted, status, text_box};
 use crate::ui::pages::Page;
 use crate::ui::state::View;
-use crate::ui::theme::{Palette, icons};
+use crate::ui::theme::{Palette, icons, size};
 use crate::ui::widgets::{outcome, run_or_stop};
 
 /// The program to test, and how.
@@ -33,6 +33,13 @@ impl Default for Conform {
 
 impl Conform {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        super::sheet(ui, view, Page::Conform, |ui, view| {
+            ui.set_max_width(ui.available_width().min(size::READING));
+            self.form(ui, view);
+        });
+    }
+
+    fn form(&mut self, ui: &mut Ui, view: &mut View) {
         let task = &view.state.results.conform;
         let palette = Palette::of(ui);
         text_box(ui, &mut self.program, "Program", f32::INFINITY);

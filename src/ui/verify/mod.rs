@@ -1,17 +1,20 @@
-//! The pages of the Verify workspace.
+//! The pages of the Verify workspace. Each is a grid, with its selected row told in full beside it.
 
 mod conform;
 mod diff;
 mod invariants;
 mod mutation;
+mod story;
 mod tests;
+mod verdict;
 mod verdicts;
 
-use eframe::egui::Ui;
+use eframe::egui::{self, Ui};
 
-use super::kit::{self, segmented, title};
+use super::kit::{self, segmented};
 use super::pages::Page;
 use super::state::View;
+use super::theme::{size, space};
 
 const PAGES: [(Page, &str); 6] = [
     (Page::Verify, "Verdicts"),
@@ -25,28 +28,64 @@ const PAGES: [(Page, &str); 6] = [
 /// The options chosen on each page.
 #[derive(Default)]
 pub struct Pages {
-    verdicts: verdicts::Verify,
+    verdicts: verdicts::Verdicts,
+    invariants: invariants::Invariants,
     tests: tests::Tests,
     mutation: mutation::Mutation,
+    diff: diff::Diff,
     conform: conform::Conform,
 }
 
 impl Pages {
     /// Fills all that lies right of the outline, or one side of that, with a page whose home is here.
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, page: Page) {
-        kit::page(ui, |ui| {
-            if let Some(other) = segmented(ui, page, &PAGES) {
-                view.send(other);
-            }
-            ui.label(title(page.name()));
-            match page {
-                Page::Invariants => invariants::show(ui, view),
-                Page::Tests => self.tests.show(ui, view),
-                Page::Mutation => self.mutation.show(ui, view),
-                Page::Diff => diff::show(ui, view),
-                Page::Conform => self.conform.show(ui, view),
-                _ => self.verdicts.show(ui, view),
-            }
-        });
+        match page {
+            Page::Invariants => self.invariants.show(ui, view),
+            Page::Tests => self.tests.show(ui, view),
+            Page::Mutation => self.mutation.show(ui, view),
+            Page::Diff => self.diff.show(ui, view),
+            Page::Conform => self.conform.show(ui, view),
+            _ => self.verdicts.show(ui, view),
+        }
     }
+}
+
+/// The page itself, under the way to the others. It is to be drawn after its [`details`].
+fn sheet(ui: &mut Ui, view: &mut View, page: Page, contents: impl FnOnce(&mut Ui, &mut View)) {
+    kit::page(ui, |ui| {
+        if let Some(other) = segmented(ui, page, &PAGES) {
+            view.send(other);
+        }
+        ui.add_space(space::XS);
+        ui.label(kit::title(page.name()));
+        ui.push_id(page, |ui| contents(ui, view));
+    });
+}
+
+/// The panel that tells of the selected row: beside the grid, or under it where width is short.
+fn details(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let room = ui.available_size();
+    let panel = if room.x >= size::PAGE_WITH_DETAILS {
+        egui::Panel::right("details")
+            .default_size(size::DETAILS)
+            .size_range(size::OUTLINE..=room.x / 2.0)
+    } else {
+        egui::Panel::bottom("details below")
+            .resizable(true)
+            .default_size(room.y / 3.0)
+            .size_range(size::LOWEST_DRAWER..=(room.y / 2.0).max(size::LOWEST_DRAWER))
+    };
+    panel.frame(kit::side_frame(ui)).show(ui, |ui| {
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
+            contents(ui);
+        });
+    });
+}
+
+/// Whether the arrow keys are for the grid of this page.
+fn has_keys(ui: &Ui, view: &View) -> bool {
+    view.has_focus
+        && view.state.active_sheet.is_none()
+        && ui.memory(|memory| memory.top_modal_layer().is_none())
 }
