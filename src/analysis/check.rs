@@ -5,10 +5,13 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
+use super::accepted::{self, Acceptances};
 use super::progress::Stoppage;
-use super::{Analyst, Undecided};
+use super::{Analyst, Undecided, missed_events};
 use crate::engines::{Goal, Question};
-use crate::model::{Finding, Kind, Model, Op, Predicate, Problem, Role, VariableId, merge_members};
+use crate::model::{
+    Finding, Kind, Model, Op, Predicate, Problem, Role, Severity, VariableId, merge_members,
+};
 use crate::sim::{Input, Interpreter, Machine};
 use crate::spec::{Field, Span};
 
@@ -17,6 +20,8 @@ use crate::spec::{Field, Span};
 pub struct Report {
     /// Errors first.
     pub findings: Vec<Finding>,
+    /// The warnings that the specification sets aside.
+    pub accepted: Vec<Finding>,
     pub undecided: Vec<Undecided>,
 }
 
@@ -35,12 +40,39 @@ pub fn check(
     analyst: &Analyst,
     progress: impl FnOnce(Vec<Finding>),
 ) -> Report {
+    let (mut findings, undecided) = problems(machine, analyst, progress);
+    if machine.can_run() {
+        findings.extend(missed_events::notes(machine, analyst));
+    }
+    report(machine, findings, undecided)
+}
+
+/// Only the errors and warnings, which takes less time.
+pub fn check_without_notes(machine: &Arc<Machine>, analyst: &Analyst) -> Report {
+    let (findings, undecided) = problems(machine, analyst, |_| {});
+    let mut report = report(machine, findings, undecided);
+    report.findings.retain(|finding| finding.severity != Severity::Note);
+    report
+}
+
+fn report(machine: &Machine, findings: Vec<Finding>, undecided: Vec<Undecided>) -> Report {
+    let mut sifted = Acceptances::of(&machine.spec).sift(findings);
+    let is_complete = machine.can_run() && undecided.is_empty();
+    sifted.kept.extend(accepted::unused_by_check(machine, &sifted, is_complete));
+    Report { findings: sorted(sifted.kept), accepted: sorted(sifted.accepted), undecided }
+}
+
+fn problems(
+    machine: &Arc<Machine>,
+    analyst: &Analyst,
+    progress: impl FnOnce(Vec<Finding>),
+) -> (Vec<Finding>, Vec<Undecided>) {
     if machine
         .findings
         .iter()
         .any(|finding| finding.stops_running() && finding.problem.kind == Kind::Limit)
     {
-        return Report { findings: sorted(machine.findings.to_vec()), undecided: Vec::new() };
+        return (machine.findings.to_vec(), Vec::new());
     }
     let mut screening = analyst.screen(machine, |_| true);
     let machine = analyst.itemize(machine, &mut screening);
@@ -50,11 +82,11 @@ pub fn check(
         .iter()
         .cloned()
         .chain(suspects.iter().map(|suspect| suspect.finding(&machine, None)));
-    let early = sorted(early.collect());
+    let early: Vec<_> = early.collect();
     if !machine.can_run() {
-        return Report { findings: early, undecided: Vec::new() };
+        return (early, Vec::new());
     }
-    progress(early);
+    progress(sorted(Acceptances::of(&machine.spec).sift(early).kept));
 
     let inputs = doubtful_inputs(&machine, machine.with_role(Role::Monitored));
     let (machine, mut expectations) = machine.extended(|model| expectations(model, &inputs));
@@ -93,7 +125,7 @@ pub fn check(
         undecided.extend(Undecided::of(outcome, || stoppage.question()));
     }
     undecided.dedup();
-    Report { findings: sorted(findings), undecided }
+    (findings, undecided)
 }
 
 pub(super) fn sorted(findings: Vec<Finding>) -> Vec<Finding> {

@@ -3,13 +3,13 @@
 use indexmap::IndexSet;
 
 use crate::model::references::{Space, names_at};
-use crate::model::{Direction, Model, Symbol, VariableId};
+use crate::model::{Direction, Model, Symbol, VariableId, without_indices};
 use crate::spec::{Body, Entry, EntryId, Field, Part, Section, Spec, VariableKind};
 
 /// The chosen variables with all that they depend on, and the statements that mention no others.
 /// It runs whenever the whole does.
 pub fn extract(model: &Model, chosen: impl IntoIterator<Item = VariableId>) -> Spec {
-    let is_kept = model.related(chosen, Direction::Sources);
+    let is_kept = with_whole_families(model, chosen.into_iter().collect());
     let kept = model.declared().filter(|id| is_kept[id.index()]);
     let mut entries: IndexSet<_> = kept
         .flat_map(|id| [model[id].entry, model[id].table.as_ref().map(|it| it.entry)])
@@ -33,7 +33,10 @@ pub fn extract(model: &Model, chosen: impl IntoIterator<Item = VariableId>) -> S
         .skip(wanted)
         .filter(|id| matches!(id.section, Section::Variables | Section::ModeClasses))
     {
-        let (name, is_class) = (spec.text(id.name()), id.section == Section::ModeClasses);
+        let (name, is_class) = (
+            without_indices(&spec.text(id.name())).to_string(),
+            id.section == Section::ModeClasses,
+        );
         let definition = if is_class {
             format!("{{{}}}", spec.text(id.field(Field::Modes)))
         } else {
@@ -49,6 +52,20 @@ pub fn extract(model: &Model, chosen: impl IntoIterator<Item = VariableId>) -> S
     spec
 }
 
+/// For each variable, whether `chosen` depend on it. An entry is kept whole, so one member brings
+/// the others, and all that they depend on.
+fn with_whole_families(model: &Model, mut chosen: Vec<VariableId>) -> Vec<bool> {
+    loop {
+        let is_kept = model.related(chosen.iter().copied(), Direction::Sources);
+        let kept = model.declared().filter(|id| is_kept[id.index()]);
+        let entries: IndexSet<_> = kept.map(|id| model[id].entry).collect();
+        chosen = model.declared().filter(|id| entries.contains(&model[*id].entry)).collect();
+        if chosen.iter().all(|id| is_kept[id.index()]) {
+            return is_kept;
+        }
+    }
+}
+
 /// Terms that nothing in the part reads are what the part is for, so they become its outputs.
 fn promote_results(model: &Model, is_kept: &[bool], spec: &mut Spec) {
     let mut is_read = vec![false; is_kept.len()];
@@ -59,8 +76,9 @@ fn promote_results(model: &Model, is_kept: &[bool], spec: &mut Spec) {
             .filter(|read| read.variable != id)
             .for_each(|read| is_read[read.variable.index()] = true);
     }
-    for entry in model.declared().filter(|id| !is_read[id.index()]).filter_map(|id| model[id].entry)
-    {
+    let read = model.declared().filter(|id| is_read[id.index()]);
+    let read: IndexSet<_> = read.filter_map(|id| model[id].entry).collect();
+    for entry in model.declared().filter_map(|id| model[id].entry).filter(|it| !read.contains(it)) {
         if let Some(Entry {
             body: Body::Variable { kind: kind @ VariableKind::Term, .. }, ..
         }) = spec.entry_mut(entry)
@@ -94,7 +112,14 @@ pub(super) fn mentions(model: &Model, id: EntryId, entry: &Entry) -> impl Iterat
                 (Space::Types, _) => {
                     found.extend(model.scope.named_type(&name.text).map(|(entry, _)| *entry))
                 }
-                (Space::Values, Some(Symbol::Constant(constant))) => found.push(*constant),
+                (Space::Values, Some(Symbol::Constant(entry) | Symbol::Function(entry))) => {
+                    found.push(*entry)
+                }
+                (Space::Values, Some(Symbol::Family(entry))) => {
+                    let first = model.scope.family(&name.text).and_then(|it| it.variables().next());
+                    variables.extend(first.map(|first| &model[first]));
+                    found.push(*entry);
+                }
                 (Space::Values, Some(Symbol::Variable(variable))) => {
                     variables.push(&model[*variable])
                 }

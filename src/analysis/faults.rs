@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Analyst;
+use indexmap::IndexSet;
+
+use super::{Analyst, cases};
 use crate::engines::local::{self, Possibility};
 use crate::engines::{Outcome, Question};
 use crate::model::{
@@ -191,8 +193,18 @@ impl Suspect {
         let rules = fault.offers.iter().map(|offer| &table.rules[offer.rule]);
         let mut roots: Vec<_> =
             rules.flat_map(|rule| [rule.holds, table.outcomes[rule.outcome].value]).collect();
+        let mut case = None;
         match self.kind {
-            Kind::Overlap => problem = problem.hint("make the cells exclude each other"),
+            Kind::Overlap => {
+                let rules: Vec<_> = fault.offers.iter().map(|it| &table.rules[it.rule]).collect();
+                if let [one, other] = rules[..] {
+                    case = cases::overlap(model, table, [one, other]);
+                }
+                let cells: IndexSet<_> = rules.iter().map(|rule| (rule.row, rule.column)).collect();
+                problem = problem
+                    .hint("make the cells exclude each other, or let the first win with `ordered`")
+                    .fix(Fix::LetWin { cells: cells.into_iter().collect() });
+            }
             Kind::Range => {
                 problem = problem.hint("widen the type, or keep the cell from holding there")
             }
@@ -206,12 +218,30 @@ impl Suspect {
                     .filter(|rule| evaluator.holds(&model.terms, table.rows[rule.row], read));
                 roots.extend(applying.map(|rule| rule.holds));
                 (problem, places) = gap(model, table, row, problem);
+                if let Some(gap) = cases::gap(model, table, row) {
+                    case = Some(gap.whole);
+                    let is_single = |row| {
+                        model
+                            .spec
+                            .text(table.entry.at(Part::Row(row, Field::Each)))
+                            .trim()
+                            .is_empty()
+                    };
+                    if let Some(row) = row.filter(|row| is_single(*row)) {
+                        problem = problem.fix(Fix::AddColumn { row, condition: gap.cell });
+                    }
+                }
             }
         }
         let example =
             Some(Grounds::of(model, roots, read).describe(model)).filter(|text| !text.is_empty());
         let related = places.split_off(1);
-        Some(Finding { related, example, ..problem.found(&model[self.variable].name, places[0]) })
+        Some(Finding {
+            related,
+            example,
+            case,
+            ..problem.found(&model[self.variable].name, places[0])
+        })
     }
 
     fn parts(&self, model: &mut Model) -> Vec<Suspect> {

@@ -105,7 +105,8 @@ fn candidates(model: &Model) -> Vec<Candidate> {
         }
         near.sort();
         for mode in model[mode_class].bounds().values() {
-            let others = near.iter().copied().filter(|id| *id != mode_class);
+            let others =
+                near.iter().copied().filter(|id| *id != mode_class && !model[*id].is_event());
             let ranges = |id: VariableId| ranges(&model[id], &cuts[id.index()]);
             candidates.extend(others.map(|variable| Candidate {
                 mode_class,

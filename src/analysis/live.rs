@@ -7,10 +7,11 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::Analyst;
+use super::accepted::Acceptances;
 use super::extract::{add_declarations, mentions};
-use crate::model::{Finding, Fix, Kind, Problem, Symbol};
+use crate::model::{Finding, Fix, Problem};
 use crate::sim::Machine;
-use crate::spec::{EntryId, Place, Section, Spec};
+use crate::spec::{Entry, EntryId, Field, Part, Place, Section, Spec};
 
 /// At most this many tables are brought in, nearest first. Variables beyond them stand still, so
 /// a fault that needs those to move is left to the full check.
@@ -35,10 +36,14 @@ impl Surroundings {
             let variables = machine.terms.variables([assumption.predicate.term]);
             let entries: Vec<_> = variables.iter().filter_map(|id| machine[*id].entry).collect();
             general_assumptions.extend(entries.is_empty().then_some(assumption.entry));
-            entries
-                .into_iter()
-                .for_each(|entry| assumptions.entry(entry).or_default().push(assumption.entry));
+            for entry in entries {
+                let known = assumptions.entry(entry).or_default();
+                if known.last() != Some(&assumption.entry) {
+                    known.push(assumption.entry);
+                }
+            }
         }
+        general_assumptions.dedup();
         Surroundings { machine, assumptions, general_assumptions }
     }
 
@@ -50,27 +55,25 @@ impl Surroundings {
         edited.set_text(place, text);
         let mut part = spec.subset(self.near(spec, &edited, id));
         part.set_text(place, text);
-        let machine = Machine::new(&part);
+        let machine = Machine::of_outer_members(&part);
 
-        let is_local = |kind| !matches!(kind, Kind::RightOrphan | Kind::Undefined);
         let is_here = |finding: &&Finding| finding.places().any(|place| place.entry() == Some(id));
-        let mut findings: Vec<_> = machine
-            .findings
-            .iter()
-            .filter(is_here)
-            .filter(|it| is_local(it.problem.kind))
-            .cloned()
-            .collect();
+        let mut findings: Vec<_> = machine.findings.iter().filter(is_here).cloned().collect();
         for finding in findings.iter_mut().filter(|finding| finding.place == place) {
             self.suggest_among_all_names(&mut finding.problem);
         }
-        if let Some((variable, _)) = machine.table_at(id) {
-            let mut screening = analyst.screen(&machine, |other| other == variable);
+        // The members at the ends stand for the rest. Their neighbours have been read too.
+        let members: Vec<_> = machine.tables_at(id).map(|(variable, _)| variable).collect();
+        if let (Some(first), Some(last)) = (members.first(), members.last()) {
+            let is_whole =
+                machine.variables_named(machine[*first].family_name()).len() == members.len();
+            let is_wanted = |it| it == *first || it == *last || is_whole && members.contains(&it);
+            let mut screening = analyst.screen(&machine, is_wanted);
             let machine = analyst.itemize(&machine, &mut screening);
             findings
                 .extend(screening.suspects.iter().map(|suspect| suspect.finding(&machine, None)));
         }
-        super::check::sorted(findings)
+        super::check::sorted(Acceptances::of(spec).sift(findings).kept)
     }
 
     fn near(&self, spec: &Spec, edited: &Spec, id: EntryId) -> IndexSet<EntryId> {
@@ -81,15 +84,20 @@ impl Surroundings {
             .collect();
         entries.extend(edited.entry(id).into_iter().flat_map(|entry| mentions(model, id, entry)));
         let (mut next, mut tables, mut assumptions) = (1, 0, 0);
-        while let Some(&entry) = entries.get_index(next).filter(|_| id.section == Section::Tables) {
+        let defines = |entry: &Entry| !entry.text(Part::Field(Field::Value)).trim().is_empty();
+        let has_rules = id.section == Section::Tables
+            || id.section == Section::Variables && edited.entry(id).is_some_and(defines);
+        while has_rules && let Some(&entry) = entries.get_index(next) {
             next += 1;
             let Some(source) = spec.entry(entry) else { continue };
             entries.extend(mentions(model, entry, source));
-            if let (Section::Variables | Section::ModeClasses, Some(Symbol::Variable(variable))) =
-                (entry.section, model.scope.symbol(source.name.trim()))
-            {
-                let table = model[*variable].table.as_ref().filter(|_| tables < MOST_TABLES);
-                tables += usize::from(table.is_some_and(|table| entries.insert(table.entry)));
+            if matches!(entry.section, Section::Variables | Section::ModeClasses) {
+                let members = model.variables_named(source.bare_name());
+                for table in members.iter().filter_map(|member| model[*member].table.as_ref()) {
+                    if tables < MOST_TABLES && entries.insert(table.entry) {
+                        tables += 1;
+                    }
+                }
                 for &assumption in self
                     .assumptions
                     .get(&entry)
@@ -109,7 +117,7 @@ impl Surroundings {
     /// specification, so in a large one the suggestion is left to the full check.
     fn suggest_among_all_names(&self, problem: &mut Problem) {
         if let (Some(Fix::Declare { name, .. }), Some(span)) = (&problem.fix, problem.span)
-            && self.machine.variables.len() <= MOST_NAMES_READ
+            && self.machine.spec.count(Section::Variables) <= MOST_NAMES_READ
         {
             *problem = self.machine.unknown_name(name).at(span);
         }

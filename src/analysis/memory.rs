@@ -39,6 +39,7 @@ struct KeptTrace {
     names: IndexSet<String>,
     /// Each variable's id is its position among the names.
     moves: Vec<Move>,
+    settings: Vec<(VariableId, i64)>,
     engine: Engine,
 }
 
@@ -112,7 +113,8 @@ impl Recall<'_> {
                     VariableId(names.insert_full(self.machine[id].name.clone()).0 as u32)
                 };
                 let moves = run.moves.iter().map(|step| step.renumbered(&mut position)).collect();
-                let trace = KeptTrace { moves, names, engine: *engine };
+                let settings = run.settings().iter().map(|it| (position(it.0), it.1)).collect();
+                let trace = KeptTrace { moves, settings, names, engine: *engine };
                 let mut kept = self.memory.kept();
                 kept.steps += trace.moves.len();
                 let traces =
@@ -168,6 +170,9 @@ impl Recall<'_> {
             let Move { input, choices } = step.renumbered(|position| ids[position.index()]);
             PlannedMove { input: Some(input).filter(can_move), choices }
         });
-        Some(Plan { settings: Vec::new(), moves: moves.collect() })
+        let settings =
+            trace.settings.iter().map(|(position, value)| (ids[position.index()], *value));
+        let settings = settings.filter(|(id, _)| machine[*id].is_open).collect();
+        Some(Plan { settings, moves: moves.collect() })
     }
 }

@@ -1,5 +1,7 @@
 //! The questions that users ask, each turned into goals. Nothing here prints or draws.
 
+pub mod accepted;
+mod cases;
 pub mod check;
 pub mod compare;
 pub mod connections;
@@ -11,7 +13,10 @@ pub mod gather;
 pub mod invariants;
 pub mod live;
 mod memory;
+pub mod mend;
+pub mod missed_events;
 pub mod mutation;
+pub mod overrides;
 pub mod patterns;
 mod progress;
 pub mod search;
@@ -93,11 +98,13 @@ impl Analyst {
         let recall = self.recall(machine).filter(|_| is_from_initial);
         let mut replayer = Replayer::new(machine, &question.start);
         let shrink = |replayer: &mut Replayer, goal: Goal, outcome: &mut Outcome| {
-            if let (Goal::Reach(predicate), Outcome::Reached { run, .. }) = (goal, outcome)
-                && !self.options.shortest
-            {
-                *run = replayer.shrink(run.clone(), predicate, &self.control);
-            }
+            let Outcome::Reached { run, .. } = outcome else { return };
+            *run = match goal.predicate() {
+                Some(predicate) if !self.options.shortest => {
+                    replayer.shrink(run.clone(), predicate, &self.control)
+                }
+                _ => replayer.with_fewer_settings(run.clone(), goal, &self.control),
+            };
         };
         let mut outcomes = vec![None; goals.len()];
         // Equal goals are common: many cells and premises say the same thing.

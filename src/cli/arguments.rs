@@ -34,6 +34,9 @@ pub enum Command {
     /// Check consistency: names, types, cycles, overlaps, gaps, ranges and dead parts
     Check {
         file: PathBuf,
+        /// Also give notes on what is well defined, but may not be meant
+        #[arg(long)]
+        notes: bool,
         #[command(flatten)]
         effort: Effort,
     },
@@ -99,6 +102,16 @@ pub struct Effort {
     /// Switch reductions off; this changes the time taken, never an answer
     #[arg(long, value_name = "REDUCTIONS", value_delimiter = ',', value_parser = one_of(&Reduction::ALL, Reduction::name))]
     without: Vec<Reduction>,
+    #[command(flatten)]
+    pub overrides: Overrides,
+}
+
+/// What is changed in the specification for one command.
+#[derive(Args)]
+pub struct Overrides {
+    /// Change a constant, or pin a parameter, for this command; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
 }
 
 /// The arguments of `scr simulate`.
@@ -114,6 +127,8 @@ pub struct Simulate {
     /// Let --csv replace a file that it did not write
     #[arg(long, requires = "csv")]
     pub force: bool,
+    #[command(flatten)]
+    pub overrides: Overrides,
 }
 
 /// The arguments of `scr export`.
@@ -151,7 +166,7 @@ pub struct Verify {
     pub file: PathBuf,
     #[arg(long, default_value = "auto", value_parser = one_of(&ENGINES, Engine::name))]
     pub engine: Engine,
-    /// Decide only this assertion; may be repeated
+    /// Decide only this assertion, family or member; may be repeated
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
     /// Give counterexamples with the fewest steps
@@ -230,6 +245,11 @@ impl Effort {
 fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or_else(|| "expected a number of seconds, such as 30 or 0.5".into())
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as Limit=80")?;
+    Ok((name.into(), value.into()))
 }
 
 fn shard(text: &str) -> Result<(usize, usize), String> {

@@ -10,11 +10,18 @@ use super::source::Source;
 use crate::analysis;
 use crate::spec::{self, file};
 
-pub fn check(path: &Path, effort: &Effort) -> Result<Output, Failure> {
+pub fn check(path: &Path, with_notes: bool, effort: &Effort) -> Result<Output, Failure> {
     let (analyst, source, _progress) =
-        (effort.analyst(), Source::open(path)?, progress("checking", 0));
-    let report = analysis::check::check(&source.machine, &analyst, |_| {});
+        (effort.analyst(), Source::open(path, &effort.overrides)?, progress("checking", 0));
+    let report = match with_notes {
+        true => analysis::check::check(&source.machine, &analyst, |_| {}),
+        false => analysis::check::check_without_notes(&source.machine, &analyst),
+    };
     let mut output = source.report(&report.findings);
+    output.json["accepted"] = report.accepted.iter().map(|it| source.json(it)).collect();
+    if !report.accepted.is_empty() {
+        output.text += &format!("{} accepted\n", spec::counted(report.accepted.len(), "finding"));
+    }
     output.status = output.status.or(Status::Undecided, !report.undecided.is_empty());
     output.text += &super::verify::undecided_text(&report.undecided, "");
     super::verify::add_undecided(&mut output.json, &report.undecided);

@@ -15,9 +15,18 @@ pub fn export(arguments: &Export) -> Result<Output, Failure> {
     let Export { file: path, to: format, out, force, effort } = arguments;
     check_not_input(out, path)?;
     check_replaceable(out, Content::Export(*format), *force)?;
+    if !format.needs_meaning() && !effort.overrides.set.is_empty() {
+        let message =
+            format!("{} shows the file as it is written, so it takes no `--set`", format.name());
+        return Err(Failure::Message(message));
+    }
     let analyst = effort.analyst();
     let _progress = progress("exporting", 0);
-    let source = if format.needs_meaning() { Source::runnable(path)? } else { Source::open(path)? };
+    let source = if format.needs_meaning() {
+        Source::runnable(path, &effort.overrides)?
+    } else {
+        Source::open(path, &effort.overrides)?
+    };
     let export = exchange::export(&source.machine, source.bytes(), *format, &analyst)
         .map_err(Failure::Message)?;
     file::write_atomically(out, &export.bytes)?;

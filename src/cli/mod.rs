@@ -47,7 +47,7 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, as_json: bool) -> Result<Output, Failure> {
     match command {
-        Command::Check { file, effort } => check::check(&file, &effort),
+        Command::Check { file, notes, effort } => check::check(&file, notes, &effort),
         Command::Fmt { file, check } => check::format(&file, check),
         Command::Simulate(arguments) => simulate::simulate(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),

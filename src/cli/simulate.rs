@@ -16,7 +16,7 @@ use crate::sim::{Input, Trace};
 use crate::spec::{counted, file};
 
 pub fn simulate(arguments: &Simulate) -> Result<Output, Failure> {
-    let source = Source::runnable(&arguments.file)?;
+    let source = Source::runnable(&arguments.file, &arguments.overrides)?;
     match &arguments.scenarios[..] {
         [path] if !path.is_dir() => simulate_one(&source, path, arguments),
         _ if arguments.csv.is_some() => Err(Failure::Message("`--csv` takes one scenario".into())),
@@ -110,6 +110,7 @@ fn run_json(Played { trace, error }: &Played) -> Value {
     let steps = || trace.steps().iter().enumerate();
     let state = model
         .declared()
+        .filter(|id| !model[*id].is_event())
         .map(|id| (model[id].name.clone(), model[id].spell(trace.value(id, trace.last()))));
     let violations = steps().flat_map(|(step, it)| {
         it.violations
@@ -150,11 +151,15 @@ fn log(trace: &Trace) -> String {
         };
         let mut line = |line: String| text.extend(["     ", &line, "\n"]);
         if index == 0 {
-            for id in model.declared() {
+            for id in model.declared().filter(|id| !model[*id].is_event()) {
                 line(model[id].equation(trace.value(id, 0)));
             }
         }
-        for change in step.changes.iter().filter(|change| change.rule.is_some()) {
+        for change in step
+            .changes
+            .iter()
+            .filter(|change| change.rule.is_some() && model[change.variable].role.is_defined())
+        {
             line(model[change.variable].equation(change.new));
         }
         for failure in step.failures(model) {

@@ -7,7 +7,10 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
+use super::arguments::Overrides;
 use super::output::{Failure, Output, Status, indented};
+use crate::analysis::accepted::Acceptances;
+use crate::analysis::overrides;
 use crate::model::{Finding, Kind, Severity};
 use crate::sim::Machine;
 use crate::spec::file::{self, Opened};
@@ -29,19 +32,25 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Source, Failure> {
-        let opened = file::open(path)?;
-
+    pub fn open(path: &Path, Overrides { set }: &Overrides) -> Result<Source, Failure> {
+        let mut opened = file::open(path)?;
+        for (name, value) in set {
+            overrides::set(&mut opened.spec, name, value).map_err(|cause| {
+                Failure::Message(format!("{}: cannot set {name}={value}: {cause}", path.display()))
+            })?;
+        }
         Ok(Source { path: path.into(), machine: Machine::new(&opened.spec), opened })
     }
 
     /// Opens a specification that must be able to run.
-    pub fn runnable(path: &Path) -> Result<Source, Failure> {
-        let source = Source::open(path)?;
+    pub fn runnable(path: &Path, overrides: &Overrides) -> Result<Source, Failure> {
+        let source = Source::open(path, overrides)?;
         if source.machine.can_run() {
             return Ok(source);
         }
-        let mut findings = source.machine.findings.clone();
+        let machine = &source.machine;
+        let mut findings = Acceptances::of(&machine.spec).sift(machine.findings.to_vec()).kept;
+        findings.retain(|finding| finding.severity != Severity::Note);
         findings.sort_by_key(|finding| finding.severity);
         Err(Failure::Findings(source.report(&findings).into()))
     }
@@ -52,9 +61,12 @@ impl Source {
     }
 
     pub fn report(&self, findings: &[Finding]) -> Output {
-        let findings: Vec<_> =
-            findings.iter().filter(|finding| finding.severity != Severity::Note).collect();
-        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let count = |severity| findings.iter().filter(|it| it.severity == severity).count();
+        let errors = count(Severity::Error);
+        let notes = match count(Severity::Note) {
+            0 => String::new(),
+            notes => format!(", {}", counted(notes, "note")),
+        };
         let limit = findings.iter().find(|it| it.stops_running() && it.problem.kind == Kind::Limit);
         let status =
             Status::Well.or(Status::Wrong, errors > 0).or(Status::CouldNotRun, limit.is_some());
@@ -69,10 +81,10 @@ impl Source {
         }
         let _ = writeln!(
             text,
-            "{}: {}, {}",
+            "{}: {}, {}{notes}",
             self.path.display(),
             counted(errors, "error"),
-            counted(findings.len() - errors, "warning")
+            counted(count(Severity::Warning), "warning")
         );
         let json = json!({ "findings": findings.iter().map(|finding| self.json(finding)).collect::<Vec<_>>() });
         let complaint = limit.map(|finding| {
@@ -104,13 +116,18 @@ impl Source {
             "column": column,
             "places": places.collect::<Vec<_>>(),
             "example": finding.example,
+            "case": finding.case,
             "reachable": finding.reachable,
             "scenario": finding.scenario,
         })
     }
 
     pub fn text(&self, finding: &Finding) -> String {
-        let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let level = match finding.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
         let problem = &finding.problem;
         let mut group =
             Group::with_title(level.primary_title(&problem.message).id(problem.kind.name()));
@@ -141,7 +158,8 @@ impl Source {
             .scenario
             .as_ref()
             .map(|it| format!("this scenario shows it:\n{}", indented(it).trim_end()));
-        let notes = [finding.member_list(), example, reachability, scenario]
+        let case = finding.case.as_ref().map(|case| format!("the whole case is {case}"));
+        let notes = [finding.member_list(), case, example, reachability, scenario]
             .into_iter()
             .flatten()
             .map(|note| Level::NOTE.message(note));

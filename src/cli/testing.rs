@@ -33,7 +33,7 @@ pub fn tests(
     effort: &Effort,
     as_json: bool,
 ) -> Result<Output, Failure> {
-    let (analyst, source) = (effort.analyst(), Source::runnable(path)?);
+    let (analyst, source) = (effort.analyst(), Source::runnable(path, &effort.overrides)?);
     generated::prepare(out, path)?;
     let criteria: Vec<_> = Criterion::ALL
         .into_iter()
@@ -90,7 +90,7 @@ fn suite_json(suite: &Suite, is_written: bool) -> Value {
     });
     let tests = suite.tests.iter().enumerate();
     let tests =
-        tests.map(|(index, test)| json!({ "file": file(index), "steps": test.moves.len() }));
+        tests.map(|(index, test)| json!({ "file": file(index), "steps": test.run.moves.len() }));
     json!({
         "predicates": predicates.collect::<Value>(),
         "tests": tests.collect::<Value>(),
@@ -99,7 +99,10 @@ fn suite_json(suite: &Suite, is_written: bool) -> Value {
 }
 
 pub fn mutate(arguments: &Mutate) -> Result<Output, Failure> {
-    let (analyst, source) = (arguments.effort.analyst(), Source::runnable(&arguments.file)?);
+    let (analyst, source) = (
+        arguments.effort.analyst(),
+        Source::runnable(&arguments.file, &arguments.effort.overrides)?,
+    );
     arguments.out.iter().try_for_each(|out| generated::prepare(out, &arguments.file))?;
     let scenarios = arguments.scenarios.as_deref().map(runs::read_all).transpose()?;
     let request = mutation::Request {
@@ -154,7 +157,7 @@ pub fn mutate(arguments: &Mutate) -> Result<Output, Failure> {
         let mut json = json!({
             "number": mutant.number,
             "operator": mutant.operator(),
-            "subject": machine[mutant.mutations[0].subject].name,
+            "subject": mutant.mutations[0].subject,
             "change": mutant.describe(machine),
             "status": mutant.status.name(),
             "killed_by": mutant.killers,
@@ -185,8 +188,8 @@ pub fn mutate(arguments: &Mutate) -> Result<Output, Failure> {
 pub fn diff(old: &Path, new: &Path, effort: &Effort) -> Result<Output, Failure> {
     let (analyst, old, new, _progress) = (
         effort.analyst(),
-        Source::runnable(old)?,
-        Source::runnable(new)?,
+        Source::runnable(old, &effort.overrides)?,
+        Source::runnable(new, &effort.overrides)?,
         progress("comparing", 0),
     );
     let changes: Vec<_> = compare::changes(&old.machine.spec, &new.machine.spec)
@@ -218,7 +221,10 @@ pub fn diff(old: &Path, new: &Path, effort: &Effort) -> Result<Output, Failure> 
 }
 
 pub fn conform(arguments: &Conform) -> Result<Output, Failure> {
-    let (analyst, source) = (arguments.effort.analyst(), Source::runnable(&arguments.file)?);
+    let (analyst, source) = (
+        arguments.effort.analyst(),
+        Source::runnable(&arguments.file, &arguments.effort.overrides)?,
+    );
     let request = conform::Request {
         command: arguments.command.clone(),
         random_runs: arguments.runs,

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::arguments::{Effort, Verify};
@@ -11,37 +12,31 @@ use super::source::Source;
 use crate::analysis::verify::{self, Request, Verdict, Verification};
 use crate::analysis::{self, Undecided, invariants};
 use crate::engines::Engine;
-use crate::model::Finding;
+use crate::model::{Finding, Model, Statement, without_indices};
 use crate::spec::Section;
 
 pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
     let mut analyst = arguments.effort.analyst();
     analyst.options.engine = arguments.engine;
-    let source = Source::runnable(&arguments.file)?;
+    let source = Source::runnable(&arguments.file, &arguments.effort.overrides)?;
     let machine = &source.machine;
-    let find = |name: &String| {
-        let cause = if machine.spec.find(Section::Assertions, name).is_some() {
-            "is disabled"
-        } else {
-            "does not exist"
-        };
-        let found = machine.assertions.iter().find(|assertion| {
-            assertion.name == *name || assertion.name.split('[').next() == Some(name)
-        });
-        found
-            .map(|assertion| assertion.entry)
-            .ok_or_else(|| Failure::Message(format!("the assertion `{name}` {cause}")))
+    let mut request = Request {
+        shortest: arguments.shortest,
+        cross_check: arguments.cross_check,
+        ..Request::default()
     };
-    let only: Vec<_> = arguments.only.iter().map(find).collect::<Result<_, _>>()?;
+    for name in &arguments.only {
+        for assertion in assertions_named(machine, name)? {
+            request.only.push(assertion.entry);
+            request.members.push(assertion.name.clone());
+        }
+    }
+    request.only.dedup();
     let bar =
-        progress("verifying", if only.is_empty() { machine.assertions.len() } else { only.len() });
-    let (request, mut seen) = (
-        Request { only, shortest: arguments.shortest, cross_check: arguments.cross_check },
-        Vec::new(),
-    );
+        progress("verifying", machine.assertions.iter().filter(|it| request.wants(it)).count());
+    let mut seen = FxHashSet::default();
     let verification = analysis::verify::verify(machine, &request, &analyst, |verdict| {
-        if let Err(position) = seen.binary_search(&verdict.entry) {
-            seen.insert(position, verdict.entry);
+        if seen.insert(verdict.name.clone()) {
             bar.inc(1);
         }
     });
@@ -56,7 +51,7 @@ pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
     let mut json = json!({
         "assertions": verdicts.iter().map(|it| verdict_json(it, assumptions, &request)).collect::<Value>(),
         "faults": findings(&verification.faults),
-        "findings": findings(&verification.findings),
+        "findings": findings(&[&verification.findings[..], &verification.warnings].concat()),
         "disabled": verification.disabled,
     });
     add_undecided(&mut json, &verification.undecided);
@@ -71,6 +66,23 @@ pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
     Ok(Output { complaint, ..Output::new(status, text, json) })
 }
 
+/// One assertion, one member, or all the members of a family.
+fn assertions_named<'a>(model: &'a Model, name: &str) -> Result<Vec<&'a Statement>, Failure> {
+    let compact = |name: &str| name.replace(char::is_whitespace, "");
+    let is_named =
+        |it: &&Statement| compact(&it.name) == compact(name) || without_indices(&it.name) == name;
+    let found: Vec<_> = model.assertions.iter().filter(is_named).collect();
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let is_disabled = model.spec.entries(Section::Assertions).any(|(_, entry)| {
+        entry.bare_name() == without_indices(name)
+            && entry.statement().is_some_and(|it| !it.enabled)
+    });
+    let cause = if is_disabled { "is disabled" } else { "does not exist" };
+    Err(Failure::Message(format!("the assertion `{name}` {cause}")))
+}
+
 fn verdict_json(verdict: &Verdict, assumptions: &[String], request: &Request) -> Value {
     let caveat = |it: &Finding| json!({ "kind": it.problem.kind.name(), "subject": it.subject, "hint": it.problem.hint, "scenario": it.scenario });
     let mut json = json!({
@@ -78,6 +90,7 @@ fn verdict_json(verdict: &Verdict, assumptions: &[String], request: &Request) ->
         "kind": verdict.kind.name(),
         "verdict": verdict.status.name(),
         "vacuous": verdict.vacuous,
+        "accepted": verdict.accepted,
         "engine": verdict.engine.map(Engine::name),
         "assumptions": assumptions,
         "caveats": verdict.caveats.iter().map(caveat).collect::<Value>(),
@@ -118,7 +131,12 @@ pub fn undecided_text(undecided: &[Undecided], prefix: &str) -> String {
 
 fn verification_text(source: &Source, verification: &Verification, request: &Request) -> String {
     let Verification { verdicts, faults, findings, assumptions, .. } = verification;
-    let mut text: String = faults.iter().chain(findings).map(|it| source.text(it)).collect();
+    let mut text: String = faults
+        .iter()
+        .chain(findings)
+        .chain(&verification.warnings)
+        .map(|it| source.text(it))
+        .collect();
     let width = verdicts.iter().map(|verdict| verdict.name.chars().count()).max().unwrap_or(0);
     for verdict in verdicts {
         let _ = writeln!(
@@ -169,7 +187,7 @@ fn verification_text(source: &Source, verification: &Verification, request: &Req
 
 pub fn invariants(path: &Path, effort: &Effort) -> Result<Output, Failure> {
     let (analyst, source, _progress) =
-        (effort.analyst(), Source::runnable(path)?, progress("proving", 0));
+        (effort.analyst(), Source::runnable(path, &effort.overrides)?, progress("proving", 0));
     let invariants::Invariants { proved, undecided } =
         invariants::generate(&source.machine, &analyst);
     let mut text: String = proved.iter().map(|invariant| invariant.formula() + "\n").collect();

@@ -50,6 +50,7 @@ pub fn write_tests(suite: &Suite, folder: &Path) -> Result<(), FileError> {
         ));
         let (_, expected) = suite.expected_values(index);
         let spelt = |id: VariableId, value| (machine[id].name.clone(), machine[id].spell(value));
+        let settings: Vec<_> = trace.settings().into_iter().map(|it| spelt(it.0, it.1)).collect();
         let mut rest = &expected[..];
         let mut steps = Vec::new();
         for (number, step) in trace.steps().iter().enumerate() {
@@ -60,7 +61,10 @@ pub fn write_tests(suite: &Suite, folder: &Path) -> Result<(), FileError> {
             let own =
                 rest.split_off(..rest.partition_point(|it| it.step == number)).unwrap_or_default();
             let outputs: Vec<_> = own.iter().map(|it| spelt(it.variable, it.value)).collect();
-            for (direction, values) in [("input", input.as_slice()), ("expect", &outputs)] {
+            let start = if number == 0 { &settings[..] } else { &[] };
+            for (direction, values) in
+                [("start", start), ("input", input.as_slice()), ("expect", &outputs)]
+            {
                 for (variable, value) in values.iter().cloned() {
                     rows.push([
                         name.clone(),
@@ -74,11 +78,13 @@ pub fn write_tests(suite: &Suite, folder: &Path) -> Result<(), FileError> {
             let (input, outputs) = (Value::from_iter(input), Value::from_iter(outputs));
             steps.push(json!({ "step": number, "input": input, "expect": outputs }));
         }
-        vectors.push(json!({ "test": name, "steps": steps }));
+        vectors.push(json!({ "test": name, "start": Value::from_iter(settings), "steps": steps }));
     }
-    let initial =
-        [Role::Monitored, Role::Controlled].into_iter().flat_map(|role| machine.with_role(role));
+    let initial = [Role::Parameter, Role::Monitored, Role::Controlled]
+        .into_iter()
+        .flat_map(|role| machine.with_role(role));
     let initial: Value = initial
+        .filter(|id| !machine[*id].is_event())
         .map(|id| (machine[id].name.clone(), machine[id].spell(machine.initial()[id.index()])))
         .collect();
     files.push(("vectors.csv".into(), delimited::write(rows, b',')));
@@ -109,7 +115,7 @@ pub fn write_mutants(
             "// {STAMP} Mutant {}: {}.\n{}",
             mutant.number,
             mutant.operator(),
-            spec::write(&mutant.spec(&report.machine.spec))
+            spec::write(&mutant.spec(&report.machine))
         );
         (mutant_file_name(mutant.number), text.into_bytes())
     });

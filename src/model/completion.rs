@@ -48,6 +48,38 @@ pub fn without_types(heading: &str) -> String {
     }
 }
 
+/// The indices and parameters that can be used at a place, after the `tokens` of `text`.
+fn locals(spec: &Spec, place: Place, tokens: &[Token], text: &str) -> Vec<String> {
+    let Some(id) = place.entry() else { return Vec::new() };
+    let mut locals = Vec::new();
+    let heading = spec.text(id.name());
+    if let Ok(Heading { indices, parameters, .. }) = syntax::parse_heading(&heading) {
+        let words =
+            indices.into_iter().map(|index| index.name).chain(parameters.into_iter().flatten());
+        locals.extend(words.map(|word| word.text.to_string()));
+    } else {
+        locals.extend(syntax::names(&heading).skip(1).map(|(name, _)| name.into()));
+    }
+    let rows = spec.table(id).into_iter().flat_map(|table| table.rows.iter().enumerate());
+    for (_, row) in rows.filter(|(index, _)| place.part().row().is_none_or(|own| own == *index)) {
+        locals.extend(syntax::names(&row.each).next().map(|(name, _)| name.into()));
+    }
+    // For each bracket that is still open, the index of its quantifier.
+    let mut open = Vec::new();
+    for (position, token) in tokens.iter().enumerate() {
+        match (token.kind, open.last_mut()) {
+            (TokenKind::Open, _) => open.push(None),
+            (TokenKind::Close, _) => open.truncate(open.len().saturating_sub(1)),
+            (TokenKind::Colon, Some(index)) => {
+                *index = Some(tokens[position - 1].span.of(text).into())
+            }
+            _ => {}
+        }
+    }
+    locals.extend(open.into_iter().flatten());
+    locals
+}
+
 impl Model {
     /// The values to pick from at a place, where it has a short list of them.
     pub fn picks(&self, spec: &Spec, place: Place) -> Vec<String> {
@@ -102,10 +134,20 @@ impl Model {
             Part::Cell { .. } | Part::Value(_) | Part::Field(Field::Formula | Field::Value)
         );
         let is_definition = matches!(place.part(), Part::Field(Field::Type)) && !tokens.is_empty();
+        let locals = locals(spec, place, &tokens, before);
+        let last = tokens.last().map(|token| token.kind);
         let mut choices = match self
             .compared_variable(&tokens, before)
             .map(|id| &self[id].value_type)
         {
+            _ if last == Some(TokenKind::Colon) && place.is_code() => {
+                spec.entries(Section::Types).map(|(_, entry)| entry.name.trim().into()).collect()
+            }
+            _ if last == Some(TokenKind::OpenSquare) && word.is_empty() && is_formula => {
+                let name = tokens.iter().nth_back(1).map_or("", |token| token.span.of(before));
+                let first = self.scope.family(name).and_then(|family| family.indices.first());
+                first.map_or_else(Vec::new, |index| [locals, index.over.choices()].concat())
+            }
             _ if is_definition
                 || before[..start].ends_with('@')
                 || word.starts_with(|it: char| it.is_ascii_digit()) =>
@@ -124,11 +166,27 @@ impl Model {
                     .scope
                     .symbols()
                     .map(|(name, _)| name)
+                    .chain(locals.iter().map(String::as_str))
                     .chain(KEYWORDS)
                     .filter(is_near)
                     .collect();
                 names.sort_unstable_by_key(|name| (name.len(), *name));
-                names.into_iter().take(MOST_OFFERED).map(String::from).collect()
+                names.dedup();
+                let is_indexed = text[cursor..].starts_with('[');
+                let written = |name: &str| match self.scope.family(name) {
+                    Some(family)
+                        if !is_indexed
+                            && family
+                                .indices
+                                .iter()
+                                .all(|index| locals.iter().any(|it| **it == *index.name)) =>
+                    {
+                        let indices: Vec<_> = family.indices.iter().map(|it| &*it.name).collect();
+                        format!("{name}[{}]", indices.join(", "))
+                    }
+                    _ => name.into(),
+                };
+                names.into_iter().take(MOST_OFFERED).map(written).collect()
             }
             _ if is_formula && !tokens.is_empty() => Vec::new(),
             _ => self.picks(spec, place),

@@ -68,7 +68,9 @@ impl Model {
                 self.report_cycle(shortest_cycle(&graph, group));
             }
         }
-        self.report_orphans();
+        if !self.is_partial {
+            self.report_orphans();
+        }
     }
 
     fn report_orphans(&mut self) {

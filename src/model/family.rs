@@ -47,6 +47,11 @@ pub(super) struct Binding {
     pub value: Tree,
 }
 
+/// The `x` of `x[1]`. Any other name is given whole.
+pub fn without_indices(name: &str) -> &str {
+    name.split('[').next().unwrap_or_default().trim()
+}
+
 impl Member {
     pub const PLAIN: Member = Member { name: String::new(), bindings: Vec::new(), repeats: 1 };
 }
@@ -108,13 +113,17 @@ impl Family {
         if self.indices.is_empty() {
             return self.name.to_string();
         }
-        let values = self.indices.iter().zip(self.values(position));
-        let values: Vec<_> = values.map(|(index, value)| index.over.spell(value)).collect();
-        format!("{}[{}]", self.name, values.join(", "))
+        let mut name = String::with_capacity(self.name.len() + "[1000]".len());
+        name += &self.name;
+        for (number, (index, value)) in self.indices.iter().zip(self.values(position)).enumerate() {
+            name += if number == 0 { "[" } else { ", " };
+            name += &index.over.spell(value);
+        }
+        name + "]"
     }
 
     /// The position of the member whose indices are spelt out like this, as in `1, Left`.
-    pub(super) fn find(&self, spelt: &str) -> Option<usize> {
+    pub fn find(&self, spelt: &str) -> Option<usize> {
         let words: Vec<_> = spelt.split(',').collect();
         if words.len() != self.indices.len() {
             return None;

@@ -19,6 +19,8 @@ pub struct Finding {
     pub related: Vec<Place>,
     /// Values, in the author's names, for which it happens.
     pub example: Option<String>,
+    /// For a gap or an overlap: a formula that holds exactly when it happens.
+    pub case: Option<String>,
     /// For a fault: whether some scenario leads to it; `None` while that is undecided.
     pub reachable: Option<bool>,
     /// The text of a scenario that ends where it shows.
@@ -68,6 +70,9 @@ pub enum Kind {
     Deadlock,
     NoFairFuture,
     OldValue,
+    MissedEvent,
+    UnknownRequirement,
+    UnusedAcceptance,
 }
 
 /// An edit that would mend a problem.
@@ -87,6 +92,15 @@ pub enum Fix {
     },
     AddOtherwise {
         row: usize,
+    },
+    /// Fill a gap with a new column, which has this condition in this row.
+    AddColumn {
+        row: usize,
+        condition: String,
+    },
+    /// Settle an overlap by giving one of these cells priority. Each is a row and a column.
+    LetWin {
+        cells: Vec<(usize, usize)>,
     },
     SetTimeUnit,
     MoreTime,
@@ -117,6 +131,9 @@ impl Kind {
             Kind::Deadlock => "deadlock",
             Kind::NoFairFuture => "no-fair-future",
             Kind::OldValue => "old-value",
+            Kind::MissedEvent => "missed-event",
+            Kind::UnknownRequirement => "unknown-requirement",
+            Kind::UnusedAcceptance => "unused-acceptance",
         }
     }
 
@@ -128,7 +145,7 @@ impl Kind {
     pub fn needs_search(self) -> bool {
         self.is_fault()
             || matches!(self, Kind::UnreachableMode | Kind::DeadCell | Kind::FrozenInput)
-            || matches!(self, Kind::TimeLock | Kind::Deadlock)
+            || matches!(self, Kind::TimeLock | Kind::Deadlock | Kind::MissedEvent)
     }
 
     /// Whether, in an enabled entry, it keeps the specification from running.
@@ -155,6 +172,11 @@ impl Finding {
     /// Whether it only says that a table could not be checked in time.
     pub fn is_for_want_of_time(&self) -> bool {
         self.problem.fix == Some(Fix::MoreTime)
+    }
+
+    /// The members that have it, or else its one subject.
+    pub fn subjects(&self) -> &[String] {
+        if self.members.is_empty() { std::slice::from_ref(&self.subject) } else { &self.members }
     }
 
     /// The members that have it, in words, unless it is about no family.
@@ -215,7 +237,7 @@ impl Problem {
 
     pub fn found(self, subject: &str, place: Place) -> Finding {
         let severity = match self.kind {
-            Kind::OldValue => Severity::Note,
+            Kind::OldValue | Kind::MissedEvent => Severity::Note,
             Kind::TimeLock => Severity::Error,
             kind if kind.is_fatal() => Severity::Error,
             _ => Severity::Warning,
@@ -228,6 +250,7 @@ impl Problem {
             problem: self,
             related: Vec::new(),
             example: None,
+            case: None,
             reachable: None,
             scenario: None,
         }

@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 pub use completion::{Completion, without_types};
 pub use dependencies::{Direction, Read};
-pub use family::{Family, Index};
+pub use family::{Family, Index, without_indices};
 pub use finding::{Finding, Fix, Kind, Problem, Severity, merge_members};
 pub use lower::recoded;
 pub use program::{
@@ -60,6 +60,8 @@ pub struct Model {
     /// The variables of each cycle among new values, in the order in which they read each other.
     pub cycles: Shared<Vec<VariableId>>,
     pub findings: Shared<Finding>,
+    /// Whether members may have been passed over.
+    pub is_partial: bool,
     /// Each clock, by its condition or event.
     clocks: Arc<FxHashMap<(ClockKind, Term), VariableId>>,
     /// Each latch, by its name.
@@ -235,6 +237,11 @@ impl Variable {
         }
     }
 
+    /// The `mTemp` of `mTemp[2]`, and the whole name of a variable that is no member.
+    pub fn family_name(&self) -> &str {
+        without_indices(&self.name)
+    }
+
     pub fn bounds(&self) -> Bounds {
         self.value_type.bounds()
     }
@@ -276,7 +283,18 @@ impl Variable {
 
 impl Model {
     pub fn new(spec: &Spec) -> Model {
-        let mut model = read::read(spec);
+        Model::read(spec, false)
+    }
+
+    /// A model for a quick look for errors. Of a large family, it reads the tables and statements
+    /// only of the members at the two ends, where an index is likeliest to go wrong.
+    /// The others stand still, and quantifiers pass over them.
+    pub fn of_outer_members(spec: &Spec) -> Model {
+        Model::read(spec, true)
+    }
+
+    fn read(spec: &Spec, is_partial: bool) -> Model {
+        let mut model = read::read(spec, is_partial);
         model.compile();
         model.terms.share();
         model

@@ -18,7 +18,7 @@ pub enum Space {
     /// Constants, variables, mode classes and enumeration values.
     Values,
     Types,
-    /// An assumption or an assertion, which nothing else can mention.
+    /// An assumption or an assertion, which no formula can mention.
     Statement(EntryId),
 }
 
@@ -67,18 +67,35 @@ pub fn names_at(place: Place, text: &str) -> Vec<(Name, Span)> {
 pub fn uses(spec: &Spec, name: &Name) -> Vec<Use> {
     let mut uses = Vec::new();
     for (id, entry) in spec.all_entries() {
-        if is_parameter_of(entry, name) {
+        if is_parameter_of(entry, name) && is_declared(spec, name) {
             continue;
         }
         for part in entry.parts() {
             let (place, text) = (id.at(part), entry.text(part));
             if text.contains(&name.text) {
-                let matches = names_at(place, &text).into_iter().filter(|(found, _)| found == name);
+                let mut names = names_at(place, &text);
+                if let Body::Accepted { kind, .. } = &entry.body
+                    && kind.trim() == "vacuous"
+                    && let Some((subject, _)) = names.first_mut()
+                    && let Some(assertion) =
+                        statement_named(spec, Section::Assertions, &subject.text)
+                {
+                    subject.space = Space::Statement(assertion);
+                }
+                let matches = names.into_iter().filter(|(found, _)| found == name);
                 uses.extend(matches.map(|(_, span)| Use { place, span }));
             }
         }
     }
     uses
+}
+
+fn statement_named(spec: &Spec, section: Section, name: &str) -> Option<EntryId> {
+    spec.entries(section).find(|(_, entry)| entry.bare_name() == name).map(|(id, _)| id)
+}
+
+fn is_declared(spec: &Spec, name: &Name) -> bool {
+    spec.all_entries().any(|(id, _)| declared_by(spec, id).contains(name))
 }
 
 /// Within a function, a parameter hides whatever else has its name.
@@ -117,11 +134,15 @@ pub fn rename(spec: &mut Spec, name: &Name, new_text: &str) -> Result<(), String
     if !syntax::is_identifier(new_text) {
         return Err(format!("`{new_text}` is not a name: use letters, digits and `_`"));
     }
-    let is_reserved = syntax::tokens(new_text)[0].kind != TokenKind::Name
+    let is_function = spec
+        .entries(Section::Constants)
+        .any(|(_, entry)| entry.bare_name() == name.text && entry.name.trim().ends_with(')'));
+    let as_used = if is_function { format!("{new_text}(") } else { new_text.into() };
+    let is_reserved = syntax::tokens(&as_used)[0].kind != TokenKind::Name
         || spec.is_timed() && new_text.eq_ignore_ascii_case("time")
         || name.space == Space::Types && new_text.eq_ignore_ascii_case("Boolean");
     let is_taken = match name.space {
-        Space::Statement(id) => spec.find(id.section, new_text).is_some(),
+        Space::Statement(id) => statement_named(spec, id.section, new_text).is_some(),
         _ if is_reserved => return Err(format!("`{new_text}` is a reserved word")),
         // A cell that is just `X` counts too: declaring `X` would change its meaning.
         space => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Input, Interpreter, Machine};
+use super::{Input, Interpreter, Machine, start_with};
 use crate::model::{
     Bounds, Domain, Evaluator, Kind, Op, Predicate, Rewrite, Role, Term, Terms, VariableId,
 };
@@ -40,7 +40,22 @@ pub fn explore(
     goals: &[Predicate],
     most_steps: usize,
 ) -> Option<StateGraph> {
-    explore_from(machine, &[machine.initial().to_vec()], goals, most_steps)
+    let open: Vec<_> = machine.open_variables().collect();
+    let mut counts = open.iter().map(|id| machine[*id].bounds().count());
+    counts.try_fold(1, u64::checked_mul).filter(|count| *count <= most_steps as u64)?;
+    explore_from(machine, &starts(machine, &open), goals, most_steps)
+}
+
+/// Every start that the assumptions allow, where the `open` variables may have any value.
+pub fn starts(machine: &Machine, open: &[VariableId]) -> Vec<Vec<i64>> {
+    let mut settings = vec![Vec::new()];
+    for &id in open {
+        let with_each_value = |so_far: Vec<_>| {
+            machine[id].bounds().values().map(move |it| [&so_far[..], &[(id, it)]].concat())
+        };
+        settings = settings.into_iter().flat_map(with_each_value).collect();
+    }
+    settings.iter().filter_map(|it| start_with(machine, machine.initial(), it).ok()).collect()
 }
 
 /// As [`explore`], from each of `starts`.
@@ -70,6 +85,7 @@ pub fn explore_from(
             graph.shortest[goal] = Some(0);
         }
         graph.starts.push(met);
+        graph.faults.extend(interpreter.last_step().faults.iter().map(|it| (it.kind, it.variable)));
     }
     let mut depths = vec![0; graph.starts.len()];
     let mut targets = FxHashMap::default();

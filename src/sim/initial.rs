@@ -15,7 +15,7 @@ pub(super) fn state(model: &Model) -> (Vec<i64>, Vec<Finding>) {
     };
     let mut evaluator = Evaluator::default();
     let mut findings = Vec::new();
-    let mut has_failed = model.findings.iter().any(Finding::stops_running);
+    let mut has_failed = model.is_partial || model.findings.iter().any(Finding::stops_running);
     for &id in &model.program.order {
         let definition = &model.program[id];
         let Some(table) = definition.table().filter(|it| it.is_condition) else { continue };
@@ -83,8 +83,8 @@ pub fn start_with(
 
 /// The settings that [`start_with`] needs to give `start`.
 pub(super) fn settings_of(machine: &Machine, start: &[i64]) -> Vec<(VariableId, i64)> {
-    let moved =
-        machine.open_variables().filter(|id| start[id.index()] != machine.initial()[id.index()]);
+    let inputs = machine.declared().filter(|id| !machine[*id].role.is_defined());
+    let moved = inputs.filter(|id| start[id.index()] != machine.initial()[id.index()]);
     moved.map(|id| (id, start[id.index()])).collect()
 }
 

@@ -43,7 +43,15 @@ impl std::ops::Deref for Machine {
 
 impl Machine {
     pub fn new(spec: &Spec) -> Arc<Machine> {
-        let mut model = Model::new(spec);
+        Machine::of(Model::new(spec))
+    }
+
+    /// See [`Model::of_outer_members`].
+    pub fn of_outer_members(spec: &Spec) -> Arc<Machine> {
+        Machine::of(Model::of_outer_members(spec))
+    }
+
+    fn of(mut model: Model) -> Arc<Machine> {
         let (initial, findings) = initial::state(&model);
         model.findings.extend(findings);
         Machine::starting_at(model, initial)

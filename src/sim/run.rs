@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::initial::settings_of;
 use super::{Machine, Move, Refusal, Trace, scenario};
+use crate::model::VariableId;
 
 /// Moves that the interpreter has accepted. It is displayed as the text of a scenario.
 #[derive(Clone)]
@@ -28,6 +29,11 @@ impl Run {
         self.start.as_deref().unwrap_or(self.machine.initial())
     }
 
+    /// The parameters and open inputs that start elsewhere than by default, with their values.
+    pub fn settings(&self) -> Vec<(VariableId, i64)> {
+        self.start.as_deref().map_or_else(Vec::new, |start| settings_of(&self.machine, start))
+    }
+
     /// Takes it again, keeping every value.
     pub fn trace(&self) -> Result<Trace, Refusal> {
         let mut trace = Trace::starting_at(&self.machine, self.start.clone());
@@ -42,10 +48,7 @@ impl Run {
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (stem, cycle) = self.moves.split_at(self.loop_start.unwrap_or(self.moves.len()));
-        f.write_str(&scenario::write_start(
-            &self.machine,
-            &settings_of(&self.machine, self.start_state()),
-        ))?;
+        f.write_str(&scenario::write_start(&self.machine, &self.settings()))?;
         f.write_str(&scenario::write_moves(&self.machine, stem))?;
         if self.loop_start.is_some() {
             write!(f, "loop\n{}", scenario::write_moves(&self.machine, cycle))?;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::{Expectation, Input, Machine, Move, Refusal, Trace, start_with};
+use super::{Expectation, Input, Machine, Move, Refusal, Trace};
 use crate::model::{
     Bounds, Evaluator, Model, Predicate, Problem, Role, Type, VariableId, references,
 };
@@ -199,19 +199,13 @@ fn started(machine: &Arc<Machine>, heading: &[(usize, Command)]) -> Result<Trace
             lines.push(*line);
         }
     }
-    let Some(&last_line) = lines.last() else { return Ok(Trace::new(machine)) };
-    match start_with(machine, machine.initial(), &settings) {
-        Ok(start) => Ok(Trace::starting_at(machine, Some(start.into()))),
-        Err(refusal) => {
-            let culprit = settings
-                .iter()
-                .position(|(id, value)| refusal == Refusal::OutsideType(*id, *value));
-            Err(LineError {
-                line: culprit.map_or(last_line, |it| lines[it]),
-                message: refusal.describe(machine),
-            })
-        }
-    }
+    Trace::with_settings(machine, &settings).map_err(|refusal| {
+        let is_culprit = |&(id, value): &(VariableId, i64)| {
+            refusal == Refusal::OutsideType(id, value) || refusal == Refusal::OneStart(id)
+        };
+        let culprit = settings.iter().position(is_culprit).unwrap_or(settings.len() - 1);
+        LineError { line: lines[culprit], message: refusal.describe(machine) }
+    })
 }
 
 fn perform(trace: &mut Trace, commands: &[(usize, Command)]) -> Result<(), LineError> {
@@ -296,12 +290,8 @@ fn command(model: &mut Model, line: &str) -> Result<Command, String> {
         }
         Some((Keyword::Start, text)) => {
             let (id, value) = assignment(model, text)?;
-            let variable = &model[id];
-            if variable.role.is_defined() || !variable.is_open && variable.initial != Some(value) {
-                let name = &variable.name;
-                return Err(format!(
-                    "`{name}` has one start; only a parameter, or an input with `any_start`, can be given another"
-                ));
+            if model[id].role.is_defined() {
+                return Err(Refusal::OneStart(id).describe(model));
             }
             return Ok(Command::Start(id, value));
         }

@@ -70,6 +70,8 @@ pub struct Offer {
 pub enum Refusal {
     NoChange(VariableId),
     OutsideType(VariableId, i64),
+    /// It was given a start, though it is not open.
+    OneStart(VariableId),
     /// A position among the model's assumptions.
     Assumption(usize),
     NotOnOffer(VariableId, i64),
@@ -205,6 +207,10 @@ impl Refusal {
                     variable.value_type
                 )
             }
+            Refusal::OneStart(id) => format!(
+                "`{}` has one start; only a parameter, or an input with `any_start`, can be given another",
+                model[id].name
+            ),
             Refusal::Assumption(index) => {
                 format!("this breaks the assumption `{}`", model.assumptions[index].name)
             }

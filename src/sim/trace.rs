@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::initial::settings_of;
+use super::initial::{settings_of, start_with};
 use super::{Input, Interpreter, Machine, Move, Refusal, Run, Step};
 use crate::model::{Evaluator, Op, Predicate, VariableId};
 
@@ -78,6 +78,23 @@ impl Trace {
             expectations: Vec::new(),
             loop_start: None,
         }
+    }
+
+    /// A run that starts as the `start` lines of a scenario with these settings would.
+    pub fn with_settings(
+        machine: &Arc<Machine>,
+        settings: &[(VariableId, i64)],
+    ) -> Result<Trace, Refusal> {
+        if settings.is_empty() {
+            return Ok(Trace::new(machine));
+        }
+        for &(id, value) in settings {
+            if !machine[id].is_open && value != machine.initial()[id.index()] {
+                return Err(Refusal::OneStart(id));
+            }
+        }
+        let start = start_with(machine, machine.initial(), settings)?;
+        Ok(Trace::starting_at(machine, Some(start.into())))
     }
 
     /// The run of these moves, each of which must be one step.

@@ -1,8 +1,11 @@
 //! Which file format a document needs. A save writes the lowest, so that older programs can still
 //! open whatever uses nothing new.
 
+use indexmap::IndexSet;
+
 use super::schema::{PANEL_KEY, panel_layout};
 use super::{Body, Entry, Field, Panel, Part, Section, Spec, StatementKind, VariableKind};
+use crate::syntax::{self, TokenKind};
 
 /// The newest file format that this program reads and writes.
 pub const FORMAT: u32 = 2;
@@ -12,7 +15,8 @@ impl Spec {
     pub fn format(&self) -> u32 {
         let needs_format_2 = has_new_sections(self)
             || has_event_variables(self)
-            || self.all_entries().any(|(_, entry)| has_new_structure(entry));
+            || self.all_entries().any(|(_, entry)| has_new_structure(entry))
+            || self.all_entries().any(|(_, entry)| has_new_spelling(self, entry));
         if needs_format_2 { 2 } else { 1 }
     }
 
@@ -82,4 +86,36 @@ fn has_new_structure(entry: &Entry) -> bool {
     };
     let is_family_or_function = entry.bare_name() != entry.name.trim();
     has_new_field || has_new_body || is_family_or_function
+}
+
+fn has_new_spelling(spec: &Spec, entry: &Entry) -> bool {
+    let mut parts = entry.parts().into_iter().filter(|part| part.is_code());
+    parts.any(|part| syntax::needs_format_2(&entry.text(part), &|name| is_decimal(spec, name)))
+}
+
+/// Whether a decimal stands in the type or value of a name, or of any name that those use.
+fn is_decimal(spec: &Spec, name: &str) -> bool {
+    let declarations = [
+        (Section::Variables, Field::Type),
+        (Section::Types, Field::Definition),
+        (Section::Constants, Field::Value),
+    ];
+    let mut names = IndexSet::from([name.to_string()]);
+    let mut next = 0;
+    while let Some(name) = names.get_index(next).cloned() {
+        next += 1;
+        for (section, field) in declarations {
+            let Some(id) = spec.find(section, &name) else { continue };
+            let text = spec.text(id.field(field));
+            for token in syntax::tokens(&text) {
+                let spelt = token.span.of(&text);
+                match token.kind {
+                    TokenKind::Number if spelt.contains('.') => return true,
+                    TokenKind::Name => names.extend([spelt.to_string()]),
+                    _ => {}
+                }
+            }
+        }
+    }
+    false
 }

@@ -23,13 +23,14 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+pub use crate::syntax::Span;
 pub use comments::Comments;
 pub use conflict::Conflict;
 pub use entry::{Body, Entry, Notes, Statement, StatementKind, VariableKind};
 pub use format::FORMAT;
 pub use history::History;
 pub use panel::{Panel, Widget, WidgetKind};
-pub use place::{EntryId, Part, Place, Span};
+pub use place::{EntryId, Part, Place};
 pub use read::{ReadError, read};
 pub use schema::{Field, Section};
 pub use source_map::SourceMap;

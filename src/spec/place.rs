@@ -1,7 +1,5 @@
 //! Names for the parts of a document.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Field, Section};
@@ -107,31 +105,5 @@ impl std::fmt::Display for Part {
             Part::Row(row, field) => write!(f, "row {}, {}", row + 1, Part::Field(*field)),
             Part::Cell { row, column } => write!(f, "row {}, column {}", row + 1, column + 1),
         }
-    }
-}
-
-/// A range of bytes within the text at a place.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn new(range: Range<usize>) -> Self {
-        Span { start: range.start as u32, end: range.end as u32 }
-    }
-
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    /// From the start of this span to the end of `last`.
-    pub fn to(self, last: Span) -> Span {
-        Span { start: self.start, end: last.end }
-    }
-
-    pub fn of(self, text: &str) -> &str {
-        text.get(self.range()).unwrap_or_default()
     }
 }

@@ -1,7 +1,7 @@
 //! Spellings that people bring from other languages, and what to write in their place.
 
+use super::Span;
 use super::{Keyword, Token, TokenKind};
-use crate::spec::Span;
 
 /// A stretch of text that is spelt otherwise here.
 pub(super) struct Habit {

@@ -1,7 +1,7 @@
 //! Splits text into tokens. It never fails: what it cannot read becomes a token too.
 
+use super::Span;
 use super::{Edge, Function, Modality, Operator, Quantifier, Relation, TimeUnit};
-use crate::spec::Span;
 
 /// A word or a symbol, and where it stands.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,11 +1,11 @@
 //! Parses tokens by precedence climbing.
 
+use super::Span;
 use super::habits::{Habit, habit};
 use super::{
     Expr, Form, Function, Keyword, Modality, Operator, Precedence, Quantifier, Relation, TimeUnit,
     Token, TokenKind, tokens,
 };
-use crate::spec::Span;
 
 /// The limit on nesting, which also bounds every recursion over a tree.
 pub const DEEPEST_NESTING: usize = 256;

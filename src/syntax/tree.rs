@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Span;
 use super::TimeUnit;
-use crate::spec::Span;
 
 /// An expression as it is written.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! Changes to the document that take some thought: new tables, quick fixes and renaming by typing.
 
 use super::command::{AnalyseCommand, Choice, Command};
-use crate::analysis::duplicate;
+use crate::analysis::{duplicate, mend};
 use crate::exchange::workbook::any_mode;
 use crate::model::references::{self, Name};
 use crate::model::{Finding, Fix, Index, Model, Role, Variable, without_types};
@@ -158,6 +158,21 @@ pub fn quick_fixes(finding: &Finding, check_seconds: u64) -> Vec<Choice> {
             table.rows.push(Row { modes: modes.clone(), ..table.blank_row() });
             Some(Part::Cell { row: table.rows.len() - 1, column: 0 })
         }),
+        Some(Fix::LetWin { cells }) => {
+            let offer = |&winner: &(usize, usize)| {
+                let cells = cells.clone();
+                let label = mend::let_win_label(winner, &cells);
+                in_table(&label, place, move |table| mend::let_win(table, winner, &cells))
+            };
+            cells.iter().flat_map(offer).collect()
+        }
+        Some(Fix::AddColumn { row, condition }) => {
+            let mut choices =
+                in_table("Add OTHERWISE", place, move |table| add_otherwise(table, row));
+            let add = move |table: &mut Table| mend::add_column(table, row, &condition);
+            choices.extend(in_table("Add this as a column", place, add));
+            choices
+        }
         Some(Fix::AddOtherwise { row }) => {
             in_table("Add OTHERWISE", place, move |table| add_otherwise(table, row))
         }

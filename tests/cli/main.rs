@@ -5,6 +5,7 @@ mod bad_input;
 mod commands;
 mod conformance;
 mod documents;
+mod families;
 mod format_2;
 mod generated;
 mod manual;

@@ -2,6 +2,8 @@
 
 #[path = "../core/generator.rs"]
 mod generator;
+#[path = "../core/generator_2.rs"]
+mod generator_2;
 
 use std::ops::Range;
 
@@ -32,8 +34,9 @@ fn seeds(usual: u64) -> Range<u64> {
 }
 
 fn specifications(usual: u64) -> impl Iterator<Item = Spec> {
-    let random = seeds(usual).map(generator::spec);
-    CASES.into_iter().map(|name| parse(&case(name))).chain(random)
+    let queue = parse(&project_file("tests/cases2/queue.ron"));
+    let random = seeds(usual).map(generator::spec).chain(seeds(usual).map(generator_2::spec));
+    CASES.into_iter().map(|name| parse(&case(name))).chain([queue]).chain(random)
 }
 
 /// A specification and its export, as `model`, with the kind and truth of each assertion.
@@ -48,9 +51,16 @@ impl Subject {
         folder.write("spec.ron", spec::write(spec));
         folder.scr(&format!("export spec.ron --to {format} --out model")).exits(0);
         let report = folder.scr("verify spec.ron --json --threads 1").json();
+        let machine = Machine::new(spec);
         let verdicts = report["assertions"].as_array().unwrap().iter().map(|assertion| {
             assert_ne!(assertion["verdict"], "unknown", "{}", spec::write(spec));
-            (assertion["kind"].as_str().unwrap().into(), assertion["verdict"] == "proved")
+            // One step breaks a response that has a limit, so it is exported as an invariant.
+            let is_bounded = machine
+                .assertions
+                .iter()
+                .any(|it| assertion["name"] == it.name && it.is_invariant());
+            let kind = if is_bounded { "Invariant" } else { assertion["kind"].as_str().unwrap() };
+            (kind.into(), assertion["verdict"] == "proved")
         });
         Subject { verdicts: verdicts.collect(), folder }
     }
@@ -98,11 +108,12 @@ fn statement(kind: StatementKind, formula: String) -> Statement {
 /// A random specification with responses in place of its own assertions. Every
 /// other seed also gets fairness assumptions.
 fn with_responses(seed: u64) -> Spec {
-    let (mut spec, mut random) = (generator::spec(seed), fastrand::Rng::with_seed(seed));
+    let mut spec = if seed % 3 == 2 { generator_2::spec(seed) } else { generator::spec(seed) };
+    let mut random = fastrand::Rng::with_seed(seed);
     let replaced: Vec<_> = spec.entries(Section::Assertions).map(|(id, _)| id).collect();
     spec.remove(&replaced);
     let machine = Machine::new(&spec);
-    let variables: Vec<_> = machine.declared().collect();
+    let variables: Vec<_> = machine.declared().filter(|id| !machine[*id].is_event()).collect();
     let mut side = || {
         let variable = &machine[variables[random.usize(..variables.len())]];
         let condition =
@@ -190,7 +201,7 @@ fn spin_agrees_on_responses_with_and_without_fairness() {
         return;
     }
     let mut tallies = [Tally::default(), Tally::default()];
-    for spec in seeds(12).map(with_responses).chain([parse(&sample("flash_block"))]) {
+    for spec in seeds(15).map(with_responses).chain([parse(&sample("flash_block"))]) {
         let subject = Subject::new(&spec, "promela");
         subject.compile_verifier(&[]);
         let model = subject.folder.read("model");

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use scr::analysis::compare::{self, Behaviour};
 use scr::analysis::mutation::{self, Request, Status};
 use scr::engines::Engine;
-use scr::model::{Kind, Role};
-use scr::sim::{Input, Interpreter, Machine};
+use scr::model::{Kind, Role, VariableId};
+use scr::sim::{Input, Interpreter, Machine, Trace};
+use scr::spec::{Field, Section, Spec};
 
 use crate::edits::edit;
-use crate::samples::for_each_searched;
+use crate::samples::{for_each_searched, for_each_searched_of};
 use crate::yardstick::{MOST_STEPS, Yardstick, analyst, replay};
+use crate::{generator, generator_2};
 
 /// Whether some scenario sets their outputs apart, or is allowed by one alone. Neither may have a
 /// reachable overlap, and both must declare the same variables.
@@ -25,12 +27,25 @@ fn can_differ(machines: [&Arc<Machine>; 2]) -> bool {
         inputs.extend((1..=caps[0].elapsed.max(caps[1].elapsed) + 1).map(Input::Wait));
     }
     let mut interpreters = machines.map(Interpreter::new);
-    let mut waiting = vec![machines.map(|machine| machine.initial().to_vec())];
+    let mut waiting = Vec::new();
+    for settings in every_heading(machines) {
+        match machines.map(|machine| Trace::with_settings(machine, &settings).ok()) {
+            [Some(old), Some(new)] => waiting.push([old.state(0), new.state(0)]),
+            [None, None] => {}
+            _ => return true,
+        }
+    }
     let mut seen: HashSet<_> = waiting.iter().cloned().collect();
     while let Some(states) = waiting.pop() {
         if outputs(machines[0], &states[0]) != outputs(machines[1], &states[1]) {
             return true;
         }
+        let states = [0, 1].map(|side| {
+            let stored = |id: VariableId| {
+                if machines[side][id].is_event() { 0 } else { states[side][id.index()] }
+            };
+            machines[side].ids().map(stored).collect::<Vec<_>>()
+        });
         for &input in &inputs {
             let next = [0, 1].map(|side| {
                 let interpreter = &mut interpreters[side];
@@ -57,6 +72,18 @@ fn can_differ(machines: [&Arc<Machine>; 2]) -> bool {
     false
 }
 
+/// Every way to set, or leave alone, the variables that are open in either.
+fn every_heading(machines: [&Arc<Machine>; 2]) -> Vec<Vec<(VariableId, i64)>> {
+    let mut headings = vec![Vec::new()];
+    for id in machines[0].declared().filter(|id| machines.iter().any(|it| it[*id].is_open)) {
+        for heading in headings.clone() {
+            let values = machines[0][id].bounds().values();
+            headings.extend(values.map(|value| [&heading[..], &[(id, value)]].concat()));
+        }
+    }
+    headings
+}
+
 fn outputs(machine: &Machine, state: &[i64]) -> Vec<i64> {
     machine.with_role(Role::Controlled).map(|id| state[id.index()]).collect()
 }
@@ -64,7 +91,8 @@ fn outputs(machine: &Machine, state: &[i64]) -> Vec<i64> {
 fn tells_apart(machines: [&Arc<Machine>; 2], scenario: &str) -> bool {
     let [old, new] = machines.map(|machine| {
         let trace = replay(machine, scenario).ok()?;
-        Some(outputs(machine, &trace.state(trace.last())))
+        let values: Vec<_> = machine.ids().map(|id| trace.value(id, trace.last())).collect();
+        Some(outputs(machine, &values))
     });
     old != new
 }
@@ -94,7 +122,8 @@ fn hold_comparison(original: &Yardstick, changed: &Yardstick, at: &str) -> Statu
         }
         // Nor can two with an input that starts elsewhere in each, and is held there at first.
         Behaviour::Undecided(reason)
-            if reason.contains("starts at another value")
+            if (reason.contains("starts at another value")
+                || reason.contains("another default"))
                 && machines[0].initial() != machines[1].initial() =>
         {
             Status::Unknown
@@ -105,12 +134,21 @@ fn hold_comparison(original: &Yardstick, changed: &Yardstick, at: &str) -> Statu
 
 #[test]
 fn mutants_and_comparisons_agree_with_exhaustive_search() {
+    hold_mutants(800..880, generator::spec);
+}
+
+#[test]
+fn mutants_of_format_2_agree_with_exhaustive_search() {
+    hold_mutants(200..300, generator_2::spec);
+}
+
+fn hold_mutants(seeds: std::ops::Range<u64>, make: fn(u64) -> Spec) {
     let mut counts = BTreeMap::<&str, usize>::new();
-    for_each_searched(800..880, |_, original| {
+    for_each_searched_of(seeds, make, |_, original| {
         let (analyst, old) = (analyst(Engine::Auto, &[]), &original.machine);
         let request = Request { sample: Some(6), ..Request::default() };
         for mutant in mutation::analyse(old, &request, &analyst, |_, _| {}).unwrap().mutants {
-            let (new, at) = (Machine::new(&mutant.spec(&old.spec)), mutant.describe(old));
+            let (new, at) = (Machine::new(&mutant.spec(old)), mutant.describe(old));
             *counts.entry(mutant.status.name()).or_default() += 1;
             assert_eq!(mutant.status == Status::Invalid, !new.can_run(), "{at}");
             let searched = new.can_run().then(|| Yardstick::new(&new, MOST_STEPS));
@@ -162,6 +200,36 @@ fn comparisons_after_several_edits_agree_with_exhaustive_search() {
         }
     });
     assert!(counts["equivalent"] >= 10 && counts["survived"] >= 10, "{counts:?}");
+}
+
+#[test]
+fn comparisons_after_a_change_to_the_starts_agree_with_exhaustive_search() {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for_each_searched_of(300..380, generator_2::spec, |seed, original| {
+        let mut spec = original.machine.spec.clone();
+        let input = spec.entries(Section::Variables).find(|(_, it)| it.bare_name() == "v0");
+        let Some(any_start) = input.map(|(id, _)| id.field(Field::AnyStart)) else { return };
+        match (seed % 4, spec.id_at(Section::Assumptions, 0), spec.find(Section::Variables, "pK")) {
+            (0, _, Some(parameter)) => spec.set_text(parameter.field(Field::Initial), "2"),
+            (1, Some(assumption), _) => spec.remove(&[assumption]),
+            // It then limits the same steps, and no start.
+            (_, Some(assumption), _) if seed % 4 != 0 => {
+                let place = assumption.field(Field::Formula);
+                spec.set_text(place, &format!("({})'", spec.text(place)));
+            }
+            _ => spec.set_text(any_start, &(spec.text(any_start) != "true").to_string()),
+        }
+        let new = Machine::new(&spec);
+        let Some(changed) = Yardstick::new(&new, MOST_STEPS).filter(|_| new.can_run()) else {
+            return;
+        };
+        for (from, to) in [(original, &changed), (&changed, original)] {
+            *counts
+                .entry(hold_comparison(from, to, &scr::spec::write(&spec)).name())
+                .or_default() += 1;
+        }
+    });
+    assert!(counts["equivalent"] >= 4 && counts["survived"] >= 10, "{counts:?}");
 }
 
 fn lamp(positions: &str, lights_on: &str, assumption: &str) -> Arc<Machine> {

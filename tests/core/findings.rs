@@ -8,9 +8,16 @@ use scr::engines::Engine;
 use scr::model::{Evaluator, Kind, Role};
 use scr::sim::exhaustive::explore;
 use scr::sim::{Input, scenario};
+use scr::spec::Spec;
 
-use crate::samples::for_each_searched;
+use crate::samples::{for_each_searched, for_each_searched_of};
 use crate::yardstick::{analyst, replay};
+use crate::{generator, generator_2};
+
+/// Of format 2 from the seed `first_new` on.
+fn either_format(seed: u64, first_new: u64) -> Spec {
+    if seed % 10_000 < first_new { generator::spec(seed) } else { generator_2::spec(seed) }
+}
 
 #[test]
 fn warnings_name_exactly_the_dead_cells_unreachable_modes_and_frozen_inputs() {
@@ -57,54 +64,65 @@ fn warnings_name_exactly_the_dead_cells_unreachable_modes_and_frozen_inputs() {
 #[test]
 fn generated_invariants_hold_in_every_reachable_state() {
     let mut count = 0;
-    for_each_searched(600..700, |_, yardstick| {
-        let found = invariants::generate(&yardstick.machine, &analyst(Engine::Auto, &[])).proved;
-        let (machine, violations) = yardstick.machine.extended(|model| {
-            let violation = |it: &invariants::Invariant| {
-                model.formula(&format!("NOT ({})", it.formula())).unwrap()
-            };
-            found.iter().map(violation).collect::<Vec<_>>()
-        });
-        let graph = explore(&machine, &violations, usize::MAX).unwrap();
-        for (invariant, steps) in found.iter().zip(graph.shortest) {
-            assert_eq!(steps, None, "{invariant:?}");
-        }
-        count += found.len();
-    });
+    for_each_searched_of(
+        600..730,
+        |seed| either_format(seed, 700),
+        |_, yardstick| {
+            let found =
+                invariants::generate(&yardstick.machine, &analyst(Engine::Auto, &[])).proved;
+            let (machine, violations) = yardstick.machine.extended(|model| {
+                let violation = |it: &invariants::Invariant| {
+                    model.formula(&format!("NOT ({})", it.formula())).unwrap()
+                };
+                found.iter().map(violation).collect::<Vec<_>>()
+            });
+            let graph = explore(&machine, &violations, usize::MAX).unwrap();
+            for (invariant, steps) in found.iter().zip(graph.shortest) {
+                assert_eq!(steps, None, "{invariant:?}");
+            }
+            count += found.len();
+        },
+    );
     assert!(count >= 30, "only {count} invariants");
 }
 
 #[test]
 fn a_predicate_is_covered_by_its_test_or_cannot_be_reached() {
     let (mut covered, mut infeasible) = (0, 0);
-    for_each_searched(700..760, |_, yardstick| {
-        let analyst = analyst(Engine::Auto, &[]);
-        let suite = testing::generate(&yardstick.machine, &Criterion::ALL, &analyst, |_, _| {});
-        let (machine, goals) = yardstick.machine.extended(|model| {
-            let goals =
-                suite.obligations.iter().map(|(it, _)| model.formula(&it.formula(model)).unwrap());
-            goals.collect::<Vec<_>>()
-        });
-        let run = |test| replay(&machine, &scenario::write(&suite.trace(test))).unwrap();
-        let traces: Vec<_> = (0..suite.tests.len()).map(run).collect();
-        assert!(traces.iter().flat_map(|trace| &trace.expectations).all(|it| it.holds));
-        let graph = explore(&machine, &goals, usize::MAX).unwrap();
-        for (index, (obligation, coverage)) in suite.obligations.iter().enumerate() {
-            if let Coverage::Covered(test) = *coverage {
-                let (trace, mut evaluator) = (&traces[test], Evaluator::default());
-                let is_met =
-                    (0..=trace.last()).any(|step| trace.holds(&mut evaluator, goals[index], step));
-                assert!(is_met, "{obligation:?}");
-                covered += 1;
-            } else {
-                assert_eq!(
-                    (*coverage, graph.shortest[index]),
-                    (Coverage::Infeasible, None),
-                    "{obligation:?}"
-                );
-                infeasible += 1;
+    for_each_searched_of(
+        700..790,
+        |seed| either_format(seed, 760),
+        |_, yardstick| {
+            let analyst = analyst(Engine::Auto, &[]);
+            let suite = testing::generate(&yardstick.machine, &Criterion::ALL, &analyst, |_, _| {});
+            let (machine, goals) = yardstick.machine.extended(|model| {
+                let goals = suite
+                    .obligations
+                    .iter()
+                    .map(|(it, _)| model.formula(&it.formula(model)).unwrap());
+                goals.collect::<Vec<_>>()
+            });
+            let run = |test| replay(&machine, &scenario::write(&suite.trace(test))).unwrap();
+            let traces: Vec<_> = (0..suite.tests.len()).map(run).collect();
+            assert!(traces.iter().flat_map(|trace| &trace.expectations).all(|it| it.holds));
+            let graph = explore(&machine, &goals, usize::MAX).unwrap();
+            for (index, (obligation, coverage)) in suite.obligations.iter().enumerate() {
+                if let Coverage::Covered(test) = *coverage {
+                    let (trace, mut evaluator) = (&traces[test], Evaluator::default());
+                    let is_met = (0..=trace.last())
+                        .any(|step| trace.holds(&mut evaluator, goals[index], step));
+                    assert!(is_met, "{obligation:?}");
+                    covered += 1;
+                } else {
+                    assert_eq!(
+                        (*coverage, graph.shortest[index]),
+                        (Coverage::Infeasible, None),
+                        "{obligation:?}"
+                    );
+                    infeasible += 1;
+                }
             }
-        }
-    });
+        },
+    );
     assert!(covered >= 200 && infeasible >= 200, "{covered} covered, {infeasible} infeasible");
 }

@@ -7,8 +7,8 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use scr::engines::{Goal, Invariant, Outcome};
 use scr::model::{Evaluator, Op, Predicate, Role, VariableId};
-use scr::sim::exhaustive::{Edge, StateGraph, explore_from};
-use scr::sim::{Input, Interpreter, Machine, Trace, start_with};
+use scr::sim::exhaustive::{Edge, StateGraph, explore_from, starts};
+use scr::sim::{Input, Interpreter, Machine, Trace};
 use scr::spec::StatementKind;
 
 use crate::yardstick::MOST_STEPS;
@@ -229,16 +229,4 @@ impl Oracle {
         }
         self.graph.states.get_index_of(&state).unwrap()
     }
-}
-
-/// Every start that the assumptions allow.
-fn starts(machine: &Machine, open: &[VariableId]) -> Vec<Vec<i64>> {
-    let mut settings = vec![Vec::new()];
-    for &id in open {
-        let with_each_value = |so_far: Vec<_>| {
-            machine[id].bounds().values().map(move |it| [&so_far[..], &[(id, it)]].concat())
-        };
-        settings = settings.into_iter().flat_map(with_each_value).collect();
-    }
-    settings.iter().filter_map(|it| start_with(machine, machine.initial(), it).ok()).collect()
 }

@@ -136,9 +136,9 @@ impl Yardstick {
                 None => !must_decide && finding.reachable.is_none(),
             };
             require(is_right, || format!("expected the faults {expected:?}; got {finding:?}"))?;
-            reported.insert(fault);
+            reported.extend(finding.subjects().iter().map(|name| (fault.0, name.clone())));
         }
-        require(expected.is_subset(&reported), || {
+        require(expected.is_subset(&reported) && (!must_decide || expected == reported), || {
             format!("expected the faults {expected:?}; got {reported:?}")
         })
     }

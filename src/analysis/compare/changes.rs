@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Section, Spec};
 
-/// One difference between two documents, in words.
 /// One difference, in words.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {

@@ -11,9 +11,9 @@ pub use changes::{Change, changes};
 use super::{Analyst, Fingerprints};
 use crate::engines::{Outcome, Question};
 use crate::model::Kind;
-use crate::sim::{Input, Machine, Run};
+use crate::sim::{Machine, Run};
 use product::{Coupling, Product};
-use side_by_side::{Difference, Stop, Versions};
+use side_by_side::{Difference, Script, Stop, Versions};
 
 /// Whether two versions behave the same.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,19 +92,19 @@ pub(super) fn without_overlaps(
     let versions = Versions { old, new };
     let doubt = match search(versions, analyst) {
         Ok(()) => return Behaviour::Same,
-        Err(Obstacle::Difference(difference)) => return different(new, difference),
+        Err(Obstacle::Difference(difference)) => return different(versions, difference, analyst),
         Err(Obstacle::Unknown(reason)) => return Behaviour::Undecided(reason),
         Err(Obstacle::Doubt(doubt)) => doubt,
     };
     match versions.probe(&doubt.hint, analyst) {
-        Some(difference) => different(new, difference),
+        Some(difference) => different(versions, difference, analyst),
         None => Behaviour::Undecided(doubt.reason.into()),
     }
 }
 
-fn different(new: &Arc<Machine>, Difference { lines, description }: Difference) -> Behaviour {
-    let scenario = Run::new(new, lines.into_iter().map(Into::into).collect());
-    Behaviour::Different { scenario, difference: description }
+fn different(versions: Versions, difference: Difference, analyst: &Analyst) -> Behaviour {
+    let Difference { script, description } = versions.with_fewer_settings(difference, analyst);
+    Behaviour::Different { scenario: script.as_run(versions.new), difference: description }
 }
 
 /// What stands in the way of a proof that two versions behave the same.
@@ -118,45 +118,47 @@ enum Obstacle {
 struct Doubt {
     reason: &'static str,
     /// Lines after which a difference is likeliest.
-    hint: Vec<Input>,
+    hint: Script,
 }
 
-fn doubt(reason: &'static str, mut lines: Vec<Input>) -> Obstacle {
-    lines.pop();
-    Obstacle::Doubt(Doubt { reason, hint: lines })
+fn doubt(reason: &'static str, mut hint: Script) -> Obstacle {
+    hint.lines.pop();
+    Obstacle::Doubt(Doubt { reason, hint })
 }
 
 const CUT_DIFFERENTLY: &str =
     "they agree step for step, but count steps of time, and may cut a long wait differently";
+
+const OTHER_DEFAULT: &str = "a parameter has another default in each; they agree while it is left at that, and its other values are not compared";
 
 /// Searches the product of the two, coupled as tightly as it can be.
 fn search(versions: Versions, analyst: &Analyst) -> Result<(), Obstacle> {
     let Versions { old, new } = versions;
     let first_moves = versions.differing_starts();
     for &line in &first_moves {
-        if let Err(Stop::Differs(difference)) = versions.run(&[line]) {
+        if let Err(Stop::Differs(difference)) = versions.run(&Script::default().with_lines(&[line]))
+        {
             return Err(Obstacle::Difference(difference));
         }
     }
     if !first_moves.is_empty() {
-        return Err(doubt("an input starts at another value in each", Vec::new()));
+        return Err(doubt("an input starts at another value in each", Script::default()));
     }
     let prints = [old, new].map(|machine| Fingerprints::new(machine));
     let ticks = [old, new].map(|machine| machine.program.longest_tick(&machine.terms));
     // In the product both take the same steps of time. Apart, each cuts a wait at its own limits.
     let cuts_matter =
         old.is_timed() && ticks != [Some(1); 2] && (counts_ticks(old) || counts_ticks(new));
-    let mut coupling = Coupling::Shadow { apart: Default::default() };
+    let pinned = product::with_other_defaults(old, new);
+    let mut coupling = Coupling::Shadow { apart: pinned.clone() };
     loop {
-        let product = Product::new(old, new, &prints, &coupling);
+        let product = Product::new(old, new, &prints, &coupling, &pinned);
         let is_full = coupling == Coupling::Full;
         let outcomes = solve(&product, cuts_matter, &analyst.share(if is_full { 1 } else { 2 }));
-        let lines = |run: &Run| -> Vec<_> {
-            run.moves.iter().map(|it| product.for_new(new, it.input)).collect()
-        };
+        let script = |run| product.for_new(new, run);
         let (of_differences, of_cuts) = outcomes.split_at(2);
         let obstacle = if let Some(run) = of_differences.iter().find_map(Outcome::run) {
-            match (versions.run(&lines(run)), &mut coupling) {
+            match (versions.run(&script(run)), &mut coupling) {
                 (Err(Stop::Differs(difference)), _) => {
                     return Err(Obstacle::Difference(difference));
                 }
@@ -171,14 +173,16 @@ fn search(versions: Versions, analyst: &Analyst) -> Result<(), Obstacle> {
             }
             doubt(
                 "they differ in single steps, but may still cut every long wait to the same effect",
-                lines(run),
+                script(run),
             )
         } else if let Some(reason) = outcomes.iter().find_map(Outcome::reason) {
             Obstacle::Unknown(reason.into())
         } else if let Some(run) = of_cuts.iter().find_map(Outcome::run) {
-            return Err(doubt(CUT_DIFFERENTLY, lines(run)));
+            return Err(doubt(CUT_DIFFERENTLY, script(run)));
         } else if cuts_matter && ticks[0] != ticks[1] {
-            return Err(doubt(CUT_DIFFERENTLY, Vec::new()));
+            return Err(doubt(CUT_DIFFERENTLY, Script::default()));
+        } else if !pinned.is_empty() {
+            return Err(doubt(OTHER_DEFAULT, Script::default()));
         } else {
             return Ok(());
         };
@@ -192,7 +196,7 @@ fn search(versions: Versions, analyst: &Analyst) -> Result<(), Obstacle> {
 /// The outcomes of the product's two ways to differ and, if it matters, of its way to cut a wait
 /// differently. It ends at the first difference.
 fn solve(product: &Product, cuts_matter: bool, analyst: &Analyst) -> Vec<Outcome> {
-    let mut goals = vec![product.disagrees, product.is_one_sided];
+    let mut goals = product.differences.to_vec();
     let differences = goals.len();
     if cuts_matter {
         goals.push(product.stops_one);

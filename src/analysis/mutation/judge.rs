@@ -61,7 +61,9 @@ impl<'a> Judge<'a> {
             .iter()
             .filter(|it| it.status == verify::Status::Unknown && scenarios.is_none());
         let undecided = undecided.map(|verdict| verdict.name.clone());
-        let fault_name = |fault: &Finding| name_of_fault(fault.problem.kind, &fault.subject);
+        let fault_names = |fault: &Finding| -> Vec<_> {
+            fault.subjects().iter().map(|name| name_of_fault(fault.problem.kind, name)).collect()
+        };
         let violated = original
             .verdicts
             .iter()
@@ -79,10 +81,16 @@ impl<'a> Judge<'a> {
                 .faults
                 .iter()
                 .filter(|it| it.reachable.is_some())
-                .map(fault_name)
+                .flat_map(fault_names)
                 .collect(),
             doubts: undecided
-                .chain(original.faults.iter().filter(|it| it.reachable.is_none()).map(fault_name))
+                .chain(
+                    original
+                        .faults
+                        .iter()
+                        .filter(|it| it.reachable.is_none())
+                        .flat_map(fault_names),
+                )
                 .collect(),
             may_overlap: original.faults.iter().any(|it| it.problem.kind == Kind::Overlap),
         })
@@ -92,7 +100,7 @@ impl<'a> Judge<'a> {
         if let Some(reason) = analyst.control.reason() {
             return Mutant { reason: Some(reason.into()), ..mutant };
         }
-        let machine = Machine::new(&mutant.spec(&self.machine.spec));
+        let machine = Machine::new(&mutant.spec(self.machine));
         if let Some(error) = machine.findings.iter().find(|finding| finding.stops_running()) {
             return Mutant {
                 status: Status::Invalid,
@@ -163,9 +171,14 @@ impl<'a> Judge<'a> {
         let mut goals: Vec<_> = suspects.iter().map(|suspect| Goal::Reach(suspect.goal)).collect();
         // For each goal after those of the faults, the assertion that it decides.
         let mut owners = Vec::new();
+        let mut unasked = None;
         let (extended, ()) = machine.extended(|model| {
             for &assertion in &judges {
-                for goal in goals_of(model, assertion) {
+                let own = goals_of(model, assertion);
+                if own.is_empty() {
+                    unasked = Some(format!("no engine decides `{}`", assertion.name));
+                }
+                for goal in own {
                     goals.push(goal);
                     owners.push(assertion);
                 }
@@ -224,6 +237,10 @@ impl<'a> Judge<'a> {
             mutant.scenario = None;
             return Some(Status::Unknown);
         }
-        if mutant.killers.is_empty() { None } else { Some(Status::Killed) }
+        if !mutant.killers.is_empty() {
+            return Some(Status::Killed);
+        }
+        mutant.reason = Some(unasked?);
+        Some(Status::Unknown)
     }
 }

@@ -1,5 +1,6 @@
 //! Mutation analysis: plants small faults, to see whether the assertions or tests would notice.
 
+mod functions;
 mod judge;
 mod operators;
 
@@ -12,7 +13,7 @@ pub use operators::Mutation;
 
 use super::{Analyst, Memory, verify};
 use crate::sim::Machine;
-use crate::spec::Spec;
+use crate::spec::{Section, Spec};
 use crate::work::{lock, parallel_map};
 use judge::Judge;
 
@@ -86,12 +87,16 @@ pub struct Report {
 }
 
 impl Mutant {
-    pub fn spec(&self, original: &Spec) -> Spec {
-        let mut spec = original.clone();
+    pub fn spec(&self, original: &Machine) -> Spec {
+        let mut spec = original.spec.clone();
         for mutation in self.mutations.iter().rev() {
             let mut text = spec.text(mutation.place);
             text.replace_range(mutation.span.range(), &mutation.replacement);
             spec.set_text(mutation.place, &text);
+        }
+        let changed: Vec<_> = self.mutations.iter().filter_map(|it| it.place.entry()).collect();
+        if changed.iter().any(|entry| entry.section == Section::Constants) {
+            functions::keep_originals(original, &mut spec, &changed);
         }
         spec
     }
@@ -102,7 +107,7 @@ impl Mutant {
 
     pub fn describe(&self, original: &Machine) -> String {
         let one = |it: &Mutation| {
-            let (name, before) = (&original[it.subject].name, original.spec.text(it.place));
+            let (name, before) = (&it.subject, original.spec.text(it.place));
             format!(
                 "`{name}`, {}: `{}` becomes `{}`",
                 it.place.part(),
@@ -115,11 +120,11 @@ impl Mutant {
 }
 
 impl Report {
-    /// For each table, how many of its mutants were killed, and how many could have been.
+    /// For each table and function, how many of its mutants were killed, and how many could have been.
     pub fn scores(&self) -> IndexMap<&str, (usize, usize)> {
         let mut scores = IndexMap::<&str, (usize, usize)>::new();
         for mutant in &self.mutants {
-            let score = scores.entry(&self.machine[mutant.mutations[0].subject].name).or_default();
+            let score = scores.entry(&mutant.mutations[0].subject).or_default();
             score.0 += usize::from(mutant.status == Status::Killed);
             score.1 += usize::from(matches!(
                 mutant.status,

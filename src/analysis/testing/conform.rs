@@ -6,7 +6,7 @@ use super::{Criterion, generate};
 use crate::analysis::Analyst;
 use crate::engines::{Shrinking, drop_chunks};
 use crate::model::VariableId;
-use crate::sim::{Input, Interpreter, Machine, Move, Repertoire, Snapshot, scenario};
+use crate::sim::{Input, Interpreter, Machine, Move, Repertoire, Snapshot, Trace, scenario};
 use crate::spec::counted;
 
 const STEPS_PER_RANDOM_RUN: usize = 200;
@@ -14,11 +14,14 @@ const STEPS_PER_RANDOM_RUN: usize = 200;
 const SHRINKING_BUDGET: usize = 200_000;
 /// Overlaps that no output shows yet leave several states possible. Past this many, a run ends.
 const MOST_POSSIBLE_STATES: usize = 1024;
+/// How often a random start is drawn before the assumptions are taken to allow too few.
+const START_DRAWS: usize = 20;
 
 /// What is under test. Each method gives the value of every controlled variable, or says why it
 /// could not be had.
 pub trait Implementation {
-    fn reset(&mut self) -> Result<Vec<(VariableId, i64)>, String>;
+    /// `settings` are the parameters and open inputs that start elsewhere than by default.
+    fn reset(&mut self, settings: &[(VariableId, i64)]) -> Result<Vec<(VariableId, i64)>, String>;
     fn step(&mut self, input: Input) -> Result<Vec<(VariableId, i64)>, String>;
 }
 
@@ -54,6 +57,7 @@ pub struct Failure {
     pub message: String,
     /// Ends at the step that failed, with what the specification expects there.
     pub scenario: String,
+    settings: Vec<(VariableId, i64)>,
     inputs: Vec<Input>,
 }
 
@@ -66,18 +70,21 @@ pub fn test(
 ) -> Report {
     let suite = generate(machine, &Criterion::ALL, &analyst.share(2), |_, _| {});
     let interpreter = Interpreter::new(machine);
-    let start = Candidate { state: interpreter.snapshot(), trail: None };
-    let mut tester = Tester { machine, analyst, implementation, interpreter, start, steps: 0 };
+    let mut tester =
+        Tester { machine, analyst, implementation, interpreter, settings: Vec::new(), steps: 0 };
     let repertoire = Repertoire::new(machine);
     let mut random = fastrand::Rng::with_seed(analyst.options.seed);
     let total = suite.tests.len() + random_runs;
     let mut report = Report::default();
     while report.runs < total && report.failure.is_none() && !analyst.control.is_over() {
-        let inputs = match suite.tests.get(report.runs) {
-            Some(test) => test.moves.iter().map(|it| it.input).collect(),
-            None => random_run(machine, &repertoire, &mut random),
+        let (settings, inputs) = match suite.tests.get(report.runs) {
+            Some(test) => (test.run.settings(), test.run.moves.iter().map(|it| it.input).collect()),
+            None => {
+                let mut start = random_start(machine, &mut random);
+                (start.settings(), random_run(start.interpreter(), &repertoire, &mut random))
+            }
         };
-        let result = tester.run(&inputs);
+        let result = tester.run(&settings, &inputs);
         report.runs += 1;
         report.steps = tester.steps;
         // A reply that was cut off by the end of our own time is no fault of the program's.
@@ -91,15 +98,29 @@ pub fn test(
     Report { is_complete: report.runs == total && !analyst.control.is_over(), ..report }
 }
 
+/// Each open variable is left at its default half of the time.
+fn random_start(machine: &Arc<Machine>, random: &mut fastrand::Rng) -> Trace {
+    for _ in 0..START_DRAWS {
+        let mut settings = Vec::new();
+        for id in machine.open_variables() {
+            if random.bool() {
+                settings.push((id, random.i64(machine[id].bounds().values())));
+            }
+        }
+        if let Ok(trace) = Trace::with_settings(machine, &settings) {
+            return trace;
+        }
+    }
+    Trace::new(machine)
+}
+
 fn random_run(
-    machine: &Arc<Machine>,
+    interpreter: &mut Interpreter,
     repertoire: &Repertoire,
     random: &mut fastrand::Rng,
 ) -> Vec<Input> {
-    let mut interpreter = Interpreter::new(machine);
     let mut inputs = Vec::new();
-    while inputs.len() < STEPS_PER_RANDOM_RUN && repertoire.attempt_random(&mut interpreter, random)
-    {
+    while inputs.len() < STEPS_PER_RANDOM_RUN && repertoire.attempt_random(interpreter, random) {
         interpreter.commit();
         let Some(input) = interpreter.last_step().input else { break };
         inputs.push(input);
@@ -112,7 +133,8 @@ struct Tester<'a> {
     analyst: &'a Analyst,
     implementation: &'a mut dyn Implementation,
     interpreter: Interpreter,
-    start: Candidate,
+    /// Those of the present run.
+    settings: Vec<(VariableId, i64)>,
     steps: usize,
 }
 
@@ -120,31 +142,39 @@ struct Tester<'a> {
 #[derive(Clone)]
 struct Candidate {
     state: Snapshot,
+    /// The events that occurred in the step into it.
+    events: Vec<VariableId>,
     trail: Option<Arc<Trail>>,
 }
 
 impl Candidate {
     fn value(&self, id: VariableId) -> i64 {
-        self.state.values()[id.index()]
+        if self.events.contains(&id) { 1 } else { self.state.values()[id.index()] }
     }
 
     /// What the specification does up to here, ending with what it expects of these variables.
-    fn failure(&self, machine: &Machine, message: String, wrong: &[VariableId]) -> Failure {
+    fn failure(&self, tester: &Tester, message: String, wrong: &[VariableId]) -> Failure {
+        let (machine, settings) = (tester.machine, tester.settings.clone());
         let moves = Trail::moves(&self.trail);
-        let mut scenario = scenario::write_moves(machine, &moves);
+        let mut scenario =
+            scenario::write_start(machine, &settings) + &scenario::write_moves(machine, &moves);
         for id in wrong {
             scenario += &format!("expect {}\n", machine[*id].equation(self.value(*id)));
         }
         let inputs = moves.iter().map(|it| it.input).collect();
-        Failure { is_mismatch: !wrong.is_empty(), message, scenario, inputs }
+        Failure { is_mismatch: !wrong.is_empty(), message, scenario, settings, inputs }
     }
 }
 
 impl Tester<'_> {
-    /// An input that the specification refuses is passed over.
-    fn run(&mut self, inputs: &[Input]) -> Result<(), Failure> {
-        let reply = self.implementation.reset();
-        let mut candidates = self.agreeing(vec![self.start.clone()], reply)?;
+    /// An input that the specification refuses is passed over, and so is a run whose start it refuses.
+    fn run(&mut self, settings: &[(VariableId, i64)], inputs: &[Input]) -> Result<(), Failure> {
+        let Ok(mut start) = Trace::with_settings(self.machine, settings) else { return Ok(()) };
+        let start =
+            Candidate { state: start.interpreter().snapshot(), events: Vec::new(), trail: None };
+        self.settings = settings.into();
+        let reply = self.implementation.reset(settings);
+        let mut candidates = self.agreeing(vec![start], reply)?;
         for &input in inputs {
             let next = self.successors(&candidates, input);
             if next.len() > MOST_POSSIBLE_STATES {
@@ -166,7 +196,7 @@ impl Tester<'_> {
         reply: Result<Vec<(VariableId, i64)>, String>,
     ) -> Result<Vec<Candidate>, Failure> {
         let machine = self.machine;
-        let mut outputs = reply.map_err(|message| candidates[0].failure(machine, message, &[]))?;
+        let mut outputs = reply.map_err(|message| candidates[0].failure(self, message, &[]))?;
         let agrees = |it: &Candidate| outputs.iter().all(|(id, value)| it.value(*id) == *value);
         if candidates.iter().any(agrees) {
             candidates.retain(agrees);
@@ -178,17 +208,20 @@ impl Tester<'_> {
             format!(
                 "the program gives {}, but the specification gives {}",
                 machine[id].equation(value),
-                machine[id].spell(expected.value(id))
+                match machine[id].is_event() {
+                    true => machine[id].equation(expected.value(id)),
+                    false => machine[id].spell(expected.value(id)),
+                }
             )
         };
         let message = outputs.iter().map(describe).collect::<Vec<_>>().join("; ");
         let wrong: Vec<_> = outputs.iter().map(|(id, _)| *id).collect();
-        Err(expected.failure(machine, message, &wrong))
+        Err(expected.failure(self, message, &wrong))
     }
 
     fn successors(&mut self, candidates: &[Candidate], input: Input) -> Vec<Candidate> {
         let mut next = indexmap::IndexMap::new();
-        for Candidate { state, trail } in candidates {
+        for Candidate { state, trail, .. } in candidates {
             let mut moves = Vec::new();
             self.interpreter.restore(state);
             self.interpreter.each_outcome(input, |step| moves.extend(step.last_step().as_move()));
@@ -197,33 +230,51 @@ impl Tester<'_> {
                 self.interpreter.attempt_exactly(&step).expect("an outcome that exists");
                 self.interpreter.commit();
                 let trail = Some(Arc::new(Trail { last: step, earlier: trail.clone() }));
-                next.entry(self.interpreter.values().to_vec())
-                    .or_insert(Candidate { state: self.interpreter.snapshot(), trail });
+                let changed = self.interpreter.last_step().changes.iter().map(|it| it.variable);
+                let events = changed.filter(|id| self.machine[*id].is_event()).collect();
+                let candidate = Candidate { state: self.interpreter.snapshot(), events, trail };
+                next.entry(self.interpreter.new_values().to_vec()).or_insert(candidate);
             }
         }
         next.into_values().collect()
     }
 
-    /// Drops inputs for as long as the program still gives a wrong value.
+    /// Drops inputs, and then settings, for as long as the program still gives a wrong value.
     fn shrink(&mut self, mut failure: Failure) -> Failure {
         if !failure.is_mismatch {
             return failure;
         }
         let last_step = self.steps + SHRINKING_BUDGET;
-        drop_chunks(failure.inputs.clone(), |inputs| {
+        let mut attempt = |settings: &[_], inputs: &[_], best: &mut Failure| {
             if self.steps >= last_step || self.analyst.control.is_over() {
-                return Shrinking::Stop;
+                return None;
             }
-            match self.run(inputs) {
-                Ok(()) => Shrinking::NoBetter,
+            match self.run(settings, inputs) {
+                Ok(()) => Some(false),
                 Err(smaller) if smaller.is_mismatch => {
-                    failure = smaller;
-                    Shrinking::Better(failure.inputs.clone())
+                    *best = smaller;
+                    Some(true)
                 }
-                Err(_) => Shrinking::Stop,
+                Err(_) => None,
             }
+        };
+        let settings = failure.settings.clone();
+        drop_chunks(failure.inputs.clone(), |inputs| {
+            shrinking(attempt(&settings, inputs, &mut failure), &failure.inputs)
+        });
+        drop_chunks(settings, |settings| {
+            shrinking(attempt(settings, &failure.inputs.clone(), &mut failure), &failure.settings)
         });
         failure
+    }
+}
+
+/// `still_fails` is `None` if nothing more can be tried.
+fn shrinking<T: Clone>(still_fails: Option<bool>, best: &[T]) -> Shrinking<T> {
+    match still_fails {
+        Some(true) => Shrinking::Better(best.into()),
+        Some(false) => Shrinking::NoBetter,
+        None => Shrinking::Stop,
     }
 }
 

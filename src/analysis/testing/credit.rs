@@ -101,6 +101,11 @@ impl Credit {
             suspects.extend(&self.wide_goals);
             if step <= 1 {
                 suspects.extend(&self.met_at_rest);
+                let machine = trace.machine();
+                let set = machine
+                    .declared()
+                    .filter(|id| trace.value(*id, 0) != machine.initial()[id.index()]);
+                suspects.extend(set.flat_map(|id| self.readers(id)));
             }
             suspects.retain(|goal| {
                 !is_met[*goal] && std::mem::replace(&mut tried_at[*goal], step) != step

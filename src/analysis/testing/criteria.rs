@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::model::tree::{Form, NodeType, Number, Tree};
-use crate::model::{Bounds, Model, Rule, Table, Type, VariableId};
-use crate::spec::{Place, Span, TableKind};
+use crate::model::{Bounds, Model, Role, Rule, Table, Type, VariableId};
+use crate::spec::{Field, Place, Span, TableKind};
 use crate::syntax::{Edge, Operator, Relation};
 
 /// A rule for what a test suite must show.
@@ -61,9 +61,9 @@ impl Obligation {
 
 pub fn obligations(model: &Model, criteria: &[Criterion]) -> Vec<Obligation> {
     let mut all = Vec::new();
-    for (subject, table) in model.tables() {
-        let cells: Vec<_> = table.rules.iter().map(|rule| Cell::new(model, table, rule)).collect();
-        for (index, cell) in cells.iter().enumerate() {
+    for (subject, table) in model.tables().filter(|(id, _)| model[*id].role != Role::Observer) {
+        let cells = cells(model, subject, table);
+        for cell in &cells {
             for &criterion in criteria {
                 let trees = match criterion {
                     Criterion::Table => vec![cell.holds()],
@@ -71,7 +71,7 @@ pub fn obligations(model: &Model, criteria: &[Criterion]) -> Vec<Obligation> {
                     Criterion::Mcdc => cell.masked(),
                     Criterion::Disequality | Criterion::Boundary => cell.by_comparison(criterion),
                 };
-                let place = table.cell(index);
+                let place = cell.place;
                 all.extend(trees.into_iter().map(|tree| Obligation {
                     criterion,
                     subject,
@@ -83,7 +83,7 @@ pub fn obligations(model: &Model, criteria: &[Criterion]) -> Vec<Obligation> {
         if table.kind != TableKind::Condition && criteria.contains(&Criterion::Table) {
             let mut any = Tree::new(Form::Never, [], NodeType::Event, Span::default());
             if !cells.is_empty() {
-                any = Tree::any(cells.iter().map(Cell::holds));
+                any = Tree::any(cells.iter().map(Cell::applies));
             }
             let place = table.entry.name();
             all.push(Obligation {
@@ -97,8 +97,13 @@ pub fn obligations(model: &Model, criteria: &[Criterion]) -> Vec<Obligation> {
     all
 }
 
-struct Cell<'a> {
-    tree: &'a Tree,
+struct Cell {
+    place: Place,
+    tree: Tree,
+    /// Whether masking would only repeat what it asks of another cell.
+    is_masked_elsewhere: bool,
+    /// In an ordered table, that no earlier cell applies.
+    is_first: Option<Tree>,
     /// That the mode is one of the row's, unless the row lists none or the cell fires on entering them.
     in_row: Option<Tree>,
     /// The same for each mode alone.
@@ -112,9 +117,13 @@ struct Mask {
     after: Vec<Tree>,
 }
 
-impl<'a> Cell<'a> {
-    fn new(model: &Model, table: &Table, rule: &'a Rule) -> Cell<'a> {
-        let mut cell = Cell { tree: &rule.tree, in_row: None, in_modes: Vec::new() };
+fn cells(model: &Model, subject: VariableId, table: &Table) -> Vec<Cell> {
+    if table.is_definition() && table.kind == TableKind::Condition {
+        return cells_of_definition(model, subject, table);
+    }
+    let mut cells = Vec::<Cell>::new();
+    for (index, rule) in table.rules.iter().enumerate() {
+        let mut cell = Cell::new(table.cell(index), rule.tree.clone());
         let modes = &table.modes[rule.row];
         if let Some(class) = table.mode_class
             && let Type::Enumeration(all) = &model[class].value_type
@@ -126,12 +135,78 @@ impl<'a> Cell<'a> {
                 cell.in_row = Some(Tree::has_value(class, all, modes));
             }
         }
-        cell
+        if table.is_ordered {
+            let can_meet = |(earlier, other): &(&Cell, &Rule)| {
+                earlier.in_row.is_none()
+                    || cell.in_row.is_none()
+                    || table.modes[other.row].iter().any(|mode| modes.contains(mode))
+            };
+            let rivals = cells.iter().zip(&table.rules).filter(can_meet);
+            let rivals: Vec<_> = rivals.map(|(earlier, _)| earlier.applies()).collect();
+            if !rivals.is_empty() {
+                cell.is_first = Some(Tree::any(rivals).negated());
+            }
+        }
+        cells.push(cell);
+    }
+    cells
+}
+
+/// The table that a `value` stands for: a condition holds and does not. Any other value changes,
+/// and takes each of its `IF`s both ways.
+fn cells_of_definition(model: &Model, subject: VariableId, table: &Table) -> Vec<Cell> {
+    let place = table.entry.field(Field::Value);
+    let Some((_, value)) = table.written.first() else { return Vec::new() };
+    let both_ways = |condition: &Tree, path: &[Tree]| {
+        let in_row = if path.is_empty() { None } else { Some(Tree::all(path.iter().cloned())) };
+        [
+            Cell { in_row: in_row.clone(), ..Cell::new(place, condition.clone()) },
+            Cell { in_row, is_masked_elsewhere: true, ..Cell::new(place, condition.negated()) },
+        ]
+    };
+    let node_type = match &model[subject].value_type {
+        Type::Enumeration(values) => NodeType::Choice(Some(values.clone())),
+        &Type::Number { bounds, places } => NodeType::Number(Number { bounds, places }),
+        _ => return both_ways(value, &[]).into(),
+    };
+    let variable = Tree::new(Form::Variable(subject), [], node_type, Span::default());
+    let changes =
+        Tree::new(Form::Event(Edge::Changes), [variable], NodeType::Event, Span::default());
+    let mut cells = vec![Cell { is_masked_elsewhere: true, ..Cell::new(place, changes) }];
+    let mut pending = vec![(value, Vec::new())];
+    while let Some((tree, path)) = pending.pop() {
+        let tree = tree.without_brackets();
+        if let (Form::If, [condition, then, otherwise]) = (&tree.form, &tree.operands[..]) {
+            if !condition.is_constant {
+                cells.extend(both_ways(condition, &path));
+            }
+            pending.push((otherwise, [&path[..], &[condition.negated()]].concat()));
+            pending.push((then, [&path[..], std::slice::from_ref(condition)].concat()));
+        }
+    }
+    cells
+}
+
+impl Cell {
+    fn new(place: Place, tree: Tree) -> Cell {
+        Cell {
+            place,
+            tree,
+            is_masked_elsewhere: false,
+            is_first: None,
+            in_row: None,
+            in_modes: Vec::new(),
+        }
     }
 
     /// The row's modes and all of `parts`.
     fn all_of(&self, parts: impl IntoIterator<Item = Tree>) -> Tree {
-        Tree::all(self.in_row.iter().cloned().chain(parts))
+        Tree::all(self.in_row.iter().cloned().chain(parts).chain(self.is_first.clone()))
+    }
+
+    /// That it would hold, were no cell before it.
+    fn applies(&self) -> Tree {
+        Tree::all(self.in_row.iter().chain([&self.tree]).cloned())
     }
 
     fn holds(&self) -> Tree {
@@ -149,12 +224,16 @@ impl<'a> Cell<'a> {
                 mode.clone()
             }
         };
-        self.in_modes.iter().map(|mode| Tree::all([in_mode(mode), self.tree.clone()])).collect()
+        let holds_in =
+            |mode| [in_mode(mode), self.tree.clone()].into_iter().chain(self.is_first.clone());
+        self.in_modes.iter().map(|mode| Tree::all(holds_in(mode))).collect()
     }
 
     fn masked(&self) -> Vec<Tree> {
         let mut found = Vec::new();
-        self.add_masked(self.tree, &Mask::default(), &mut found);
+        if !self.is_masked_elsewhere {
+            self.add_masked(&self.tree, &Mask::default(), &mut found);
+        }
         found
     }
 
@@ -162,7 +241,7 @@ impl<'a> Cell<'a> {
         let tree = tree.without_brackets();
         if tree.is_connective() {
             self.add_operands(tree, 0..tree.operands.len(), mask, found);
-        } else if !matches!(tree.form, Form::Truth(_) | Form::Never) {
+        } else if !tree.is_constant && tree.form != Form::Never {
             self.add_atom(tree, mask, found);
         }
     }
@@ -195,7 +274,7 @@ impl<'a> Cell<'a> {
 
     fn by_comparison(&self, criterion: Criterion) -> Vec<Tree> {
         // Each part, with the truth value that helps the cell hold and whether it is read after the step.
-        let mut pending = vec![(self.tree, true, false)];
+        let mut pending = vec![(&self.tree, true, false)];
         let mut found = Vec::new();
         while let Some((tree, wanted, is_new)) = pending.pop() {
             let tree = tree.without_brackets();
@@ -218,7 +297,7 @@ impl<'a> Cell<'a> {
             }
             for (left, relation, right) in tree.comparisons() {
                 // Time stops at the edge of a comparison, so a clock's new value is always there.
-                if is_new && (left.is_clock() || right.is_clock()) {
+                if tree.is_constant || is_new && (left.is_clock() || right.is_clock()) {
                     continue;
                 }
                 let relation = if wanted { relation } else { relation.negated() };
@@ -249,7 +328,10 @@ fn masking(tree: &Tree, range: Range<usize>) -> Option<Tree> {
         Some(Operator::Implies) if index == 1 => operand(tree, index).negated(),
         _ => operand(tree, index),
     };
-    if tree.operator() == Some(Operator::Iff) { None } else { Some(Tree::all(range.map(neutral))) }
+    match tree.operator() {
+        Some(Operator::Iff | Operator::Xor) => None,
+        _ => Some(Tree::all(range.map(neutral))),
+    }
 }
 
 /// The cases into which a criterion divides a comparison that holds.

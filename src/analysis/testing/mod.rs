@@ -15,7 +15,7 @@ pub use criteria::{Criterion, Obligation};
 use super::Analyst;
 use crate::engines::{Outcome, Question};
 use crate::model::{Role, VariableId};
-use crate::sim::{Expectation, Machine, Move, Trace};
+use crate::sim::{Expectation, Machine, Run, Trace};
 use crate::spec::{Place, counted};
 use crate::work::Control;
 use credit::Credit;
@@ -69,7 +69,7 @@ pub struct Suite {
 /// One scenario of a suite.
 #[derive(Clone, Debug)]
 pub struct Test {
-    pub moves: Vec<Move>,
+    pub run: Run,
     /// The variables whose tables it is needed for.
     pub subjects: Vec<VariableId>,
     /// The controlled variables that it checks at the end.
@@ -98,7 +98,7 @@ impl Suite {
     pub fn expected_values(&self, test: usize) -> (Trace, Vec<Expected>) {
         let machine = &self.machine;
         let test = &self.tests[test];
-        let trace = Trace::of(machine, &test.moves).expect("a test has been run already");
+        let trace = test.run.trace().expect("a test has been run already");
         let mut expected = Vec::new();
         for (step, taken) in trace.steps().iter().enumerate() {
             let changed = taken.changes.iter().map(|change| change.variable);
@@ -129,7 +129,7 @@ impl Suite {
     pub fn summary(&self) -> String {
         let Tally { covered, infeasible, unknown } = self.tally(None);
         let tests = counted(self.tests.len(), "test");
-        let steps = counted(self.tests.iter().map(|test| test.moves.len()).sum(), "step");
+        let steps = counted(self.tests.iter().map(|test| test.run.moves.len()).sum(), "step");
         let predicates = counted(self.obligations.len(), "predicate");
         format!(
             "{tests} of {steps} in all; {predicates}: {covered} covered, {infeasible} infeasible, {unknown} unknown"
@@ -177,7 +177,10 @@ pub fn generate(
         let subjects: IndexSet<_> =
             run.needed_for.iter().map(|goal| obligations[*goal].0.subject).collect();
         Test {
-            moves: run.moves,
+            run: Run {
+                start: run.start.map(|start| start[..original.variables.len()].into()),
+                ..Run::new(original, run.moves)
+            },
             checked: nearest_outputs(&machine, &users, &subjects),
             subjects: subjects.into_iter().collect(),
         }

@@ -1,6 +1,7 @@
 //! Makes a few short tests out of the runs that reach each goal.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -49,6 +50,8 @@ pub fn plan(
 
 /// A run that may become a test.
 pub struct Candidate {
+    /// The state before the first move, unless that is the initial one.
+    pub start: Option<Arc<[i64]>>,
     pub moves: Vec<Move>,
     /// Each goal that it meets, with the first step that does.
     pub met: Vec<(usize, usize)>,
@@ -110,7 +113,12 @@ impl Planner<'_> {
                     break;
                 }
             }
-            runs.push(Candidate { moves: trace.moves(), met, needed_for: Vec::new() });
+            runs.push(Candidate {
+                start: run.start,
+                moves: trace.moves(),
+                met,
+                needed_for: Vec::new(),
+            });
         }
         runs
     }

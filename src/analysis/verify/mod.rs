@@ -9,6 +9,7 @@ pub use inquiry::goals_of;
 pub use verdict::{Status, Verdict, Verification};
 
 use super::Analyst;
+use super::accepted::{self, Acceptances, VACUOUS};
 use crate::engines::{Engine, Goal, Outcome, Question, TimeSpent};
 use crate::model::{Finding, Statement, VariableId, merge_members};
 use crate::sim::Machine;
@@ -21,8 +22,17 @@ use inquiry::{Inquiry, Purpose, rests_on};
 pub struct Request {
     /// All the enabled assertions, if empty.
     pub only: Vec<EntryId>,
+    /// Of those, only the members with these names; all, if empty.
+    pub members: Vec<String>,
     pub shortest: bool,
     pub cross_check: bool,
+}
+
+impl Request {
+    pub fn wants(&self, assertion: &Statement) -> bool {
+        (self.only.is_empty() || self.only.contains(&assertion.entry))
+            && (self.members.is_empty() || self.members.contains(&assertion.name))
+    }
 }
 
 /// `progress` is told of each verdict as it is found, and again when more is known of it.
@@ -32,9 +42,7 @@ pub fn verify(
     analyst: &Analyst,
     mut progress: impl FnMut(&Verdict),
 ) -> Verification {
-    let is_wanted =
-        |assertion: &&Statement| request.only.is_empty() || request.only.contains(&assertion.entry);
-    let assertions: Vec<_> = machine.assertions.iter().filter(is_wanted).collect();
+    let assertions: Vec<_> = machine.assertions.iter().filter(|it| request.wants(it)).collect();
     let whole = System::new(machine);
     let basis = basis(&whole, &assertions);
     let screening = analyst.screen(machine, |id| request.only.is_empty() || basis.contains(id));
@@ -193,7 +201,11 @@ impl Verifier<'_> {
             }
         }
         let stoppages = inquiry.stoppages();
+        let acceptances = Acceptances::of(&machine.spec);
         for (verdict, claim) in verdicts.iter_mut().zip(&inquiry.claims) {
+            if verdict.status == Status::Proved && verdict.vacuous == Some(true) {
+                verdict.accepted = acceptances.reason(VACUOUS, &verdict.name);
+            }
             if !caveats.is_empty() {
                 let basis = basis(whole, &[claim.assertion]);
                 let own = caveats.iter().filter(|(id, _)| basis.contains(*id));
@@ -210,10 +222,17 @@ impl Verifier<'_> {
                 disabled.push(entry.name.trim().into());
             }
         }
+        let substance: Vec<_> =
+            verdicts.iter().map(|it| (&*it.name, it.vacuous == Some(false))).collect();
+        let mut warnings = Vec::new();
+        if request.members.is_empty() {
+            warnings = accepted::unused_by_verify(&machine.spec, &substance);
+        }
         Verification {
             verdicts,
+            warnings,
             faults: merge_members(faults),
-            findings: stoppages.into_iter().map(|(_, finding)| finding).collect(),
+            findings: acceptances.sift(stoppages.into_iter().map(|(_, finding)| finding)).kept,
             undecided: inquiry.undecided(),
             assumptions: machine.assumptions.iter().map(|it| it.name.clone()).collect(),
             disabled,

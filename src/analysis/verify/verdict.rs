@@ -35,6 +35,8 @@ pub struct Verdict {
     pub status: Status,
     /// `None` while undecided.
     pub vacuous: Option<bool>,
+    /// For a vacuous proof that the specification accepts, the reason that it gives.
+    pub accepted: Option<String>,
     /// In a proof that is not vacuous, the text of each part whose premises never arise.
     pub idle_parts: Vec<String>,
     pub engine: Option<Engine>,
@@ -62,6 +64,8 @@ pub struct Verification {
     pub faults: Vec<Finding>,
     /// A time-lock, and any other way for runs to stop on which a proof rests.
     pub findings: Vec<Finding>,
+    /// The entries that accept a vacuous proof where there is none.
+    pub warnings: Vec<Finding>,
     /// The questions besides the assertions themselves that were left open.
     pub undecided: Vec<Undecided>,
     /// The names of the assumptions in force, and of the assertions that were not looked at.
@@ -79,7 +83,8 @@ impl Verification {
 
     /// Whether every question is decided, and every proof says what it seems to.
     pub fn is_conclusive(&self) -> bool {
-        self.verdicts.iter().all(|it| it.status != Status::Unknown && it.vacuous == Some(false))
+        let is_meant = |it: &Verdict| it.vacuous == Some(false) || it.accepted.is_some();
+        self.verdicts.iter().all(|it| it.status != Status::Unknown && is_meant(it))
             && self.findings.is_empty()
             && self.undecided.is_empty()
     }
@@ -148,6 +153,7 @@ impl Verdict {
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         match (self.status, self.vacuous, self.kind) {
+            _ if self.accepted.is_some() => {}
             (Status::Proved, Some(true), StatementKind::Response) if !self.is_bounded => remarks
                 .push(
                     "proved, but vacuous: no endless, fair run meets what comes before `LEADS TO`"
@@ -171,7 +177,8 @@ impl Verdict {
     /// What may be a slip, though the verdict stands.
     pub fn notes(&self) -> Vec<String> {
         let note = |part| format!("the part `{part}` says nothing: its premises never arise");
-        self.idle_parts.iter().map(note).collect()
+        let accepted = self.accepted.iter().map(|reason| format!("accepted as vacuous: {reason}"));
+        self.idle_parts.iter().map(note).chain(accepted).collect()
     }
 
     /// Whether two engines contradict each other, which means that one of them has a bug.
@@ -194,6 +201,7 @@ impl Verdict {
             is_bounded: assertion.is_invariant(),
             status: Status::Unknown,
             vacuous: None,
+            accepted: None,
             idle_parts: Vec::new(),
             engine: None,
             reason: None,

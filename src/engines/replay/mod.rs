@@ -1,6 +1,7 @@
 //! Turns an engine's trace into steps that the interpreter has taken. No trace is believed before.
 
 mod lasso;
+mod settings;
 mod shrink;
 
 use std::sync::{Arc, OnceLock};

@@ -50,8 +50,21 @@ pub fn drop_chunks<T: Clone>(
 }
 
 impl Replayer {
-    /// Drops steps from a run that ends by meeting `goal`, until none can go or the budget is spent.
+    /// Drops steps and settings from a run that ends by meeting `goal`, until none can go or the
+    /// budget is spent.
     pub fn shrink(&mut self, run: Run, goal: Predicate, control: &Control) -> Run {
+        let run = self.with_fewer_moves(run, goal, control);
+        let start = run.start.clone();
+        let run = self.with_fewer_settings(run, goal.into(), control);
+        if run.start == start {
+            return run;
+        }
+        // A step may have served only to undo a setting.
+        let run = self.with_fewer_moves(run, goal, control);
+        self.with_fewer_settings(run, goal.into(), control)
+    }
+
+    fn with_fewer_moves(&mut self, run: Run, goal: Predicate, control: &Control) -> Run {
         self.start_at(run.start_state());
         let machine = self.interpreter.machine().clone();
         let whole = self.system.get_or_init(|| System::new(&machine));

@@ -54,13 +54,22 @@ struct Program<'a> {
 }
 
 impl Implementation for Program<'_> {
-    fn reset(&mut self) -> Result<Vec<(VariableId, i64)>, String> {
-        self.ask(&json!({ "reset": true }))
+    fn reset(&mut self, settings: &[(VariableId, i64)]) -> Result<Vec<(VariableId, i64)>, String> {
+        let machine = self.machine;
+        let mut request = json!({ "reset": true });
+        let defaults = machine.open_variables().map(|id| (id, machine.initial()[id.index()]));
+        for (id, value) in defaults.chain(settings.iter().copied()) {
+            request["start"][&machine[id].name] = machine[id].spell(value).into();
+        }
+        self.ask(&request)
     }
 
     fn step(&mut self, input: Input) -> Result<Vec<(VariableId, i64)>, String> {
         self.ask(&match input {
             Input::Wait(amount) => json!({ "wait": amount }),
+            Input::Set(id, _) if self.machine[id].is_event() => {
+                json!({ "event": self.machine[id].name })
+            }
             Input::Set(id, value) => {
                 json!({ "set": self.machine[id].name, "value": self.machine[id].spell(value) })
             }

@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 
 use super::{STEP_HEADING, values};
 use crate::exchange::delimited::{self, OPENING_ROWS, Record};
-use crate::model::{Bounds, Model, Role, Type, VariableId};
+use crate::model::{Bounds, Model, Role, Symbol, Type, VariableId, without_indices};
 use crate::sim::scenario::LineError;
 
 /// What a column holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Column {
     Time,
+    /// A monitored variable or a parameter.
     Input(VariableId),
     /// Anything that the specification works out.
     Output(VariableId),
@@ -94,7 +95,8 @@ impl Headings {
         format!("column `{}`: {cause}", self.names[index])
     }
 
-    /// A row's values, each with its column and that column's index: time, inputs, then outputs.
+    /// A row's values, each with its column and that column's index: time, inputs that have a
+    /// value, events, then outputs. So a cycle sees the inputs of its own row.
     pub fn read(&self, model: &Model, row: &Record) -> Result<Vec<(usize, Column, i64)>, String> {
         let mut values = Vec::new();
         for (index, cell) in row.cells.iter().map(|cell| cell.trim()).enumerate() {
@@ -124,8 +126,9 @@ impl Headings {
         }
         values.sort_by_key(|(_, column, _)| match column {
             Column::Time | Column::Unused => 0,
-            Column::Input(_) => 1,
-            Column::Output(_) => 2,
+            Column::Input(id) if !model[*id].is_event() => 1,
+            Column::Input(_) => 2,
+            Column::Output(_) => 3,
         });
         Ok(values)
     }
@@ -156,16 +159,23 @@ fn value(model: &Model, column: Column, cell: &str, separator: u8) -> Result<Opt
     values::read(wanted, cell, separator).map(Some)
 }
 
-/// A unit may follow the name, as in `mSpeed [mph]`.
-fn name_and_unit(heading: &str) -> (&str, &str) {
-    let (name, unit) = heading.split_once(['(', '[']).unwrap_or((heading, ""));
+/// A unit may follow the name, as in `mSpeed [mph]` or `mTemp[2] [°C]`.
+fn name_and_unit<'a>(model: &Model, heading: &'a str) -> (&'a str, &'a str) {
+    let bare = without_indices(heading).to_lowercase();
+    let is_family = |(name, symbol): (&str, &Symbol)| {
+        matches!(symbol, Symbol::Family(_)) && name.to_lowercase() == bare
+    };
+    let (name, unit) = match heading.find(']') {
+        Some(end) if model.scope.symbols().any(is_family) => heading.split_at(end + 1),
+        _ => heading.split_once(['(', '[']).unwrap_or((heading, "")),
+    };
     (name.trim(), unit.trim().trim_matches(['(', ')', '[', ']']).trim())
 }
 
 fn column(model: &Model, heading: &str) -> Result<Column, String> {
-    let (name, _) = name_and_unit(heading);
+    let (name, _) = name_and_unit(model, heading);
     let of_variable = |id: VariableId| match model[id].role {
-        Role::Monitored => Column::Input(id),
+        Role::Monitored | Role::Parameter => Column::Input(id),
         _ => Column::Output(id),
     };
     if let Some(id) = model.variable(name) {
@@ -178,6 +188,11 @@ fn column(model: &Model, heading: &str) -> Result<Column, String> {
         ([id], _) => Ok(of_variable(*id)),
         (_, "time") if model.is_timed() => Ok(Column::Time),
         (_, "" | "time" | "step" | STEP_HEADING) => Ok(Column::Unused),
+        ([], _) if model.scope.family(without_indices(name)).is_some() => {
+            let first = model.variables_named(without_indices(name)).into_iter().next();
+            let like = first.map_or("", |id| &model[id].name);
+            Err(format!("`{name}` is not a member of its family; head each like `{like}`"))
+        }
         ([], _) => Err(format!("{}; rename that column or remove it", model.unknown_name(name))),
         _ => Err(format!(
             "the heading `{name}` fits several variables that differ only in letter case"
@@ -186,7 +201,7 @@ fn column(model: &Model, heading: &str) -> Result<Column, String> {
 }
 
 fn check_unit(model: &Model, column: Column, heading: &str) -> Result<(), String> {
-    let (name, unit) = name_and_unit(heading);
+    let (name, unit) = name_and_unit(model, heading);
     let expected = match column {
         Column::Time => model.spec.header().time_unit.trim(),
         Column::Input(id) | Column::Output(id) => model[id].unit.trim(),

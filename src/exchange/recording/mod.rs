@@ -37,9 +37,11 @@ pub fn to_csv(trace: &Trace) -> Vec<u8> {
 }
 
 /// In each row: time passes, the monitored columns that changed become inputs from left to right,
-/// and the other columns become expectations. An empty cell says nothing.
+/// and the other columns become expectations. An empty cell says nothing. The first row also gives
+/// the start of each parameter and open input.
 pub fn replay(machine: &Arc<Machine>, text: &str) -> Replay {
-    let mut follower = Follower { trace: Trace::new(machine), has_outputs: false, comparisons: 0 };
+    let mut follower =
+        Follower { trace: Trace::new(machine), has_outputs: false, comparisons: 0, row_start: 0 };
     let error = follower.follow(text).err();
     let nothing_shown = match follower.comparisons {
         0 if follower.has_outputs => Some(NothingShown::EmptyOutputs),
@@ -55,6 +57,8 @@ struct Follower {
     has_outputs: bool,
     /// How many recorded outputs have been held against the specification.
     comparisons: usize,
+    /// The last step before the present row.
+    row_start: usize,
 }
 
 impl Follower {
@@ -77,6 +81,7 @@ impl Follower {
         }
         // Some programs leave out the empty cells at the end of a row.
         let mut is_ragged = false;
+        let mut is_first = true;
         while let Some(record) = rows.next().transpose()? {
             let at_line = |message| LineError { line: record.line, message };
             let is_short = record.cells.len() < headings.width();
@@ -89,7 +94,17 @@ impl Follower {
                 )));
             }
             is_ragged |= is_short;
-            for (index, column, value) in headings.read(&machine, &record).map_err(at_line)? {
+            let values = headings.read(&machine, &record).map_err(at_line)?;
+            if std::mem::take(&mut is_first) {
+                let settings = values.iter().filter_map(|&(_, column, value)| match column {
+                    Column::Input(id) if machine[id].is_open => Some((id, value)),
+                    _ => None,
+                });
+                self.trace = Trace::with_settings(&machine, &settings.collect::<Vec<_>>())
+                    .map_err(|refusal| at_line(refusal.describe(&machine)))?;
+            }
+            self.row_start = self.trace.last();
+            for (index, column, value) in values {
                 self.apply(column, value, record.line)
                     .map_err(|cause| at_line(headings.in_column(index, &cause)))?;
             }
@@ -99,12 +114,18 @@ impl Follower {
 
     fn apply(&mut self, column: Column, recorded: i64, line: usize) -> Result<(), String> {
         let now = self.trace.interpreter().time();
+        let machine = self.trace.machine().clone();
         let input = match column {
             Column::Time if recorded < now => {
                 return Err(format!("time goes back from {now} to {recorded}"));
             }
             Column::Time if recorded > now => Input::Wait(recorded - now),
+            Column::Input(id) if machine[id].is_event() && recorded == 0 => return Ok(()),
+            Column::Input(id) if machine[id].is_event() => Input::Set(id, recorded),
             Column::Input(id) if recorded != self.trace.value(id, self.trace.last()) => {
+                if machine[id].role == Role::Parameter {
+                    return Err("a parameter keeps the value that it has in the first row".into());
+                }
                 Input::Set(id, recorded)
             }
             Column::Output(id) => {
@@ -119,13 +140,23 @@ impl Follower {
     /// Only news is kept: a disagreement, or a change that was rightly foreseen.
     fn compare(&mut self, id: VariableId, recorded: i64, line: usize) {
         self.comparisons += 1;
-        let step = self.trace.last();
+        let mut step = self.trace.last();
         let variable = &self.trace.machine()[id];
-        let holds = recorded == self.trace.value(id, step);
-        let has_changed = self.trace.last_change(id, step).is_some_and(|(at, _)| at == step);
-        if !holds || has_changed && variable.role == Role::Controlled {
+        let changed_at = self.trace.last_change(id, step).map(|(at, _)| at);
+        let mut value = self.trace.value(id, step);
+        // A row stands for all the steps since the row before it.
+        if variable.is_event() {
+            let occurred_at = changed_at.filter(|at| *at > self.row_start);
+            value = occurred_at.is_some().into();
+            step = occurred_at.unwrap_or(step);
+        }
+        let holds = recorded == value;
+        let is_news = changed_at == Some(step) && (value == 1 || !variable.is_event());
+        if !holds || is_news && variable.role == Role::Controlled {
             let text = variable.equation(recorded);
-            self.trace.expectations.push(Expectation { step, text, holds, line: Some(line) });
+            let expectations = &mut self.trace.expectations;
+            let position = expectations.partition_point(|earlier| earlier.step <= step);
+            expectations.insert(position, Expectation { step, text, holds, line: Some(line) });
         }
     }
 }

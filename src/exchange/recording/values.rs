@@ -7,7 +7,7 @@ use crate::model::{Type, read_decimal};
 pub fn read(wanted: &Type, cell: &str, separator: u8) -> Result<i64, String> {
     let found = match wanted {
         Type::Number { places, .. } => return number(wanted, *places, cell, separator),
-        Type::Boolean => match &*cell.to_ascii_lowercase() {
+        Type::Boolean | Type::Event => match &*cell.to_ascii_lowercase() {
             "0" | "no" | "off" | "false" => Some(0),
             "1" | "yes" | "on" | "true" => Some(1),
             _ => None,

@@ -51,6 +51,14 @@ impl Model {
         ))
     }
 
+    /// The decimal places of a constant, or of the first of a family, if it is a number.
+    pub fn places_of_constant(&self, id: EntryId) -> Option<u32> {
+        match self.scope.families.get(&id).map(|it| &it.members) {
+            Some(Members::Constants(values)) => values.first()?.places(),
+            _ => self.scope.constants.get(&id)?.places(),
+        }
+    }
+
     /// The constants and types that the texts of an entry name.
     fn used_by(
         &self,

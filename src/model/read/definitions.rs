@@ -79,8 +79,12 @@ impl Model {
         let patterns = self.check(&source, &Member::PLAIN, Context::Constant, |it, indices| {
             patterns(it, family, indices)
         })?;
+        let is_for_all = patterns.iter().all(|pattern| matches!(pattern, Pattern::Each(_)));
         let mut members = Vec::new();
         'members: for (position, id) in family.variables().enumerate() {
+            if is_for_all && !self.reads_member(position, family.count()) {
+                continue;
+            }
             let mut bindings = Vec::new();
             for ((pattern, index), value) in
                 patterns.iter().zip(&family.indices).zip(family.values(position))
@@ -133,6 +137,9 @@ impl Model {
         let spec = self.spec.clone();
         for id in self.ids() {
             let variable = &self[id];
+            if self.is_partial && variable.role.is_defined() && variable.table.is_none() {
+                continue;
+            }
             let Some((entry, source)) = variable.entry.and_then(|it| Some((it, spec.entry(it)?)))
             else {
                 continue;

@@ -3,6 +3,7 @@
 mod constants;
 mod definitions;
 mod names;
+mod requirements;
 mod statements;
 mod tables;
 mod types;
@@ -15,8 +16,8 @@ use crate::spec::{Place, Spec};
 use crate::syntax::{self, Expr, SyntaxError};
 
 /// All of the model but its step program.
-pub(super) fn read(spec: &Spec) -> Model {
-    let mut model = Model { spec: spec.clone(), ..Model::default() };
+pub(super) fn read(spec: &Spec, is_partial: bool) -> Model {
+    let mut model = Model { spec: spec.clone(), is_partial, ..Model::default() };
     // Enumerations come first, since a constant may be one of their values. Variables come last,
     // since constants may say how many there are.
     let headings = model.declare_names();
@@ -26,6 +27,7 @@ pub(super) fn read(spec: &Spec) -> Model {
     model.read_tables();
     model.read_statements(&headings);
     model.check_dependencies();
+    model.check_requirements();
     model.findings = merge_members(model.findings.drain(..)).into_iter().collect();
     model
 }
@@ -101,6 +103,12 @@ impl Model {
                 None
             }
         }
+    }
+
+    /// Whether the formulas of the member at `position` among `count` are to be read.
+    pub(super) fn reads_member(&self, position: usize, count: usize) -> bool {
+        const AT_EACH_END: usize = 4;
+        !self.is_partial || position < AT_EACH_END || position + AT_EACH_END >= count
     }
 
     /// Whether expanding has been given up, which has then been reported.

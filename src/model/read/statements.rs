@@ -89,6 +89,9 @@ impl Model {
             if kind == StatementKind::Temporal { Context::Temporal } else { Context::Formula };
         let mut members = Vec::new();
         for position in 0..family.count() {
+            if !self.reads_member(position, family.count()) {
+                continue;
+            }
             let member = family.member(position);
             let checked =
                 self.check(&source, &member, context, |it, formula| sides(it, formula, kind));

@@ -46,8 +46,9 @@ impl Model {
     fn read_definition(&mut self, entry: EntryId, name: &str) {
         let family = self.scope.family(name).cloned();
         let mut sources = Sources::default();
-        for (position, id) in self.variables_named(name).into_iter().enumerate() {
-            if self[id].entry == Some(entry) {
+        let members = self.variables_named(name);
+        for (position, &id) in members.iter().enumerate() {
+            if self[id].entry == Some(entry) && self.reads_member(position, members.len()) {
                 let member =
                     family.as_ref().map_or(Member::PLAIN, |family| family.member(position));
                 let kind =

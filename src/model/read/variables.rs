@@ -7,6 +7,7 @@ use crate::model::family::{Member, Members};
 use crate::model::typing::{Context, one_state};
 use crate::model::{Kind, Model, Problem, Role, Symbol, Type, Variable, VariableId};
 use crate::spec::{Body, Entry, EntryId, Field, Section};
+use crate::syntax;
 
 impl Model {
     pub(super) fn read_variables(&mut self, headings: &Headings, drafts: &Drafts) {
@@ -26,7 +27,19 @@ impl Model {
             let role = Role::of(entry);
             let is_open = role == Role::Parameter
                 || matches!(entry.body, Body::Variable { any_start: true, .. });
+            let is_index = |name: &str| family.indices.iter().any(|index| *index.name == *name);
+            let reads_index =
+                |field| syntax::names(&spec.text(id.field(field))).any(|it| is_index(it.0));
+            let are_alike = !reads_index(Field::Type) && !reads_index(Field::Initial);
+            let findings = self.findings.len();
             for position in 0..family.count() {
+                // After a finding each member is read, so that it lists them all.
+                if position > 0 && are_alike && self.findings.len() == findings {
+                    let variable =
+                        Variable { name: family.member_name(position), ..self[first].clone() };
+                    self.variables.push(variable);
+                    continue;
+                }
                 let member = family.member(position);
                 let value_type = self.finish(id, draft, &member);
                 let variable = Variable {

@@ -129,7 +129,12 @@ impl Checker<'_> {
         let outer_repeats = self.repeats;
         self.repeats = outer_repeats.saturating_mul(index.count());
         let mut parts = Vec::new();
-        for value in index.over.bounds().values() {
+        // Types rest on constants, so those are exact even in a partial model.
+        let is_constant = matches!(self.context, Context::Constant);
+        for (position, value) in index.over.bounds().values().enumerate() {
+            if !is_constant && !self.model.reads_member(position, index.count()) {
+                continue;
+            }
             self.bindings.push(index.bound_to(value));
             let part = match quantifier {
                 Quantifier::Sum => self.any(&expr.operands[0]),

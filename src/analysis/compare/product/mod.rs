@@ -1,16 +1,18 @@
 //! Two specifications as one, driven by the same inputs.
 
+mod assumptions;
+
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::side_by_side::Script;
 use crate::analysis::Fingerprints;
-use crate::model::tree::Tree;
 use crate::model::{
-    ClockKind, Domain, Latch, Model, Op, Predicate, Rewrite, Role, Statement, Term, Terms, Type,
-    Variable, VariableId, recoded,
+    ClockKind, Domain, Latch, Model, Op, Predicate, Rewrite, Role, Term, Terms, Type, Variable,
+    VariableId, recoded,
 };
-use crate::sim::{Input, Machine};
+use crate::sim::{Input, Machine, Run};
 
 /// How the new version is tied to the old.
 #[derive(Clone, PartialEq)]
@@ -27,23 +29,24 @@ pub enum Coupling {
 /// step that either version allows, and stops at the deadlines of both.
 pub struct Product {
     pub machine: Arc<Machine>,
-    /// That two variables which must agree do not.
-    pub disagrees: Predicate,
-    /// That only one of the versions allows the step.
-    pub is_one_sided: Predicate,
+    /// In a state and on a step: that two variables which must agree do not, or that only one of
+    /// the versions allows it.
+    pub differences: [Predicate; 2],
     /// That the step ends at a deadline of only one.
     pub stops_one: Predicate,
-    /// For each input, the new version's id for it.
+    /// For each input and parameter, the new version's id for it.
     inputs: FxHashMap<VariableId, VariableId>,
 }
 
 impl Product {
-    /// The two must start their common inputs at the same values.
+    /// The two must start their common inputs at the same values. Each leaves the `pinned`
+    /// parameters at its own default.
     pub fn new(
         old: &Machine,
         new: &Machine,
         prints: &[Fingerprints; 2],
         coupling: &Coupling,
+        pinned: &FxHashSet<VariableId>,
     ) -> Product {
         let (machine, (goals, inputs)) = old.extended(|model| {
             let mut builder = Builder {
@@ -51,23 +54,34 @@ impl Product {
                 new,
                 prints,
                 coupling,
+                pinned,
                 model,
                 read_as: FxHashMap::default(),
                 rewrite: Rewrite::default(),
             };
             let goals = builder.build();
-            let inputs = new.with_role(Role::Monitored).map(|id| (builder.read_as[&id], id));
+            let inputs = new.declared().filter(|id| !new[*id].role.is_defined());
+            let inputs = inputs.map(|id| (builder.read_as[&id], id));
             (goals, inputs.collect())
         });
-        let [disagrees, is_one_sided, stops_one] = goals;
-        Product { machine, disagrees, is_one_sided, stops_one, inputs }
+        let [in_state, on_step, stops_one] = goals;
+        Product { machine, differences: [in_state, on_step], stops_one, inputs }
     }
 
-    /// One of its inputs, as the new version has it.
-    pub fn for_new(&self, new: &Model, input: Input) -> Input {
-        let Input::Set(id, value) = input else { return input };
-        let own = self.inputs[&id];
-        Input::Set(own, converted(value, &self.machine[id].value_type, &new[own].value_type))
+    /// One of its runs, in the new version's variables.
+    pub fn for_new(&self, new: &Model, run: &Run) -> Script {
+        let own = |(id, value): (VariableId, i64)| {
+            let own = self.inputs[&id];
+            (own, converted(value, &self.machine[id].value_type, &new[own].value_type))
+        };
+        let lines = run.moves.iter().map(|step| match step.input {
+            Input::Set(id, value) => {
+                let (id, value) = own((id, value));
+                Input::Set(id, value)
+            }
+            wait => wait,
+        });
+        Script { settings: run.settings().into_iter().map(own).collect(), lines: lines.collect() }
     }
 }
 
@@ -76,6 +90,7 @@ struct Builder<'a> {
     new: &'a Machine,
     prints: &'a [Fingerprints; 2],
     coupling: &'a Coupling,
+    pinned: &'a FxHashSet<VariableId>,
     /// Starts as the old version.
     model: &'a mut Model,
     /// The variable that is read in place of each of the new version's.
@@ -90,7 +105,8 @@ impl Builder<'_> {
         self.model.spec.header_mut().time_unit.clone_from(&new.spec.header().time_unit);
         let twins = self.add_twins();
         let deadlines = self.add_clocks();
-        let mut differences = Vec::new();
+        let mut values = Vec::new();
+        let mut events = Vec::new();
         for &(id, twin) in &twins {
             let table =
                 new[id].table.as_ref().map(|table| table.with_terms(|term| self.read(term)));
@@ -103,17 +119,25 @@ impl Builder<'_> {
             if let Some(counterpart) = self.counterpart(id)
                 && (!self.is_apart(id) || old[counterpart].role == Role::Controlled)
             {
+                if new[id].is_event() {
+                    let [own, theirs] = [twin, counterpart].map(|it| self.model.changes(it));
+                    events.push(self.model.terms.unequal(own, theirs));
+                    continue;
+                }
                 let own = self.model.old(twin);
                 let theirs = self.leaf(Op::Old(counterpart), id);
-                differences.push(self.model.terms.unequal(own, theirs));
+                values.push(self.model.terms.unequal(own, theirs));
             }
         }
-        let disagrees = Predicate::state(self.model.terms.or(differences));
+        let disagrees = [values, events].map(|parts| self.model.terms.or(parts));
         let is_one_sided = self.merge_assumptions(&twins, disagrees);
+        let [in_state, on_step] =
+            [0, 1].map(|it| self.model.terms.or([disagrees[it], is_one_sided[it]]));
         let of_old =
             old.ids().flat_map(|id| old.program[id].deadlines().iter().map(move |it| (id, it.at)));
         let stops = [of_old.collect(), deadlines].map(|deadlines| self.ends_at_any(deadlines));
-        [disagrees, is_one_sided, Predicate::step(self.model.terms.unequal(stops[0], stops[1]))]
+        let stops_one = self.model.terms.unequal(stops[0], stops[1]);
+        [Predicate::state(in_state), Predicate::step(on_step), Predicate::step(stops_one)]
     }
 
     /// Gives each variable of the new version that is not shared, with its twin in the product.
@@ -122,13 +146,21 @@ impl Builder<'_> {
         for id in self.new.ids().filter(|id| self.new[*id].clock.is_none()) {
             let counterpart = self.counterpart(id);
             if let Some(counterpart) = counterpart.filter(|it| self.can_share(id, *it)) {
+                if self.new[id].is_open {
+                    self.model.variables[counterpart.index()].is_open = true;
+                }
                 self.read_as.insert(id, counterpart);
                 continue;
+            }
+            let is_pinned = self.pinned.contains(&id);
+            if is_pinned && let Some(counterpart) = counterpart {
+                self.model.variables[counterpart.index()].is_open = false;
             }
             let (own, twin) = (&self.new[id], VariableId(self.model.variables.len() as u32));
             self.model.variables.push(Variable {
                 value_type: own.value_type.clone(),
                 initial: Some(self.new.initial()[id.index()]),
+                is_open: own.is_open && !is_pinned,
                 ..Variable::new(&own.name, own.role, None)
             });
             self.read_as.insert(id, counterpart.filter(|_| !self.is_apart(id)).unwrap_or(twin));
@@ -160,68 +192,6 @@ impl Builder<'_> {
         deadlines
     }
 
-    /// Keeps as they are the assumptions that both have and the limits on the tick, which only cut
-    /// a wait. In place of the rest, lets through what either allows, and gives when only one does.
-    fn merge_assumptions(
-        &mut self,
-        twins: &[(VariableId, VariableId)],
-        disagrees: Predicate,
-    ) -> Predicate {
-        let (old, new) = (self.old, self.new);
-        let print = |side: usize, it: &Statement| {
-            self.prints[side].influence([old, new][side], it.predicate)
-        };
-        let of_old: FxHashSet<_> = old.constraints().map(|it| print(0, it)).collect();
-        let of_new: FxHashSet<_> = new.constraints().map(|it| print(1, it)).collect();
-        let is_common =
-            |side: usize, it: &Statement| [&of_new, &of_old][side].contains(&print(side, it));
-        let only_new: Vec<_> = new.constraints().filter(|it| !is_common(1, it)).collect();
-        let (common, only_old): (Vec<_>, Vec<_>) =
-            old.constraints().partition(|it| is_common(0, it));
-
-        let mut kept: Vec<_> = common.into_iter().cloned().collect();
-        let mut conditions = [Vec::new(), Vec::new()];
-        let mut last_merged = None;
-        for (side, assumptions) in [only_old, only_new].into_iter().enumerate() {
-            for assumption in assumptions {
-                let own = assumption.predicate;
-                let predicate = if side == 0 { own } else { own.with(self.read(own.term)) };
-                if self.model.terms.tick_limit(predicate.term).is_some() {
-                    kept.push(Statement { predicate, ..assumption.clone() });
-                } else {
-                    conditions[side].push(self.model.on_step(predicate));
-                    last_merged = Some(assumption);
-                }
-            }
-        }
-        let is_unseen = self.moves_unseen(twins);
-        let terms = &mut self.model.terms;
-        let [by_old, by_new] = conditions.map(|conditions| terms.and(conditions));
-        let by_old = terms.choose(is_unseen, by_new, by_old);
-        let is_one_sided = Predicate::step(terms.unequal(by_old, by_new));
-        if let Some(assumption) = last_merged {
-            let mut ways = vec![by_old, by_new];
-            if *self.coupling != Coupling::Full {
-                // On the step on which the two first differ, a shadow misjudges the new assumptions.
-                ways.push(self.model.on_step(disagrees));
-            }
-            let predicate = Predicate::step(self.model.terms.or(ways));
-            kept.push(Statement { predicate, tree: Tree::truth(true), ..assumption.clone() });
-        }
-        self.model.assumptions = kept.into_iter().collect();
-        is_one_sided
-    }
-
-    /// Whether the step's input is one that the old version does not have.
-    fn moves_unseen(&mut self, twins: &[(VariableId, VariableId)]) -> Term {
-        let inputs = twins.iter().filter(|(id, _)| self.new[*id].role == Role::Monitored);
-        let mut moves: Vec<_> = inputs.map(|(_, twin)| self.model.changes(*twin)).collect();
-        if self.new.is_timed() && !self.old.is_timed() {
-            moves.push(self.model.terms.time_passes());
-        }
-        self.model.terms.or(moves)
-    }
-
     fn ends_at_any(&mut self, mut deadlines: Vec<(VariableId, Term)>) -> Term {
         deadlines.sort_unstable();
         let terms = &mut self.model.terms;
@@ -238,8 +208,9 @@ impl Builder<'_> {
     /// The old version's variable of the same name and type. An input can only be an input's.
     fn counterpart(&self, id: VariableId) -> Option<VariableId> {
         let (own, other) = (&self.new[id], self.old.variable(&self.new[id].name)?);
-        let is_alike = same_type(&self.old[other].value_type, &own.value_type)
-            && (own.role == Role::Monitored) == (self.old[other].role == Role::Monitored);
+        let theirs = &self.old[other];
+        let is_alike = same_type(&theirs.value_type, &own.value_type)
+            && (own.role == theirs.role || own.role.is_defined() && theirs.role.is_defined());
         if is_alike { Some(other) } else { None }
     }
 
@@ -253,7 +224,9 @@ impl Builder<'_> {
     fn can_share(&self, id: VariableId, counterpart: VariableId) -> bool {
         let [of_old, of_new] = self.prints;
         match self.coupling {
-            _ if self.new[id].role == Role::Monitored => true,
+            _ if matches!(self.new[id].role, Role::Monitored | Role::Parameter) => {
+                !self.pinned.contains(&id)
+            }
             _ if self.old[counterpart].value_type != self.new[id].value_type => false,
             Coupling::Shadow { .. } => {
                 of_old.definition(counterpart) == of_new.definition(id)
@@ -315,6 +288,17 @@ pub fn same_type(a: &Type, b: &Type) -> bool {
     }
 }
 
+/// The parameters of `new` whose default is not the one that they have in `old`.
+pub fn with_other_defaults(old: &Machine, new: &Machine) -> FxHashSet<VariableId> {
+    let has_other_default = |id: &VariableId| {
+        let Some(other) = old.variable(&new[*id].name) else { return false };
+        old[other].role == Role::Parameter
+            && old[other].spell(old.initial()[other.index()])
+                != new[*id].spell(new.initial()[id.index()])
+    };
+    new.with_role(Role::Parameter).filter(has_other_default).collect()
+}
+
 /// Why no scenario or output of `old` can be set beside one of `new`, if so.
 pub fn obstacle(old: &Model, new: &Model) -> Option<String> {
     if old.is_timed() && old.spec.header().time_unit.trim() != new.spec.header().time_unit.trim() {
@@ -323,7 +307,8 @@ pub fn obstacle(old: &Model, new: &Model) -> Option<String> {
                 .into(),
         );
     }
-    old.with_role(Role::Monitored).chain(old.with_role(Role::Controlled)).find_map(|id| {
+    let roles = [Role::Monitored, Role::Parameter, Role::Controlled];
+    roles.into_iter().flat_map(|role| old.with_role(role)).find_map(|id| {
         let (before, after) = (&old[id], new.variable(&old[id].name).map(|id| &new[id]));
         let change = match after.filter(|after| after.role == before.role) {
             None => "has been removed",
