@@ -217,7 +217,7 @@ impl Document {
     /// Whether the checks have finished with all that is on screen, and found nothing.
     pub fn is_consistent(&self) -> bool {
         self.checked.revision == self.history.revision()
-            && self.checked.findings.is_empty()
+            && self.checked.findings.first().is_none_or(|worst| worst.severity == Severity::Note)
             && self.checked.undecided == 0
             && self.check.is_none()
             && self.check_failure.is_none()

@@ -8,7 +8,7 @@ use eframe::egui::{Color32, Galley, Ui};
 use super::{Position, Sheet};
 use crate::exchange::workbook::any_mode;
 use crate::model::references::{Name, names_at};
-use crate::model::{Finding, Role};
+use crate::model::{Finding, Role, Severity};
 use crate::sim::cells::CellVerdict;
 use crate::spec::{Field, Part, Place, Section, Span, TableKind, VariableKind};
 use crate::ui::code::{self, Mark};
@@ -112,10 +112,14 @@ fn badge(
     verdict: Option<&CellVerdict>,
     activity: &Activity,
 ) -> Option<Badge> {
-    let (icon, colour, meaning) = if let Some(finding) = findings_at(state, place).first() {
+    let holds = verdict.is_some_and(|cell| cell.holds);
+    let findings = findings_at(state, place);
+    // That a cell holds in the simulator matters more than a note on it.
+    let worst = findings.first().filter(|worst| !holds || worst.severity != Severity::Note);
+    let (icon, colour, meaning) = if let Some(finding) = worst {
         let severity = finding.severity;
         (theme::severity_icon(severity), palette.severity(severity), finding.problem.kind.name())
-    } else if verdict.is_some_and(|cell| cell.holds) {
+    } else if holds {
         (icons::LIGHTNING, palette.good, "holds")
     } else if let Part::Row(row, Field::Modes) = place.part()
         && activity.rows.get(row) == Some(&true)
