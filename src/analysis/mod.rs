@@ -1,6 +1,7 @@
 //! The questions that users ask, each turned into goals. Nothing here prints or draws.
 
 pub mod accepted;
+pub mod bounds;
 mod cases;
 pub mod check;
 pub mod compare;
@@ -31,9 +32,9 @@ use rustc_hash::FxBuildHasher;
 pub use fingerprint::{Fingerprint, Fingerprints};
 pub use memory::Memory;
 
-use crate::engines::{self, Goal, Options, Outcome, Question, Replayer, TimeSpent};
+use crate::engines::{self, Goal, LassoReplayer, Options, Outcome, Question, Replayer, TimeSpent};
 use crate::sim::Machine;
-use crate::system::Start;
+use crate::system::{Start, System};
 use crate::work::Control;
 use memory::Recall;
 
@@ -99,6 +100,10 @@ impl Analyst {
         let mut replayer = Replayer::new(machine, &question.start);
         let shrink = |replayer: &mut Replayer, goal: Goal, outcome: &mut Outcome| {
             let Outcome::Reached { run, .. } = outcome else { return };
+            if goal.is_endless() {
+                let mut lassos = LassoReplayer::new(question, goal, &System::new(machine));
+                *run = lassos.shrink(run.clone(), &self.control);
+            }
             *run = match goal.predicate() {
                 Some(predicate) if !self.options.shortest => {
                     replayer.shrink(run.clone(), predicate, &self.control)

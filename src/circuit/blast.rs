@@ -13,8 +13,6 @@ pub struct Blaster {
     pub aig: Aig,
     /// The leaves met so far, in order, each with whether its value is within its bounds.
     pub leaves: Vec<(Term, Bit)>,
-    /// A positive amount. A number plus it is taken as a leaf: any larger number within bounds.
-    pub decoupled: Option<Term>,
     words: FxHashMap<Term, Word>,
 }
 
@@ -67,12 +65,6 @@ impl Blaster {
         match terms.op(term) {
             Op::Truth(truth) => smallvec![Bit::from(truth)],
             Op::Constant(value) => words::constant(value),
-            Op::Add if operands.len() == 2 && self.decoupled == Some(operands[1]) => {
-                let (word, is_within) = aig.free_word(terms.bounds(term));
-                let has_not_grown = aig.at_most(&word, operand(0));
-                self.leaves.push((term, aig.and(is_within, !has_not_grown)));
-                word
-            }
             Op::Old(_) | Op::New(_) | Op::Elapsed | Op::Reached(_) | Op::Cap(_) | Op::Free(_) => {
                 let (word, is_within) = aig.free_word(terms.bounds(term));
                 self.leaves.push((term, is_within));

@@ -117,6 +117,9 @@ impl Constraints {
             return Some(Sum::variable(known));
         }
         let operands = [self.bounds(dividend), self.bounds(divisor)];
+        if operands.iter().any(|bounds| bounds.reaches_limit()) {
+            return None;
+        }
         let bounds = if operands[1].contains(0) {
             let size = Bounds::of(Op::Abs, &operands[..1]).high;
             Bounds::new(-size, size)
@@ -148,13 +151,18 @@ impl Constraints {
     }
 
     fn bounds(&self, sum: &Sum) -> Bounds {
-        let end = |is_high: bool| {
-            sum.value(|unknown| {
-                let bounds = self.unknowns[unknown].bounds;
-                if is_high == (sum.factor_of(unknown) > 0) { bounds.high } else { bounds.low }
-            })
-        };
-        Bounds::clamped(end(false), end(true))
+        let [mut low, mut high] = [i128::from(sum.constant); 2];
+        for &(unknown, factor) in &sum.parts {
+            let bounds = self.unknowns[unknown].bounds;
+            // An end that has been cut to fit may truly be any further out.
+            if bounds.high == i64::MAX || bounds.low == -i64::MAX {
+                return Bounds::new(-i64::MAX, i64::MAX);
+            }
+            let ends = [bounds.low, bounds.high].map(|end| i128::from(end) * i128::from(factor));
+            low = low.saturating_add(ends[0].min(ends[1]));
+            high = high.saturating_add(ends[0].max(ends[1]));
+        }
+        Bounds::clamped(low, high)
     }
 
     fn add(&mut self, bounds: Bounds, meaning: Meaning) -> usize {

@@ -1,13 +1,17 @@
-//! A system as an and-inverter graph. Nothing here searches.
+//! A system as an and-inverter graph, over bits or over comparisons of numbers. Nothing here searches.
 
 mod aig;
 mod blast;
+mod constraints;
+mod linearize;
 mod simulate;
 mod words;
 
 pub use aig::{Aig, Bit, Node};
 pub use blast::Blaster;
-pub use simulate::{LANES, Simulator, in_all_lanes};
+pub use constraints::{Atom, Constraints, Meaning, Sum};
+pub use linearize::Linearizer;
+pub use simulate::{LANES, Simulator, in_all_lanes, simulate_columns};
 pub use words::{Word, decode};
 
 use crate::model::{Bounds, Term};

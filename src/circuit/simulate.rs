@@ -1,6 +1,8 @@
 //! Runs a circuit 64 times at once, one run in each bit of a machine word.
 
-use super::{Aig, Bit, Circuit, Node, decode};
+use smallvec::SmallVec;
+
+use super::{Aig, Bit, Circuit, Latch, Node, decode};
 
 /// How many runs share a word.
 pub const LANES: usize = u64::BITS as usize;
@@ -26,18 +28,9 @@ struct Gate {
 impl Simulator {
     /// Starts every lane in the circuit's first start.
     pub fn new(circuit: &Circuit) -> Simulator {
-        let mut simulator = Simulator::of_gates(circuit.aig(), circuit.inputs());
-        for latch in &circuit.latches {
-            simulator.set(latch.now, u64::MAX, latch.start);
-        }
-        simulator
-    }
-
-    /// Every leaf of the graph that is not among `inputs` counts as a latch.
-    pub fn of_gates(aig: &Aig, inputs: impl Iterator<Item = Bit>) -> Simulator {
-        let nodes = aig.nodes();
+        let nodes = circuit.aig().nodes();
         let mut reads_inputs = vec![false; nodes.len()];
-        for input in inputs {
+        for input in circuit.inputs() {
             reads_inputs[input.node()] = true;
         }
         let mut state_gates = Vec::new();
@@ -49,7 +42,11 @@ impl Simulator {
                 gates.push(Gate { output: output as u32, a, b });
             }
         }
-        Simulator { values: vec![0; nodes.len()], state_gates, step_gates, reads_inputs }
+        let mut values = vec![0; nodes.len()];
+        for latch in &circuit.latches {
+            values[latch.now.node()] = in_all_lanes(latch.start);
+        }
+        Simulator { values, state_gates, step_gates, reads_inputs }
     }
 
     pub fn get(&self, bit: Bit) -> u64 {
@@ -101,6 +98,19 @@ impl Simulator {
         circuit.pack(move |latch| self.is_set(if after { latch.next } else { latch.now }, lane))
     }
 
+    /// The latches of every lane after the step: for each word of a packed state, that word in each lane.
+    pub fn all_packed(&self, circuit: &Circuit) -> SmallVec<[[u64; LANES]; 2]> {
+        let word = |latches: &[Latch]| {
+            let mut rows = [0; LANES];
+            for (row, latch) in rows.iter_mut().zip(latches) {
+                *row = self.get(latch.next);
+            }
+            transpose(&mut rows);
+            rows
+        };
+        circuit.latches.chunks(LANES).map(word).collect()
+    }
+
     /// Puts `lanes` in a state that [`Simulator::packed`] gave.
     pub fn load(&mut self, circuit: &Circuit, lanes: u64, state: &[u64]) {
         for (index, latch) in circuit.latches.iter().enumerate() {
@@ -113,6 +123,22 @@ pub fn in_all_lanes(value: bool) -> u64 {
     0_u64.wrapping_sub(value.into())
 }
 
+/// Mirrors a square of bits, by swapping its two off-diagonal quarters, then those of each quarter, and so on.
+fn transpose(rows: &mut [u64; LANES]) {
+    let mut low_columns = u64::from(u32::MAX);
+    for size in [32, 16, 8, 4, 2, 1] {
+        for block in rows.chunks_exact_mut(2 * size) {
+            let (upper, lower) = block.split_at_mut(size);
+            for (above, below) in upper.iter_mut().zip(lower) {
+                let differing = (*above >> size ^ *below) & low_columns;
+                *above ^= differing << size;
+                *below ^= differing;
+            }
+        }
+        low_columns ^= low_columns << (size / 2);
+    }
+}
+
 fn read(values: &[u64], bit: Bit) -> u64 {
     values[bit.node()] ^ in_all_lanes(bit.is_negated())
 }
@@ -121,4 +147,39 @@ fn evaluate(values: &mut [u64], gates: &[Gate]) {
     for gate in gates {
         values[gate.output as usize] = read(values, gate.a) & read(values, gate.b);
     }
+}
+
+/// The value of each of `outputs` in many words of lanes, given those of the inputs that they read.
+pub fn simulate_columns(
+    aig: &Aig,
+    inputs: &[(Bit, &[u64])],
+    outputs: &[Bit],
+    words: usize,
+) -> Vec<Vec<u64>> {
+    // Few enough to stay in the cache, and enough for the processor's vector instructions.
+    const BLOCK: usize = 32;
+    let is_read = aig.cone(outputs.iter().copied());
+    let mut values = vec![[0; BLOCK]; is_read.len()];
+    let mut columns = vec![Vec::with_capacity(words); outputs.len()];
+    for first in (0..words).step_by(BLOCK) {
+        let count = BLOCK.min(words - first);
+        for (bit, column) in inputs {
+            values[bit.node()][..count].copy_from_slice(&column[first..][..count]);
+        }
+        for (output, node) in aig.nodes().iter().enumerate() {
+            if let (Node::And(a, b), true) = (*node, is_read[output]) {
+                let (operands, rest) = values.split_at_mut(output);
+                let (a_sign, b_sign) = (in_all_lanes(a.is_negated()), in_all_lanes(b.is_negated()));
+                let (a, b) = (&operands[a.node()], &operands[b.node()]);
+                for word in 0..BLOCK {
+                    rest[0][word] = (a[word] ^ a_sign) & (b[word] ^ b_sign);
+                }
+            }
+        }
+        for (column, bit) in columns.iter_mut().zip(outputs) {
+            let sign = in_all_lanes(bit.is_negated());
+            column.extend(values[bit.node()][..count].iter().map(|word| word ^ sign));
+        }
+    }
+    columns
 }

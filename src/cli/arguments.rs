@@ -44,6 +44,15 @@ pub enum Command {
     Simulate(Simulate),
     /// Decide every enabled assertion, and whether each fault is reachable
     Verify(Verify),
+    /// Find the least and the most that a number or a clock reaches
+    Bounds {
+        file: PathBuf,
+        /// Such as "tLevel" or "DURATION(mcDoor = Open)"
+        #[arg(allow_hyphen_values = true)]
+        expression: String,
+        #[command(flatten)]
+        effort: Effort,
+    },
     /// Rewrite a file exactly as the window would save it
     Fmt {
         file: PathBuf,
@@ -96,6 +105,9 @@ pub struct Effort {
     /// How many cores to use [default: all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// How much memory the searches may take [default: a quarter of the machine's]
+    #[arg(long, value_name = "MEGABYTES", value_parser = clap::value_parser!(u32).range(16..))]
+    memory: Option<u32>,
     /// The seed for random choices
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -222,9 +234,9 @@ pub struct Conform {
     pub command: Vec<std::ffi::OsString>,
 }
 
-const ENGINES: [Engine; 7] = {
-    let [a, b, c, d, e, f] = Engine::METHODS;
-    [Engine::Auto, a, b, c, d, e, f]
+const ENGINES: [Engine; 8] = {
+    let [a, b, c, d, e, f, g] = Engine::METHODS;
+    [Engine::Auto, a, b, c, d, e, f, g]
 };
 
 impl Effort {
@@ -233,6 +245,7 @@ impl Effort {
         let options = Options {
             threads,
             seed: self.seed,
+            memory: self.memory.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
             without: self.without.clone(),
             engine: Engine::Auto,
             shortest: false,

@@ -1,6 +1,7 @@
 //! The command line. It reads arguments and prints results, and decides nothing.
 
 mod arguments;
+mod bounds;
 mod check;
 mod exchange;
 mod output;
@@ -51,6 +52,7 @@ fn run(command: Command, as_json: bool) -> Result<Output, Failure> {
         Command::Fmt { file, check } => check::format(&file, check),
         Command::Simulate(arguments) => simulate::simulate(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
+        Command::Bounds { file, expression, effort } => bounds::bounds(&file, &expression, &effort),
         Command::Export(arguments) => exchange::export(&arguments),
         Command::Import(arguments) => exchange::import(&arguments),
         Command::Tests { file, out, criteria, effort } => {

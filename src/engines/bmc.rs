@@ -29,8 +29,7 @@ impl Search for Bmc {
         }
         while !task.is_done() {
             if run.depth() == DEEPEST || run.is_full() || run.search_next_step(task).is_none() {
-                let searched = run.depth().saturating_sub(1);
-                return Err(GaveUp(format!("found nothing within {searched} steps")));
+                return Err(GaveUp("can search no deeper".into()));
             }
         }
         Ok(())
@@ -137,6 +136,7 @@ impl<'a> Unrolling<'a> {
                 for goal in wanted {
                     self.solver.add([!goal]);
                 }
+                task.note_depth(self.depth());
                 return Some(());
             }
             let frames = (0..=last).map(|step| self.frame(step)).collect();

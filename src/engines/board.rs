@@ -7,6 +7,7 @@ use super::evidence::Lemmas;
 use super::stats::Stats;
 use super::{Engine, Options, Outcome, Question, Reduction, local};
 use crate::sim::Machine;
+use crate::spec::counted;
 use crate::system::{Relaxation, System};
 use crate::work::{Control, lock, panic_message};
 
@@ -26,6 +27,8 @@ pub(super) struct Board {
     relaxed_machine: OnceLock<Arc<Machine>>,
     /// For each goal.
     setbacks: Mutex<Vec<Setbacks>>,
+    /// Work on one goal alone, which is stopped when that is settled.
+    attempts: Mutex<Vec<(usize, Control)>>,
     failure: OnceLock<String>,
     has_disagreement: OnceLock<()>,
 }
@@ -37,6 +40,8 @@ struct Setbacks {
     reasons: Vec<String>,
     /// A step that breaks its induction.
     example: Option<String>,
+    /// No run of up to this many steps meets it.
+    depth: usize,
 }
 
 impl Board {
@@ -58,6 +63,7 @@ impl Board {
             system: OnceLock::new(),
             relaxed: OnceLock::new(),
             relaxed_machine: OnceLock::new(),
+            attempts: Mutex::default(),
             failure: OnceLock::new(),
             has_disagreement: OnceLock::new(),
         }
@@ -69,6 +75,10 @@ impl Board {
 
     pub fn open_goals(&self) -> Vec<usize> {
         (0..self.settled.len()).filter(|goal| self.is_open(*goal)).collect()
+    }
+
+    pub fn open_among(&self, goals: &[usize]) -> Vec<usize> {
+        goals.iter().copied().filter(|goal| self.is_open(*goal)).collect()
     }
 
     /// The whole system, from which every task's is made.
@@ -86,7 +96,8 @@ impl Board {
                 regions: self.options.uses(Reduction::Regions),
             };
             let system = self.system();
-            let goals = self.question.goals.iter().flat_map(|goal| goal.roots(&system.fairness));
+            let goals =
+                self.question.goals.iter().flat_map(|goal| goal.roots(&self.question.machine));
             system.relaxed(&goals.collect::<Vec<_>>(), relaxation)
         };
         self.relaxed.get_or_init(relax).as_ref()
@@ -106,10 +117,23 @@ impl Board {
         }))
     }
 
+    /// Ends when `control` does, or as soon as the goal is settled.
+    pub fn while_open(&self, goal: usize, control: &Control) -> Control {
+        let own = control.child();
+        lock(&self.attempts).push((goal, own.clone()));
+        if !self.is_open(goal) {
+            own.stop();
+        }
+        own
+    }
+
     /// Says whether the goal was still open.
     pub fn settle(&self, goal: usize, outcome: Outcome) -> bool {
         let is_reached = outcome.run().is_some();
         if self.settled[goal].set(is_reached).is_ok() {
+            for (_, control) in lock(&self.attempts).extract_if(.., |(own, _)| *own == goal) {
+                control.stop();
+            }
             // Nobody listens once the question has been answered.
             let _ = self.results.send(Some((goal, outcome)));
             return true;
@@ -133,15 +157,22 @@ impl Board {
         lock(&self.setbacks)[goal].reasons.push(format!("{}: {reason}", engine.name()));
     }
 
+    pub fn note_depth(&self, goal: usize, steps: usize) {
+        let depth = &mut lock(&self.setbacks)[goal].depth;
+        *depth = steps.max(*depth);
+    }
+
     pub fn note_example(&self, goal: usize, example: String) {
         lock(&self.setbacks)[goal].example = Some(example);
     }
 
     /// The outcome of a goal that was left open.
     pub fn unknown(&self, goal: usize, control: &Control) -> Outcome {
-        let Setbacks { reasons, example } = lock(&self.setbacks)[goal].clone();
+        let Setbacks { reasons, example, depth } = lock(&self.setbacks)[goal].clone();
         let ending = self.failure.get().cloned().or(control.reason().map(String::from));
-        let reasons: Vec<_> = ending.into_iter().chain(reasons).collect();
+        let shown = (depth > 0)
+            .then(|| format!("no scenario of up to {} shows it", counted(depth, "step")));
+        let reasons: Vec<_> = ending.into_iter().chain(shown).chain(reasons).collect();
         Outcome::Unknown { reason: reasons.join("; "), example }
     }
 

@@ -57,13 +57,23 @@ impl Lemmas {
         }
     }
 
-    /// Adds to the facts of `transitions` each lemma on its registers, and gives where they came from.
-    pub fn assume_in(&self, transitions: &mut Transitions) -> Vec<Arc<Invariant>> {
+    pub fn count(&self) -> usize {
+        self.known.len()
+    }
+
+    /// Adds to the facts of `transitions` each lemma from `first` on that is on those of its registers that are shared, and
+    /// gives where they came from.
+    pub fn assume_in(
+        &self,
+        transitions: &mut Transitions,
+        first: usize,
+        is_shared: impl Fn(VariableId) -> bool,
+    ) -> Vec<Arc<Invariant>> {
         let Transitions { registers, terms, facts, .. } = transitions;
         let mut rewrite = Rewrite::default();
         let mut sources = Vec::<Arc<Invariant>>::new();
-        for (&term, lemma) in &self.known {
-            if lemma.registers.iter().all(|id| registers.contains_key(id)) {
+        for (&term, lemma) in &self.known[first..] {
+            if lemma.registers.iter().all(|id| registers.contains_key(id) && is_shared(*id)) {
                 let register = |_: &mut Terms, op: Op| Some(registers[&op.variable()?].now);
                 let term = rewrite.apply(Some(&self.terms), terms, term, register);
                 facts.push(Guarded { term, owner: None });

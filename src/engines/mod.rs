@@ -1,25 +1,31 @@
 //! Decides goals: each is a run to be found, or proved not to exist.
 //! Nothing here knows what a goal is for.
 
+mod backward;
 mod bdd;
 mod bmc;
 mod board;
 mod evidence;
 mod explicit;
+mod formula;
 mod grouping;
 mod induction;
 pub mod local;
+mod opening;
 mod options;
 mod pdr;
 mod progress;
+mod prover;
 mod question;
 mod random;
 mod replay;
 mod sat;
 mod schedule;
+mod smt;
 mod starts;
 mod stats;
 mod task;
+mod whole_runs;
 
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -28,7 +34,7 @@ use crate::work::{Control, spawn};
 pub use evidence::{Invariant, Proof};
 pub use options::{Engine, Options, Reduction, Thresholds};
 pub use question::{Goal, Outcome, Question};
-pub use replay::{Replayer, Shrinking, drop_chunks};
+pub use replay::{LassoReplayer, Replayer, Shrinking, drop_chunks};
 pub use stats::TimeSpent;
 
 use board::Board;

@@ -1,6 +1,7 @@
 //! How a question is to be worked on.
 
 use crate::model::Bounds;
+use crate::work::default_memory;
 
 /// A search method.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -13,12 +14,20 @@ pub enum Engine {
     Bmc,
     Induction,
     Pdr,
+    Backward,
 }
 
 impl Engine {
     /// Every engine but `Auto`, which runs them all.
-    pub const METHODS: [Engine; 6] =
-        [Self::Explicit, Self::Random, Self::Bdd, Self::Bmc, Self::Induction, Self::Pdr];
+    pub const METHODS: [Engine; 7] = [
+        Self::Explicit,
+        Self::Random,
+        Self::Bdd,
+        Self::Bmc,
+        Self::Induction,
+        Self::Pdr,
+        Self::Backward,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,6 +38,7 @@ impl Engine {
             Engine::Bmc => "bmc",
             Engine::Induction => "induction",
             Engine::Pdr => "pdr",
+            Engine::Backward => "backward",
         }
     }
 
@@ -53,16 +63,19 @@ pub enum Reduction {
     Regions,
     /// Let time jump from deadline to deadline.
     Ticks,
+    /// For whole runs, first try with distant tables freed, and with clocks known only roughly.
+    Abstraction,
 }
 
 impl Reduction {
-    pub const ALL: [Reduction; 6] = [
+    pub const ALL: [Reduction; 7] = [
         Self::Slicing,
         Self::Functions,
         Self::Splitting,
         Self::Invariants,
         Self::Regions,
         Self::Ticks,
+        Self::Abstraction,
     ];
 
     pub fn name(self) -> &'static str {
@@ -73,6 +86,7 @@ impl Reduction {
             Reduction::Invariants => "invariants",
             Reduction::Regions => "regions",
             Reduction::Ticks => "ticks",
+            Reduction::Abstraction => "abstraction",
         }
     }
 }
@@ -82,10 +96,10 @@ impl Reduction {
 pub struct Thresholds {
     /// How many goals share a solver. More share more gates; fewer keep each solution small.
     pub goals_per_solver: usize,
-    /// With no more amounts of time than this, the adders for the clocks are cheap.
-    pub few_amounts: u64,
-    /// A sum with more values than this is easier for decision diagrams than for a SAT solver.
-    pub wide_sum: u64,
+    /// Arithmetic on a number with more values than this is easier on numbers than on bits.
+    pub wide_number: u64,
+    /// A clock with no more values than this is not worth abstracting.
+    pub few_clock_values: u64,
     /// On a slice with no more registers than this, PDR is as likely to be first as induction is.
     pub few_registers: usize,
     /// With no more features than this, induction guesses at every pair of them.
@@ -93,8 +107,7 @@ pub struct Thresholds {
     pub features_per_check: usize,
     /// A claim is assumed in every check that reads one of its registers, unless more share it.
     pub claims_per_register: usize,
-    /// What a check of a guess may take before decision diagrams are tried, and afterwards.
-    pub first_conflicts: u64,
+    /// What a check of a guess may take.
     pub near_conflicts: u64,
     /// Each query of PDR leaves a spent switch behind, so its solvers are renewed after this many.
     pub queries_per_solver: usize,
@@ -103,13 +116,12 @@ pub struct Thresholds {
 impl Thresholds {
     pub const TUNED: Thresholds = Thresholds {
         goals_per_solver: 24,
-        few_amounts: 32,
-        wide_sum: Bounds::WIDE,
+        wide_number: Bounds::WIDE,
+        few_clock_values: 6,
         few_registers: 80,
         few_features: 24,
         features_per_check: 64,
         claims_per_register: 48,
-        first_conflicts: 400,
         near_conflicts: 3000,
         queries_per_solver: 1000,
     };
@@ -117,13 +129,12 @@ impl Thresholds {
     /// Treats every system as a large one, so that tests can hold the shortcuts to exhaustive search.
     pub const LOWEST: Thresholds = Thresholds {
         goals_per_solver: 2,
-        few_amounts: 0,
-        wide_sum: 0,
+        wide_number: 1,
+        few_clock_values: 0,
         few_registers: 0,
         few_features: 0,
         features_per_check: 2,
         claims_per_register: 1,
-        first_conflicts: 0,
         near_conflicts: 3,
         queries_per_solver: 10,
     };
@@ -135,6 +146,8 @@ pub struct Options {
     pub engine: Engine,
     pub threads: usize,
     pub seed: u64,
+    /// In bytes. `None` stands for a share of the machine's.
+    pub memory: Option<usize>,
     /// Accept only traces with the fewest steps.
     pub shortest: bool,
     pub without: Vec<Reduction>,
@@ -155,10 +168,17 @@ impl Options {
             engine: Engine::Auto,
             threads: 1,
             seed: 0,
+            memory: None,
             shortest: false,
             without: Vec::new(),
             thresholds: Thresholds::TUNED,
         }
+    }
+
+    /// What one search that stores its states may take. Two such can run side by side.
+    pub fn memory_per_engine(&self) -> usize {
+        let total = self.memory.unwrap_or_else(default_memory);
+        if self.engine == Engine::Auto { total / 2 } else { total }
     }
 
     pub fn uses(&self, reduction: Reduction) -> bool {

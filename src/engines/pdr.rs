@@ -38,7 +38,7 @@ impl Search for Pdr {
             facts.push(!circuit.bit(&task.transitions, state));
         }
         let mut frames = Frames::new(&circuit, &facts, task);
-        frames.run(task).ok_or_else(|| GaveUp("ran out of memory".into()))
+        frames.run(task).ok_or_else(|| GaveUp("a trace backwards grew too long".into()))
     }
 }
 
@@ -126,6 +126,7 @@ impl<'a> Frames<'a> {
             if task.is_done() {
                 return Some(());
             }
+            task.note_depth(self.excluded.len());
             self.excluded.push(Vec::new());
             self.add_switch();
             if let Some(level) = self.propagate()? {

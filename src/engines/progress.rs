@@ -2,9 +2,10 @@
 //!
 //! There is no deadlock if every state allows one of a few moves that no deadline can forbid: one
 //! unit of time or, without time, the smallest change of some input. There is no time-lock if one
-//! unit is allowed wherever any amount is. There is no lasso if every trigger is answered at once.
+//! unit is allowed wherever any amount is. There is no lasso if every trigger is answered at once,
+//! and no trap if one such move, or a number's jump to an end of its range, always meets the predicate.
 
-use super::local::Prover;
+use super::prover::{Prover, obligations};
 use super::schedule::credited;
 use super::{Board, Engine, Goal, Outcome, Proof};
 use crate::model::{Predicate, Rewrite, Term};
@@ -18,13 +19,14 @@ pub(super) fn prove_in_one_step(board: &Board) {
     let engine = credited(board, Engine::Induction);
     let mut moves = None;
     for goal in board.open_goals() {
-        if let Goal::Reach(_) | Goal::Trap(_) = board.question.goals[goal] {
+        if let Goal::Reach(_) | Goal::Temporal(_) = board.question.goals[goal] {
             continue;
         }
         let _stopwatch = board.stats.start(engine, &[goal], &board.control);
         let is_proved = match board.question.goals[goal] {
             Goal::Lasso { trigger, answer } => is_answered_at_once(board, trigger, answer),
-            goal => match moves.get_or_insert_with(|| Moves::new(board)) {
+            Goal::Trap(predicate) => is_one_move_away(board, predicate),
+            goal => match moves.get_or_insert_with(|| Moves::new(board, &[])) {
                 Some(moves) if goal == Goal::Deadlock => moves.is_one_allowed(board),
                 Some(moves) => moves.is_unit_allowed_if_any(board),
                 None => false,
@@ -47,10 +49,12 @@ fn is_answered_at_once(board: &Board, trigger: Predicate, answer: Predicate) -> 
         (Some(trigger), None) => trigger,
         (None, _) => terms.and_not(trigger.step, answer.step),
     };
-    let Some((prover, split)) = Prover::new(&mut transitions, &[waits], &board.control) else {
+    let Some((prover, split)) =
+        Prover::new(&mut transitions, &[waits], &board.options.thresholds, &board.control)
+    else {
         return false;
     };
-    let cases = super::local::obligations(&split, 1);
+    let cases = obligations(&split, 1);
     let is_possible = |case, term| can_hold(board, &prover, &transitions, case, term);
     if trigger.state.is_some() {
         return !is_possible(None, waits);
@@ -58,22 +62,47 @@ fn is_answered_at_once(board: &Board, trigger: Predicate, answer: Predicate) -> 
     !cases.iter().any(|(case, list)| list.iter().any(|(_, term)| is_possible(*case, *term)))
 }
 
+/// Whether, from any state, `predicate` holds or some input can meet it in one plain move.
+fn is_one_move_away(board: &Board, predicate: Predicate) -> bool {
+    let Some(mut moves) = Moves::new(board, &[predicate]) else { return false };
+    let mut options = Vec::from_iter(moves.transitions.targets[0].state);
+    for case in (0..moves.transitions.cases.len()).rev().take(MOST_INPUTS_TRIED) {
+        let own = moves.transitions.cases[case];
+        match (own.mover, own.value) {
+            (Mover::Time, _) => options.push(moves.allows(case, Term::ONE)),
+            (_, None) => options.push(moves.split.under(case, 0)),
+            (_, Some(value)) => {
+                let bounds = moves.transitions.terms.bounds(value);
+                for end in [bounds.low, bounds.high] {
+                    let end = moves.transitions.terms.constant(end);
+                    options.push(moves.allows(case, end));
+                }
+            }
+        }
+    }
+    moves.is_one_sure(board, options)
+}
+
 /// The assumptions, as they apply to each input.
 struct Moves {
     transitions: Transitions,
     prover: Prover,
-    /// Its first term is whether the assumptions allow the step.
+    /// Its first term is whether the assumptions allow the step, and it meets what is wanted.
     split: Split,
 }
 
 impl Moves {
-    fn new(board: &Board) -> Option<Moves> {
+    fn new(board: &Board, wanted: &[Predicate]) -> Option<Moves> {
         let whole = board.system();
-        let system = whole.sliced([], Slicing::Assumptions).with_time(whole);
-        let mut transitions = Transitions::new(&system, &[]);
+        let system =
+            whole.sliced(wanted.iter().map(|it| it.term), Slicing::Assumptions).with_time(whole);
+        let mut transitions = Transitions::new(&system, wanted);
         let limits = transitions.constraints.iter().filter(|limit| limit.owner.is_none());
-        let allowed = transitions.terms.and(limits.map(|limit| limit.term));
-        let (prover, split) = Prover::new(&mut transitions, &[allowed], &board.control)?;
+        let allowed = transitions.terms.and(
+            limits.map(|limit| limit.term).chain(transitions.targets.iter().map(|it| it.step)),
+        );
+        let (prover, split) =
+            Prover::new(&mut transitions, &[allowed], &board.options.thresholds, &board.control)?;
         Some(Moves { transitions, prover, split })
     }
 
@@ -88,6 +117,10 @@ impl Moves {
                 }
             }
         }
+        self.is_one_sure(board, options)
+    }
+
+    fn is_one_sure(&mut self, board: &Board, options: Vec<Term>) -> bool {
         let terms = &mut self.transitions.terms;
         let any = terms.or(options);
         let none = terms.not(any);
@@ -145,8 +178,9 @@ fn can_hold(
     if term == Term::FALSE {
         return false;
     }
-    let mut query = prover.query(transitions, case, &board.control);
-    let bit = query.bit(term);
-    query.solver.limit_conflicts(MOST_CONFLICTS);
-    query.can_meet_any([bit]) != Some(false)
+    prover.ask(transitions, case, &board.control, |query| {
+        let bit = query.bit(term);
+        query.formula.limit_conflicts(MOST_CONFLICTS);
+        query.can_meet_any([bit]) != Some(false)
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Engine, Proof};
 use crate::model::{Predicate, Term};
 use crate::sim::{Machine, Run};
-use crate::system::{Start, TableShape};
+use crate::system::{Liveness, Start, System, TableShape};
 
 /// A run that is to be found, or proved not to exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +14,8 @@ pub enum Goal {
     Reach(Predicate),
     /// An endless, fair one on which `trigger` holds, and `answer` holds neither then nor later.
     Lasso { trigger: Predicate, answer: Predicate },
+    /// An endless, fair one that meets the machine's temporal formula with this number.
+    Temporal(usize),
     /// One to a state from which no run meets the predicate.
     Trap(Predicate),
     /// One to a state that allows no step or, if there is time, from which time can never pass.
@@ -54,14 +56,35 @@ impl Goal {
         if let Goal::Reach(predicate) = self { Some(predicate) } else { None }
     }
 
-    /// The terms that it is about, given what a fair run must meet.
-    pub(super) fn roots(self, fairness: &[Predicate]) -> Vec<Term> {
-        match self {
-            Goal::Reach(predicate) | Goal::Trap(predicate) => vec![predicate.term],
-            Goal::Lasso { trigger, answer } => {
-                [trigger, answer].iter().chain(fairness).map(|it| it.term).collect()
-            }
+    /// Whether its run ends in a loop.
+    pub fn is_endless(self) -> bool {
+        matches!(self, Goal::Lasso { .. } | Goal::Temporal(_))
+    }
+
+    /// The terms that it is about.
+    pub(super) fn roots(self, machine: &Machine) -> Vec<Term> {
+        let mut predicates = match self {
+            Goal::Reach(predicate) | Goal::Trap(predicate) => vec![predicate],
+            Goal::Lasso { trigger, answer } => vec![trigger, answer],
+            Goal::Temporal(formula) => machine.temporals[formula].atoms().collect(),
             Goal::Deadlock | Goal::TimeLock => Vec::new(),
+        };
+        if self.is_endless() {
+            predicates.extend(machine.fairness());
+        }
+        predicates.into_iter().map(|predicate| predicate.term).collect()
+    }
+
+    /// A slice that holds its roots, with the monitor for it, if its run ends in a loop.
+    pub(super) fn liveness(self, machine: &Machine, slice: &System) -> Option<Liveness> {
+        match self {
+            Goal::Lasso { trigger, answer } => {
+                Some(Liveness::of_response(slice.clone(), trigger, answer))
+            }
+            Goal::Temporal(formula) => {
+                Some(Liveness::of_formula(slice.clone(), &machine.temporals[formula]))
+            }
+            _ => None,
         }
     }
 }

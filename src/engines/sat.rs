@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, lbool};
+use batsat::{Callbacks, ClauseKind, SolverInterface, SolverOpts, TheoryArg, lbool};
 
 use crate::circuit::{Aig, Bit, Node};
 use crate::work::Control;
@@ -24,6 +24,59 @@ pub struct Solver {
     /// Whether the search may guess the value of a gate. The inputs alone decide all the gates,
     /// which makes easy questions much quicker, and hard ones slower.
     pub guesses_gates: bool,
+    /// How many of the literals that are set have been passed on to the theory.
+    passed_on: usize,
+}
+
+/// Gives some variables a meaning, which rules out some of their combinations.
+pub trait Theory {
+    /// Takes note that these are set. Fails with some of those set so far that cannot all hold.
+    fn assume(&mut self, literals: &[Literal]) -> Result<(), Vec<Literal>>;
+    fn mark(&self) -> usize;
+    /// Forgets what has been assumed since the mark.
+    fn undo_to(&mut self, mark: usize);
+}
+
+/// Keeps a theory in step with the solver's decisions.
+struct Follower<'a, T> {
+    theory: &'a mut T,
+    passed_on: &'a mut usize,
+    /// For each decision: the theory's mark, and how many literals it had been given.
+    levels: Vec<(usize, usize)>,
+}
+
+impl<T: Theory> batsat::Theory for Follower<'_, T> {
+    fn partial_check(&mut self, solver: &mut TheoryArg) {
+        let fresh = &solver.model()[*self.passed_on..];
+        *self.passed_on += fresh.len();
+        if let Err(literals) = self.theory.assume(fresh) {
+            let clause: Vec<_> = literals.into_iter().map(|literal| !literal).collect();
+            solver.raise_conflict(&clause, false);
+        }
+    }
+
+    fn final_check(&mut self, solver: &mut TheoryArg) {
+        self.partial_check(solver);
+    }
+
+    fn create_level(&mut self) {
+        self.levels.push((self.theory.mark(), *self.passed_on));
+    }
+
+    fn pop_levels(&mut self, count: usize) {
+        if let Some((mark, passed_on)) = self.levels.drain(self.levels.len() - count..).next() {
+            self.theory.undo_to(mark);
+            *self.passed_on = passed_on;
+        }
+    }
+
+    fn n_levels(&self) -> usize {
+        self.levels.len()
+    }
+
+    fn explain_propagation(&mut self, _: Literal) -> &[Literal] {
+        unreachable!("a theory only objects, and sets no literal")
+    }
 }
 
 struct Budget {
@@ -35,8 +88,8 @@ struct Budget {
 
 impl Callbacks for Budget {
     fn on_new_clause(&mut self, _: &[Literal], kind: ClauseKind) {
-        self.conflicts_left =
-            self.conflicts_left.saturating_sub(matches!(kind, ClauseKind::Learnt).into());
+        let is_conflict = matches!(kind, ClauseKind::Learnt | ClauseKind::Theory);
+        self.conflicts_left = self.conflicts_left.saturating_sub(is_conflict.into());
     }
 
     fn stop(&self) -> bool {
@@ -63,6 +116,7 @@ impl Solver {
             literals: Vec::new(),
             clause: Vec::new(),
             guesses_gates: true,
+            passed_on: 0,
         };
         let never = solver.fresh();
         solver.literals.push(never);
@@ -118,8 +172,22 @@ impl Solver {
 
     /// `None` if it gave up.
     pub fn solve(&mut self, assumptions: &[Literal]) -> Option<bool> {
-        let result = self.inner.solve_limited(assumptions);
-        if result == lbool::UNDEF { None } else { Some(result == lbool::TRUE) }
+        answer(self.inner.solve_limited(assumptions))
+    }
+
+    /// As [`Solver::solve`], but a solution must also suit the theory, which is always the same one.
+    pub fn solve_modulo(
+        &mut self,
+        theory: &mut impl Theory,
+        assumptions: &[Literal],
+    ) -> Option<bool> {
+        let mut follower = Follower { theory, passed_on: &mut self.passed_on, levels: Vec::new() };
+        answer(self.inner.solve_limited_th(&mut follower, assumptions))
+    }
+
+    /// The number of a literal's variable.
+    pub fn variable(literal: Literal) -> usize {
+        literal.var().idx() as usize
     }
 
     /// Solves with one more clause, which holds for this call only.
@@ -175,6 +243,10 @@ impl Solver {
         }
         output
     }
+}
+
+fn answer(result: lbool) -> Option<bool> {
+    if result == lbool::UNDEF { None } else { Some(result == lbool::TRUE) }
 }
 
 /// Choices and exclusive ors take three gates in the graph, but one variable here.

@@ -4,33 +4,41 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::grouping::{Joining, groups};
+use super::opening::{needs_arithmetic, try_cheap_methods};
 use super::starts::Starts;
 use super::task::{GaveUp, Level, Search, Task};
+use super::whole_runs::{self, WholeRuns};
 use super::{Board, Engine, Goal, Invariant, Outcome, Proof};
-use super::{bdd, bmc, explicit, induction, pdr, progress, random};
+use super::{backward, bdd, bmc, explicit, induction, pdr, progress, random};
 use crate::circuit::Circuit;
 use crate::model::{Term, Terms};
 use crate::sim::Run;
 use crate::system::Path;
-use crate::work::{Control, Cores, both, parallel_map, spawn};
+use crate::work::{Control, Cores, spawn};
 
 /// An engine's first allowance for a group of goals, when others wait. It doubles each round.
-const FIRST_ALLOWANCE: Duration = Duration::from_millis(150);
+const FIRST_ALLOWANCE: Duration = Duration::from_millis(100);
+/// The same for a goal on whole runs, of which an engine can keep nothing for its next attempt.
+const FIRST_ALLOWANCE_FOR_WHOLE_RUNS: Duration = Duration::from_millis(600);
 const MOST_DOUBLINGS: u32 = 20;
 
-/// How long induction has a small slice to itself, where there is only one core.
-const HEAD_START: Duration = Duration::from_millis(15);
+/// How long an engine keeps a core for a goal on whole runs, which few engines take.
+const TURN_FOR_WHOLE_RUNS: Duration = Duration::from_millis(30);
 
 /// An engine's place in the schedule.
 struct Slot {
     engine: Engine,
     search: &'static dyn Search,
+    whole_runs: Option<&'static dyn WholeRuns>,
     /// How long it keeps a core before the next engine gets it.
     turn: Duration,
+    /// The same where timers or wide numbers are combined.
+    arithmetic_turn: Duration,
     /// How long it holds back. Most questions end within milliseconds, and those are not to pay
     /// for a BDD manager.
     delay: Duration,
     first_level: Level,
+    joining: Joining,
     /// Whether one hard goal holds up the others in its task, so that every other round it gets
     /// them one by one.
     separates_goals: bool,
@@ -43,19 +51,38 @@ const fn slot(engine: Engine, search: &'static dyn Search) -> Slot {
     Slot {
         engine,
         search,
+        whole_runs: None,
         turn: Duration::from_millis(16),
+        arithmetic_turn: Duration::from_millis(4),
         delay: Duration::ZERO,
         first_level: Level::Relaxed,
+        joining: Joining::IfAlike,
         separates_goals: false,
         finds_shortest: false,
         takes_lassos: false,
     }
 }
 
-const SCHEDULE: [Slot; 6] = [
+const SCHEDULE: [Slot; 7] = [
+    Slot {
+        joining: Joining::IfCheaper,
+        turn: Duration::from_millis(8),
+        arithmetic_turn: Duration::from_millis(100),
+        ..slot(Engine::Backward, &backward::Backward)
+    },
     Slot { separates_goals: true, takes_lassos: true, ..slot(Engine::Pdr, &pdr::Pdr) },
-    Slot { turn: Duration::from_millis(8), ..slot(Engine::Random, &random::Random) },
-    Slot { first_level: Level::Sliced, ..slot(Engine::Induction, &induction::Induction) },
+    Slot {
+        turn: Duration::from_millis(8),
+        arithmetic_turn: Duration::from_millis(16),
+        takes_lassos: true,
+        ..slot(Engine::Random, &random::Random)
+    },
+    Slot {
+        first_level: Level::Sliced,
+        joining: Joining::IfCheaper,
+        arithmetic_turn: Duration::from_millis(16),
+        ..slot(Engine::Induction, &induction::Induction)
+    },
     Slot {
         turn: Duration::from_millis(6),
         delay: Duration::from_millis(5),
@@ -66,14 +93,15 @@ const SCHEDULE: [Slot; 6] = [
         turn: Duration::from_millis(6),
         delay: Duration::from_millis(30),
         finds_shortest: true,
-        takes_lassos: true,
-        ..slot(Engine::Bdd, &bdd::Reachability)
+        whole_runs: Some(&bdd::Diagrammatic),
+        ..slot(Engine::Bdd, &bdd::Diagrammatic)
     },
     Slot {
         turn: Duration::from_millis(4),
         delay: Duration::from_millis(30),
         first_level: Level::Sliced,
         finds_shortest: true,
+        whole_runs: Some(&explicit::Explicit),
         ..slot(Engine::Explicit, &explicit::Explicit)
     },
 ];
@@ -82,7 +110,7 @@ pub(super) fn run(board: &Arc<Board>) {
     settle_at_start(board);
     progress::prove_in_one_step(board);
     match SCHEDULE.iter().find(|slot| slot.engine == board.options.engine) {
-        Some(slot) => drive(board, slot, &board.control, board.options.threads),
+        Some(slot) => drive(board, slot, &board.control, slot.turn, board.options.threads),
         None => {
             if !board.options.shortest {
                 try_cheap_methods(board);
@@ -152,118 +180,26 @@ fn search_starts(task: &mut Task) {
     }
 }
 
-fn open_among(board: &Board, goals: &[usize]) -> Vec<usize> {
-    goals.iter().copied().filter(|goal| board.is_open(*goal)).collect()
-}
-
-fn try_cheap_methods(board: &Board) {
-    let mut goals = board.open_goals();
-    goals.retain(|goal| board.question.goals[*goal].predicate().is_some());
-    if goals.is_empty() {
-        return;
-    }
-    let parts = groups(board, Level::Sliced, &goals, Joining::IfCheaper);
-    // With plenty of parts, each thread takes whole ones.
-    let threads = if parts.len() >= 2 * board.options.threads { 1 } else { board.options.threads };
-    let others_wait = parts.len() > 2;
-    parallel_map(board.options.threads, &parts, |goals| {
-        Part { board, goals, threads }.try_cheap_methods(others_wait)
-    });
-}
-
-/// Some goals that share a slice, and the threads that they may use.
-struct Part<'a> {
-    board: &'a Board,
-    goals: &'a [usize],
-    threads: usize,
-}
-
-impl<'a> Part<'a> {
-    /// A short simulation beside plain induction, and then induction with what the simulation suggests.
-    fn try_cheap_methods(&self, others_wait: bool) {
-        let board = self.board;
-        let threads = self.threads;
-        let simulate = || {
-            let mut walks = self.task(Engine::Random, Level::Relaxed, &board.control, 1)?;
-            Some(random::sample(&mut walks, true, 1))
-        };
-        let prove_alone = || {
-            if let Some(mut task) =
-                self.task(Engine::Induction, Level::Sliced, &board.control, threads)
-            {
-                induction::prove_goals_alone(&mut task);
-            }
-        };
-        let (Some(samples), ()) = both(threads, simulate, prove_alone) else { return };
-        let Some(mut task) = self.task(Engine::Induction, Level::Sliced, &board.control, threads)
-        else {
-            return;
-        };
-        task.assume_lemmas();
-        let is_small = task.transitions.registers.len() <= board.options.thresholds.few_registers;
-        task.control = board.control.within(induction::allowance(&task));
-        if is_small && threads > 1 {
-            return self.race_with_pdr(task, &samples);
-        }
-        if is_small && !others_wait {
-            task.control = task.control.within(HEAD_START);
-        }
-        induction::prove_with_guesses(&mut task, &samples, induction::Reach::Nearest);
-    }
-
-    /// Gives PDR a core of its own. Walks get induction's core when it has finished.
-    fn race_with_pdr(&self, mut task: Task, samples: &random::Samples) {
-        let control = task.control.clone();
-        task.threads = 1;
-        let search = |engine, search: &dyn Search| {
-            if let Some(mut task) = self.task(engine, Level::Relaxed, &control, 1) {
-                // Giving up here is nothing to report, since every engine is still to have its turn.
-                let _ = search.search(&mut task);
-            }
-        };
-        let guess_and_walk = || {
-            induction::prove_with_guesses(&mut task, samples, induction::Reach::Nearest);
-            drop(task);
-            search(Engine::Random, &random::Random);
-        };
-        both(self.threads, guess_and_walk, || search(Engine::Pdr, &pdr::Pdr));
-    }
-
-    /// `None` if there is nothing left to do.
-    fn task(
-        &self,
-        engine: Engine,
-        level: Level,
-        control: &Control,
-        threads: usize,
-    ) -> Option<Task<'a>> {
-        let open = open_among(self.board, self.goals);
-        if open.is_empty() || control.is_over() {
-            return None;
-        }
-        let mut task = Task::new(self.board, engine, level, open, control.clone());
-        task.threads = threads;
-        Some(task)
-    }
-}
-
 fn run_side_by_side(board: &Arc<Board>) {
     let open = board.open_goals();
     if open.is_empty() || board.control.is_over() {
         return;
     }
-    let needs_diagrams = open.iter().any(|goal| board.question.goals[*goal].predicate().is_none());
+    let has_whole_runs = open.iter().any(|goal| board.question.goals[*goal].predicate().is_none());
+    let is_arithmetic = needs_arithmetic(board, &Level::Sliced.slice(board, &open));
     let cores = Cores::new(board.options.threads);
     let mut workers = Vec::new();
     for slot in SCHEDULE.iter().filter(|slot| slot.finds_shortest || !board.options.shortest) {
         let board = board.clone();
         let cores = cores.clone();
         workers.push(spawn(move || {
-            if slot.engine != Engine::Bdd || !needs_diagrams {
+            let takes_whole_runs = has_whole_runs && slot.whole_runs.is_some();
+            if !takes_whole_runs {
                 std::thread::sleep(slot.delay);
             }
-            let control = board.control.taking_turns(&cores, slot.turn);
-            board.catch_panic(|| drive(&board, slot, &control, 1));
+            let turn = if is_arithmetic { slot.arithmetic_turn } else { slot.turn };
+            let control = board.control.taking_turns(&cores, turn);
+            board.catch_panic(|| drive(&board, slot, &control, turn, 1));
         }));
     }
     for worker in workers {
@@ -274,17 +210,16 @@ fn run_side_by_side(board: &Arc<Board>) {
 /// The level at which an engine starts on a goal, or `None` if it does not take it.
 fn first_level(board: &Board, slot: &Slot, goal: usize) -> Option<Level> {
     let is_alone = board.options.engine == slot.engine;
+    let on_steps = if board.relaxed().is_none() { Level::Sliced } else { slot.first_level };
     match board.question.goals[goal] {
-        Goal::Reach(_) if board.relaxed().is_none() => Some(Level::Sliced),
-        Goal::Reach(_) => Some(slot.first_level),
-        Goal::Deadlock | Goal::TimeLock if slot.engine == Engine::Bdd => Some(Level::Relaxed),
-        _ if slot.engine == Engine::Bdd => Some(Level::Sliced),
-        Goal::Lasso { .. } if is_alone || slot.takes_lassos => Some(Level::Sliced),
+        Goal::Reach(_) => Some(on_steps),
+        _ if slot.whole_runs.is_some() => Some(Level::Relaxed),
+        goal if goal.is_endless() && (is_alone || slot.takes_lassos) => Some(on_steps),
         _ if is_alone => {
             board.note_giving_up(
                 goal,
                 slot.engine,
-                "only `bdd` can show that there is no way back",
+                "only `bdd` and `explicit` can show that there is no way back",
             );
             None
         }
@@ -294,7 +229,7 @@ fn first_level(board: &Board, slot: &Slot, goal: usize) -> Option<Level> {
 
 /// Takes one engine over all open goals, group by group, until it has no more to try. Each group
 /// gets the same allowance in a round, so a hard one cannot starve the others.
-fn drive(board: &Board, slot: &Slot, control: &Control, threads: usize) {
+fn drive(board: &Board, slot: &Slot, control: &Control, turn: Duration, threads: usize) {
     let mut levels = vec![None; board.question.goals.len()];
     for goal in board.open_goals() {
         levels[goal] = first_level(board, slot, goal);
@@ -305,25 +240,38 @@ fn drive(board: &Board, slot: &Slot, control: &Control, threads: usize) {
         for level in [Level::Relaxed, Level::Sliced, Level::Exact] {
             let mut goals = board.open_goals();
             goals.retain(|goal| levels[*goal] == Some(level));
-            let joining = if is_apart { Joining::Never } else { Joining::IfAlike };
+            let joining = if is_apart { Joining::Never } else { slot.joining };
             waiting.extend(
                 groups(board, level, &goals, joining).into_iter().rev().map(|it| (level, it)),
             );
         }
-        let allowance = match &waiting[..] {
+        // Other engines can do little for these.
+        waiting.sort_by_key(|(_, goals)| {
+            slot.whole_runs.is_some() && board.question.goals[goals[0]].predicate().is_some()
+        });
+        let others_wait = match &waiting[..] {
             [] => return,
-            [(_, goals)] if goals.len() == 1 || !slot.separates_goals => Duration::MAX,
-            _ => FIRST_ALLOWANCE.saturating_mul(1 << MOST_DOUBLINGS.min(round)),
+            [(_, goals)] => goals.len() > 1 && slot.separates_goals,
+            _ => true,
         };
         for (level, goals) in waiting {
             if control.is_over() {
                 return;
             }
-            let goals = open_among(board, &goals);
+            let goals = board.open_among(&goals);
             if goals.is_empty() {
                 continue;
             }
-            let limited = control.within(allowance);
+            let is_whole =
+                slot.whole_runs.is_some() && board.question.goals[goals[0]].predicate().is_none();
+            let first = if is_whole { FIRST_ALLOWANCE_FOR_WHOLE_RUNS } else { FIRST_ALLOWANCE };
+            let allowance = if others_wait {
+                first.saturating_mul(1 << MOST_DOUBLINGS.min(round))
+            } else {
+                Duration::MAX
+            };
+            control.set_turn(if is_whole { TURN_FOR_WHOLE_RUNS } else { turn });
+            let limited = control.within_work(allowance);
             let attempt = attempt(board, slot, level, &goals, &limited, threads);
             control.adjust_turns(attempt.has_settled);
             for (&goal, &is_spurious) in goals.iter().zip(&attempt.is_spurious) {
@@ -359,9 +307,16 @@ fn attempt(
     threads: usize,
 ) -> Attempt {
     let first = board.question.goals[goals[0]];
-    if slot.engine == Engine::Bdd && first.predicate().is_none() {
+    if let (Some(search), None) = (slot.whole_runs, first.predicate()) {
         let _stopwatch = board.stats.start(slot.engine, goals, control);
-        let (result, has_settled) = match bdd::decide_whole_runs(board, first, level, control) {
+        let attempt = whole_runs::Attempt {
+            board,
+            engine: slot.engine,
+            search,
+            goal: first,
+            control: &board.while_open(goals[0], control),
+        };
+        let (result, has_settled) = match attempt.decide(level) {
             Ok(outcome) => (Ok(()), outcome.is_some_and(|outcome| board.settle(goals[0], outcome))),
             Err(gave_up) => (Err(gave_up), false),
         };

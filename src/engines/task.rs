@@ -4,10 +4,10 @@
 use std::sync::Arc;
 
 use super::local::Example;
-use super::replay::{self, Replayer};
+use super::replay::{self, Lasso, LassoReplayer, Replayer};
 use super::stats::Stopwatch;
 use super::{Board, Engine, Goal, Invariant, Options, Outcome, Proof, Reduction};
-use crate::model::{Predicate, Term};
+use crate::model::{Caps, Predicate, Term, VariableId};
 use crate::sim::Run;
 use crate::system::{Frame, LassoMonitor, Path, Plan, Slicing, System, Transitions};
 use crate::work::{Control, lock};
@@ -21,6 +21,13 @@ pub(super) trait Search: Sync {
 /// Why an engine can do no more, in words for the user.
 pub(super) struct GaveUp(pub String);
 
+impl GaveUp {
+    pub fn out_of_memory(options: &Options) -> GaveUp {
+        let megabytes = options.memory_per_engine() >> 20;
+        GaveUp(format!("needs more than {megabytes} MB of memory, which `--memory` can raise"))
+    }
+}
+
 /// How faithful a system is. A trace that does not replay sends its goal to the next level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
@@ -33,7 +40,7 @@ pub(super) enum Level {
 pub(super) struct Task<'a> {
     board: &'a Board,
     engine: Engine,
-    level: Level,
+    pub level: Level,
     pub control: Control,
     pub threads: usize,
     pub system: System,
@@ -48,6 +55,7 @@ pub(super) struct Task<'a> {
     monitor: Option<LassoMonitor>,
     /// The invariants that the facts of `transitions` come from.
     lemmas: Vec<Arc<Invariant>>,
+    lemmas_seen: usize,
     replayer: Option<Replayer>,
     relaxed_replayer: Option<Replayer>,
     _stopwatch: Stopwatch,
@@ -71,14 +79,15 @@ impl Level {
             Level::Exact => Slicing::Exact,
             _ => Slicing::Loose,
         };
-        let roots =
-            goals.iter().flat_map(|goal| board.question.goals[*goal].roots(&whole.fairness));
+        let roots = goals
+            .iter()
+            .flat_map(|goal| board.question.goals[*goal].roots(&board.question.machine));
         whole.sliced(roots, slicing)
     }
 }
 
 impl<'a> Task<'a> {
-    /// `goals` are all of the kind `Reach`, or else are one `Lasso`.
+    /// `goals` are all of the kind `Reach`, or else are one whose run ends in a loop.
     pub fn new(
         board: &'a Board,
         engine: Engine,
@@ -92,9 +101,12 @@ impl<'a> Task<'a> {
         let asked = goals.iter().map(|goal| board.question.goals[*goal]);
         let mut predicates: Vec<_> = asked.filter_map(Goal::predicate).collect();
         let mut monitor = None;
-        if let Goal::Lasso { trigger, answer } = board.question.goals[goals[0]] {
-            let (monitored, own) =
-                system.with_time(board.system()).with_lasso_monitor(trigger, answer);
+        let first = board.question.goals[goals[0]];
+        if first.is_endless() {
+            system = system.with_time(board.system());
+        }
+        if let Some(liveness) = first.liveness(&board.question.machine, &system) {
+            let (monitored, own) = liveness.with_lasso_monitor();
             system = monitored;
             predicates.push(own.closes);
             monitor = Some(own);
@@ -113,6 +125,7 @@ impl<'a> Task<'a> {
             has_settled: false,
             monitor,
             lemmas: Vec::new(),
+            lemmas_seen: 0,
             replayer: None,
             relaxed_replayer: None,
             _stopwatch: stopwatch,
@@ -122,6 +135,18 @@ impl<'a> Task<'a> {
     /// The same goals for another engine, at another level.
     pub fn sibling(&self, engine: Engine, level: Level) -> Task<'a> {
         Task::new(self.board, engine, level, self.goals.clone(), self.control.clone())
+    }
+
+    /// Lets the clocks count further. The same goals can be reached, by the same paths. A monitor
+    /// compares states, so with one the caps stay, and this says so.
+    pub fn raise_caps(&mut self, caps: Caps) -> bool {
+        if self.monitor.is_some() {
+            return false;
+        }
+        self.system.caps = Arc::new(caps);
+        self.lemmas_seen = 0;
+        self.transitions = Transitions::new(&self.system, &self.predicates);
+        true
     }
 
     pub fn options(&self) -> &'a Options {
@@ -142,7 +167,13 @@ impl<'a> Task<'a> {
 
     /// Adds what any engine has proved so far to the facts.
     pub fn assume_lemmas(&mut self) {
-        self.lemmas.extend(lock(&self.board.lemmas).assume_in(&mut self.transitions));
+        let system = &self.system;
+        // What is true of a clock that stops at one cap need not be true at another.
+        let has_own_caps = !Arc::ptr_eq(&system.caps, &self.board.system().caps);
+        let is_shared = |id: VariableId| !has_own_caps || system[id].clock().is_none();
+        let lemmas = lock(&self.board.lemmas);
+        self.lemmas.extend(lemmas.assume_in(&mut self.transitions, self.lemmas_seen, is_shared));
+        self.lemmas_seen = lemmas.count();
     }
 
     /// Settles `goals`, given terms on the registers that rule them out and are inductive over
@@ -179,14 +210,15 @@ impl<'a> Task<'a> {
     /// Offers a path that ends by meeting `goal`. It counts only if it replays.
     pub fn reach(&mut self, goal: usize, path: &Path) {
         let mut plan = self.transitions.lift(path, &self.system.start.open);
-        let run = match (self.monitor, self.board.question.goals[self.goals[goal]]) {
-            (Some(monitor), Goal::Lasso { trigger, answer }) => {
+        let question = &self.board.question;
+        let run = match &self.monitor {
+            Some(monitor) => {
                 let loop_start =
                     monitor.lift(&mut plan).expect("a lasso is saved before it closes");
-                let lasso = replay::Lasso { plan, loop_start, trigger, answer };
-                lasso.replay(&self.board.question, &self.system, &self.control)
+                LassoReplayer::new(question, question.goals[self.goals[goal]], &self.system)
+                    .replay(&Lasso { plan, loop_start }, &self.board.control)
             }
-            _ => self.replay(plan, self.predicates[goal]),
+            None => self.replay(plan, self.predicates[goal]),
         };
         match run {
             Some(run) if !self.options().shortest || run.moves.len() <= path.frames.len() => {
@@ -194,6 +226,15 @@ impl<'a> Task<'a> {
                 self.has_settled |= self.board.settle(self.goals[goal], outcome);
             }
             _ => self.is_spurious[goal] = !self.control.is_over(),
+        }
+    }
+
+    /// Notes that no run of up to this many steps meets an open goal, to be said if it stays open.
+    pub fn note_depth(&self, steps: usize) {
+        if self.monitor.is_none() {
+            for goal in self.open_goals() {
+                self.board.note_depth(self.goals[goal], steps);
+            }
         }
     }
 
@@ -220,7 +261,8 @@ impl<'a> Task<'a> {
 
     fn replay(&mut self, mut plan: Plan, predicate: Predicate) -> Option<Run> {
         let question = &self.board.question;
-        let control = &self.control;
+        // A trace is worth finishing, even if the engine's allowance has run out.
+        let control = &self.board.control;
         let outside = replay::outside_inputs(&question.machine, &self.system);
         if self.level == Level::Relaxed
             && let Some(machine) = self.board.relaxed_machine()

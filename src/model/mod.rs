@@ -13,6 +13,7 @@ mod scope;
 mod shared;
 mod statement;
 mod table;
+mod temporal;
 mod terms;
 pub mod tree;
 mod types;
@@ -26,7 +27,7 @@ pub use completion::{Completion, without_types};
 pub use dependencies::{Direction, Read};
 pub use family::{Family, Index, without_indices};
 pub use finding::{Finding, Fix, Kind, Problem, Severity, merge_members};
-pub use lower::recoded;
+pub use lower::{Quantity, recoded};
 pub use program::{
     Alternative, Assignment, Caps, ClockUpdate, Definition, Influence, Program, Requirement,
     TimeSource, Triggers, Update,
@@ -35,10 +36,11 @@ pub use scope::{Scope, Symbol};
 pub use shared::Shared;
 pub use statement::{Conclusion, Statement};
 pub use table::{Outcome, Rule, Table};
-pub use terms::{Bounds, Domain, Evaluator, Op, Operands, Rewrite, Sort, Term, Terms};
+pub use temporal::{Temporal, TemporalPart};
+pub use terms::{Bounds, Domain, Evaluator, Linear, Op, Operands, Rewrite, Sort, Term, Terms};
 pub use types::{Enumeration, Type, read_decimal, spell_decimal};
 
-use crate::spec::{Body, Entry, EntryId, Field, Place, Spec, VariableKind};
+use crate::spec::{Body, Entry, EntryId, Field, Place, Spec, StatementKind, VariableKind};
 use lower::Lowering;
 use tree::Tree;
 use typing::{Checker, Context};
@@ -51,6 +53,8 @@ pub struct Model {
     pub spec: Spec,
     pub scope: Arc<Scope>,
     pub terms: Terms,
+    /// The temporal formulas that a question asks about.
+    pub temporals: Vec<Arc<Temporal>>,
     /// Mode classes, then variables, with a family as its members; then clocks and latches.
     pub variables: Shared<Variable>,
     /// Those that are enabled and free of errors; so with the assertions.
@@ -411,6 +415,21 @@ impl Model {
     /// A step's term that holds when the step meets `predicate`, or ends in a state that does.
     pub fn on_step(&mut self, predicate: Predicate) -> Term {
         if predicate.two_state { predicate.term } else { self.primed(predicate.term) }
+    }
+
+    /// What an endless run must meet again and again in order to be fair.
+    pub fn fairness(&self) -> impl Iterator<Item = Predicate> {
+        let conditions = self.assumptions.iter().filter(|it| it.kind == StatementKind::Fairness);
+        conditions.map(|assumption| assumption.predicate)
+    }
+
+    /// Makes every endless run fair.
+    pub fn drop_fairness(&mut self) {
+        for position in 0..self.assumptions.len() {
+            if self.assumptions[position].kind == StatementKind::Fairness {
+                self.assumptions[position].predicate = Predicate::state(Term::TRUE);
+            }
+        }
     }
 
     /// All that can affect `roots`, in any number of steps.

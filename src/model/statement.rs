@@ -1,7 +1,9 @@
 //! Assumptions and assertions, lowered.
 
+use std::sync::Arc;
+
 use super::tree::Tree;
-use super::{Predicate, Term};
+use super::{Predicate, Temporal, Term};
 use crate::spec::{EntryId, Span, StatementKind};
 
 /// An assumption or an assertion that is enabled and free of errors.
@@ -21,6 +23,8 @@ pub struct Statement {
     pub while_waiting: Option<Term>,
     /// The `p` of `p LEADS TO q`, if there is no limit on the wait.
     pub trigger: Option<Predicate>,
+    /// For a temporal formula, what a run must meet in order to break it.
+    pub negation: Option<Arc<Temporal>>,
     /// For an invariant assertion, its parts that have different premises.
     pub conclusions: Vec<Conclusion>,
 }
@@ -41,6 +45,11 @@ impl Statement {
             || self.kind == StatementKind::Response && self.trigger.is_none()
     }
 
+    /// Whether it speaks of endless, fair runs.
+    pub fn is_liveness(&self) -> bool {
+        self.trigger.is_some() || self.negation.is_some()
+    }
+
     /// What must always hold, if it is an invariant.
     pub fn claims(&self) -> impl Iterator<Item = Predicate> + use<> {
         [self.predicate].into_iter().chain(self.while_waiting.map(Predicate::step))
@@ -49,6 +58,7 @@ impl Statement {
     /// Every predicate that its verdict rests on.
     pub fn predicates(&self) -> impl Iterator<Item = Predicate> {
         let premises = self.conclusions.iter().map(|conclusion| conclusion.premises);
-        self.claims().chain(self.trigger).chain(premises)
+        let atoms = self.negation.iter().flat_map(|formula| formula.atoms());
+        self.claims().chain(self.trigger).chain(premises).chain(atoms)
     }
 }

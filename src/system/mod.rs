@@ -4,14 +4,19 @@
 //! another, and says how a trace and an invariant of the result carry back. [`Transitions`] is a
 //! system as next-state functions. Nothing here knows about names, bits or solvers.
 
+mod abstraction;
 mod lasso;
+mod liveness;
+mod monitor;
 mod relax;
 mod slice;
 mod transitions;
 
 use std::sync::{Arc, OnceLock};
 
+pub use abstraction::Abstraction;
 pub use lasso::LassoMonitor;
+pub use liveness::Liveness;
 pub use relax::Relaxation;
 pub use slice::Slicing;
 pub use transitions::{Frame, Guarded, Mover, Path, Split, Target, Transitions};
@@ -20,7 +25,6 @@ use crate::model::{
     Bounds, Caps, Definition, Predicate, Program, Requirement, Term, Terms, VariableId,
 };
 use crate::sim::{Input, Machine};
-use crate::spec::StatementKind;
 
 /// Variables, what a step does to them, and where they start. A clone shares the large parts.
 #[derive(Clone, Debug)]
@@ -38,6 +42,7 @@ pub struct System {
     /// All the systems for one question share these, so that an invariant of one fits another.
     pub caps: Arc<Caps>,
     shapes: Arc<[TableShape]>,
+    pub abstraction: Arc<Abstraction>,
     pub has_time: bool,
     /// Whether an input that has been sliced away can move, which is a step too.
     pub has_outside: bool,
@@ -95,16 +100,16 @@ impl Start {
 impl System {
     /// The whole of a machine, with nothing reduced.
     pub fn new(machine: &Machine) -> System {
-        let fairness = machine.assumptions.iter().filter(|it| it.kind == StatementKind::Fairness);
         System {
             terms: Arc::new(machine.terms.clone()),
             program: machine.program.clone(),
             variables: machine.ids().collect(),
             requirements: (0..machine.program.requirements.len()).collect(),
-            fairness: fairness.map(|assumption| assumption.predicate).collect(),
+            fairness: machine.fairness().collect(),
             start: Arc::new(Start::of(machine)),
             caps: Arc::new(machine.caps()),
             shapes: Arc::default(),
+            abstraction: Arc::default(),
             has_time: machine.is_timed(),
             has_outside: false,
             cone: Vec::new(),

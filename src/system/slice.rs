@@ -74,6 +74,7 @@ impl System {
             start: self.start.clone(),
             caps: self.caps.clone(),
             shapes: self.shapes.clone(),
+            abstraction: self.abstraction.clone(),
             has_time,
             has_outside: self.has_outside
                 || inputs < self.index().inputs

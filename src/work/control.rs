@@ -13,12 +13,14 @@ pub struct Control {
     stopped: Vec<Arc<AtomicBool>>,
     deadline: Option<Instant>,
     turn: Option<Arc<Turn>>,
+    /// A further deadline, as a time that leaves out all the waiting for turns.
+    working_deadline: Option<Instant>,
 }
 
 impl Control {
     pub fn new(timeout: Option<Duration>) -> Control {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Control { stopped: vec![Arc::default()], deadline, turn: None }
+        Control { stopped: vec![Arc::default()], deadline, turn: None, working_deadline: None }
     }
 
     pub fn stop(&self) {
@@ -38,6 +40,15 @@ impl Control {
         Control { deadline: self.deadline.into_iter().chain(own).min(), ..self.clone() }
     }
 
+    /// Ends when this does, or after it has had a core for `time`.
+    pub fn within_work(&self, time: Duration) -> Control {
+        Control { working_deadline: self.working_time().checked_add(time), ..self.clone() }
+    }
+
+    fn working_time(&self) -> Instant {
+        Instant::now() - self.turn.as_ref().map_or(Duration::ZERO, |turn| turn.waiting.so_far())
+    }
+
     pub fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
@@ -55,6 +66,7 @@ impl Control {
             turn.pass_if_spent();
         }
         self.time_left() == Some(Duration::ZERO)
+            || self.working_deadline.is_some_and(|deadline| self.working_time() >= deadline)
     }
 
     /// Why it is over, if it is.
@@ -71,6 +83,13 @@ impl Control {
     /// Waits for a core, and gives a control that hands it on after each `slice` of time.
     pub fn taking_turns(&self, cores: &Arc<Cores>, slice: Duration) -> Control {
         Control { turn: Some(Arc::new(Turn::new(cores, slice))), ..self.clone() }
+    }
+
+    /// Changes the slice of time after which it hands on its core.
+    pub fn set_turn(&self, slice: Duration) {
+        if let Some(turn) = &self.turn {
+            turn.set_slice(slice);
+        }
     }
 
     /// Makes its turns longer after a success, and shorter again after a failure.

@@ -78,7 +78,7 @@ impl Waiting {
 /// One thread's hold on a core.
 pub(super) struct Turn {
     cores: Arc<Cores>,
-    slice: Duration,
+    slice: Mutex<Duration>,
     extra_slices: AtomicU32,
     started: Mutex<Instant>,
     pub waiting: Waiting,
@@ -89,7 +89,7 @@ impl Turn {
         cores.acquire();
         Turn {
             cores: cores.clone(),
-            slice,
+            slice: Mutex::new(slice),
             extra_slices: AtomicU32::new(0),
             started: Mutex::new(Instant::now()),
             waiting: Waiting::default(),
@@ -98,11 +98,16 @@ impl Turn {
 
     pub fn pass_if_spent(&self) {
         let mut started = lock(&self.started);
-        if started.elapsed() >= self.slice * (1 + self.extra_slices.load(Ordering::Relaxed)) {
+        if started.elapsed() >= *lock(&self.slice) * (1 + self.extra_slices.load(Ordering::Relaxed))
+        {
             self.cores.release();
             self.waiting.count(|| self.cores.acquire());
             *started = Instant::now();
         }
+    }
+
+    pub fn set_slice(&self, slice: Duration) {
+        *lock(&self.slice) = slice;
     }
 
     pub fn adjust(&self, has_succeeded: bool) {

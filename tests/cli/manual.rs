@@ -19,11 +19,11 @@ fn the_commands_in_the_manual_succeed() {
         folder.scr("export spec.ron --to xlsx --out book.xlsx").exits(0);
         let blocks = text.split("```sh").skip(1).filter_map(|rest| rest.split("```").next());
         for command in blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("scr ")) {
-            let arguments =
-                command.split(' ').map(|word| match word.starts_with("sample_specs/") {
-                    true => root.join(word).display().to_string(),
-                    false => word.into(),
-                });
+            let words = shlex::split(command).unwrap().into_iter();
+            let arguments = words.map(|word| match word.starts_with("sample_specs/") {
+                true => root.join(word).display().to_string(),
+                false => word,
+            });
             let arguments: Vec<_> = arguments.collect();
             folder.run(env!("CARGO_BIN_EXE_scr"), arguments.iter().map(String::as_str)).exits(0);
             count += 1;

@@ -1,10 +1,13 @@
-//! Wide arithmetic, in the interpreter and in gates, against Rust's own. The random
+//! Wide arithmetic, in the interpreter, in gates and in the solver for numbers, against Rust's own. The random
 //! specifications keep to numbers of a few bits.
 
 use fastrand::Rng;
 use scr::circuit::{Blaster, Node, decode};
+use scr::engines::local::{Possibility, possibilities};
+use scr::engines::{Options, Question, Thresholds};
 use scr::model::{Evaluator, Op};
 use scr::sim::Machine;
+use scr::work::Control;
 
 const NAMES: [&str; 3] = ["x", "y", "z"];
 
@@ -95,4 +98,54 @@ fn terms_and_gates_agree_with_native_arithmetic() {
         compared += 1;
     }
     assert!(compared >= 1000, "only {compared} were within the limit on numbers");
+}
+
+#[test]
+fn the_solver_for_numbers_finds_values_exactly_where_there_are_some() {
+    let mut random = Rng::with_seed(4);
+    let options = Options { thresholds: Thresholds::LOWEST, ..Options::single() };
+    let mut counts = [0; 2];
+    for _ in 0..400 {
+        let ranges = [(); 3].map(|()| {
+            let low = if random.bool() { wide_number(&mut random) } else { random.i64(-6..=1) };
+            low..=low + random.i64(1..=6)
+        });
+        let mut variables = String::new();
+        for (name, range) in NAMES.iter().zip(&ranges) {
+            let (low, high) = (range.start(), range.end());
+            variables += &format!(
+                r#"(name: "{name}", kind: Monitored, type: "{low}..{high}", initial: "{low}"),"#
+            );
+        }
+        let values = ranges.clone().map(|range| random.i64(range));
+        let (text, value) = expression(&mut random, values, 3);
+        let spec = format!("Spec(format: 1, variables: [{variables}])");
+        let texts =
+            ["=", "<", ">"].map(|it| format!("{text} {it} {value} + {}", random.i8(-1..=1)));
+        let (machine, goals) = Machine::new(&scr::spec::read(&spec).unwrap().0).extended(|model| {
+            texts.iter().map(|text| model.formula(text).ok()).collect::<Option<Vec<_>>>()
+        });
+        let Some(goals) = goals else { continue };
+        let question = Question::new(&machine, goals.clone());
+        let found =
+            possibilities(&question, &options, &Control::new(None), |_| machine.ids().collect());
+        for ((goal, found), text) in goals.iter().zip(found).zip(&texts) {
+            let holds = |read: &dyn Fn(Op) -> i64| {
+                Evaluator::default().holds(&machine.terms, goal.term, &read)
+            };
+            let [xs, ys, zs] = ranges.clone();
+            let pairs = xs.flat_map(|x| ys.clone().map(move |y| [x, y]));
+            let mut all = pairs.flat_map(|[x, y]| zs.clone().map(move |z| [x, y, z]));
+            let is_possible = all.any(|values| holds(&|op| values[op.variable().unwrap().index()]));
+            match found {
+                Possibility::Possible(example) => {
+                    assert!(holds(&|op| example.read(&machine, op)), "{text} in {spec}");
+                }
+                Possibility::Never => assert!(!is_possible, "{text} in {spec}"),
+                Possibility::Undecided => panic!("undecided: {text} in {spec}"),
+            }
+            counts[usize::from(is_possible)] += 1;
+        }
+    }
+    assert!(counts.iter().all(|count| *count >= 200), "{counts:?}");
 }

@@ -26,7 +26,7 @@ fn complete_engines_agree_with_exhaustive_search_with_slicing_on_and_off() {
 #[test]
 fn incomplete_engines_never_contradict_exhaustive_search() {
     for_each_searched(100..160, |_, yardstick| {
-        for engine in [Engine::Random, Engine::Bmc, Engine::Induction] {
+        for engine in [Engine::Random, Engine::Bmc, Engine::Induction, Engine::Backward] {
             yardstick.hold(engine, &[]).unwrap();
             yardstick.hold(engine, &[Reduction::Slicing]).unwrap();
         }
@@ -36,7 +36,7 @@ fn incomplete_engines_never_contradict_exhaustive_search() {
 #[test]
 fn the_shortcuts_for_large_systems_change_no_answer_on_several_threads() {
     for_each_searched_of(500..560, generator::spec_at_the_edges, |_, yardstick| {
-        for engine in [Engine::Auto, Engine::Induction, Engine::Pdr] {
+        for engine in [Engine::Auto, Engine::Induction, Engine::Pdr, Engine::Backward] {
             yardstick.hold_with(&analyst_as_if_large(engine, &[])).unwrap();
         }
     });

@@ -38,14 +38,15 @@ fn every_case_has_the_outcome_that_its_names_give() {
         let found =
             verify::verify(&machine, &Request::default(), &analyst(Engine::Auto, &[]), |_| {});
         assert_eq!(found.faults, [], "{file}");
-        for verdict in found.verdicts.iter().filter(|it| it.kind != StatementKind::Temporal) {
+        for verdict in found.verdicts.iter() {
             let expected = if verdict.name.starts_with("Holds") { "proved" } else { "violated" };
             assert_eq!(verdict.headline(), expected, "{file}: {}", verdict.name);
             if verdict.status == Status::Violated {
                 let trace = replay(&machine, &verdict.scenario().unwrap()).unwrap();
                 let mut violated = trace.steps()[trace.last()].violations.iter();
                 assert!(
-                    violated.any(|it| machine.assertions[*it].name == verdict.name),
+                    violated.any(|it| machine.assertions[*it].name == verdict.name)
+                        || !verdict.is_bounded && trace.loop_closes(),
                     "{verdict:?}"
                 );
             }

@@ -74,7 +74,7 @@ impl Exam {
     fn set(&self, options: &Options, tally: &mut Tally) -> Vec<Outcome> {
         let engine = options.engine;
         let is_fair = |goal: &Goal| match goal {
-            _ if matches!(engine, Engine::Auto | Engine::Bdd) => true,
+            _ if matches!(engine, Engine::Auto | Engine::Bdd | Engine::Explicit) => true,
             Goal::Lasso { .. } if self.oracle.graph.states.len() > MOST_STATES_FOR_LASSOS => false,
             Goal::Reach(_) | Goal::Lasso { .. } => {
                 can_prove(engine) || self.oracle.is_reachable(*goal)
@@ -134,7 +134,7 @@ fn every_engine_decides_goals_and_each_proof_has_true_evidence() {
     tally.require_at_least(50);
     assert_eq!(tally.of(Engine::Bmc, None), 0, "a bounded search misses no short run");
     assert!(
-        with_clauses.len() == 4 && with_clauses.values().all(|it| *it >= 20),
+        with_clauses.len() == 5 && with_clauses.values().all(|it| *it >= 20),
         "{with_clauses:?}"
     );
 }
@@ -151,6 +151,18 @@ fn every_engine_decides_lassos() {
 }
 
 #[test]
+fn ranges_for_clocks_and_freed_tables_change_no_answer_on_whole_runs() {
+    let mut tally = Tally::default();
+    for_each_seed(2500..2600, about_the_future, |_, spec| {
+        let Some(exam) = Exam::new(spec, &[], |goal| goal.predicate().is_none()) else { return };
+        for engine in [Engine::Bdd, Engine::Explicit] {
+            exam.set(&analyst_as_if_large(engine, &[]).options, &mut tally);
+        }
+    });
+    assert!(tally.0.len() == 4 && tally.0.values().all(|count| *count >= 50), "{tally:?}");
+}
+
+#[test]
 fn time_locks_and_deadlocks_agree_with_the_state_graph() {
     let mut locks = 0;
     let mut tally = Tally::default();
@@ -159,6 +171,9 @@ fn time_locks_and_deadlocks_agree_with_the_state_graph() {
         let Some(exam) = Exam::new(spec, &[], is_wanted) else { return };
         let without: &[_] = if seed.is_multiple_of(4) { &[Reduction::Slicing] } else { &[] };
         exam.set(&analyst(Engine::Auto, without).options, &mut tally);
+        for engine in [Engine::Bdd, Engine::Explicit] {
+            exam.set(&analyst_as_if_large(engine, without).options, &mut tally);
+        }
         locks += usize::from(exam.oracle.is_reachable(Goal::TimeLock));
     });
     assert!(locks >= 10 && tally.of(Engine::Auto, Some(false)) >= 50, "{locks}, {tally:?}");

@@ -2,9 +2,11 @@
 
 mod arithmetic;
 mod behaviour;
+mod bounds;
 mod cases;
 mod edits;
 mod engines;
+mod families;
 mod findings;
 mod format_2;
 mod future;
@@ -22,4 +24,5 @@ mod reference;
 mod robustness;
 mod samples;
 mod shrink;
+mod temporal;
 mod yardstick;

@@ -34,7 +34,7 @@ impl Oracle {
             match *goal {
                 Goal::Reach(predicate) | Goal::Trap(predicate) => predicates.push(predicate),
                 Goal::Lasso { trigger, answer } => predicates.extend([trigger, answer]),
-                Goal::Deadlock | Goal::TimeLock => {}
+                Goal::Deadlock | Goal::TimeLock | Goal::Temporal(_) => {}
             }
         }
         let graph = explore_from(machine, &starts(machine, open), &predicates, MOST_STEPS)?;
@@ -77,12 +77,9 @@ impl Oracle {
         match goal {
             Goal::Reach(predicate) => assert_eq!(last_met(predicate), Some(trace.last())),
             Goal::Lasso { trigger, answer } => {
-                assert!(trace.loop_closes());
-                let start = trace.loop_start.unwrap();
-                assert!(self.fairness.iter().all(|it| last_met(*it) > Some(start)));
+                self.hold_loop(trace);
                 assert!(last_met(trigger) > last_met(answer));
-                assert!(last_met(answer) <= Some(start));
-                assert!(trace.moves()[start..].iter().any(|it| self.is_progress(it.input)));
+                assert!(last_met(answer) <= trace.loop_start);
             }
             _ => assert!(
                 self.ends(goal).contains(&self.last_state(trace)),
@@ -92,12 +89,70 @@ impl Oracle {
         }
     }
 
+    /// Panics unless a trace ends in a loop that closes and is fair.
+    pub fn hold_loop(&self, trace: &Trace) {
+        assert!(trace.loop_closes());
+        let start = trace.loop_start.unwrap();
+        let mut evaluator = Evaluator::default();
+        for &condition in &self.fairness {
+            assert!((start + 1..=trace.last()).any(|it| trace.holds(
+                &mut evaluator,
+                condition,
+                it
+            )));
+        }
+        assert!(trace.moves()[start..].iter().any(|it| self.is_progress(it.input)));
+    }
+
+    /// A random walk that ends in a fair loop: which `atoms` hold at each position, and the position
+    /// that follows the last.
+    pub fn random_fair_lasso(
+        &self,
+        random: &mut fastrand::Rng,
+        atoms: &[Predicate],
+    ) -> Option<(Vec<Vec<bool>>, usize)> {
+        const LONGEST: usize = 30;
+        let letter = |met: &[usize]| atoms.iter().map(|atom| self.meets(met, *atom)).collect();
+        let (mut states, mut edges) = (vec![0], Vec::<&Edge>::new());
+        while edges.len() < LONGEST {
+            let edge = random.choice(&self.graph.edges[states[edges.len()]])?;
+            edges.push(edge);
+            let is_fair = |start: &usize| {
+                let recurs = |it: &Predicate| {
+                    edges[*start..].iter().any(|edge| self.meets(&edge.goals, *it))
+                };
+                edges[*start..].iter().any(|edge| self.is_progress(edge.input))
+                    && self.fairness.iter().all(recurs)
+            };
+            if let Some(start) =
+                (0..states.len()).filter(|it| states[*it] == edge.target).find(is_fair)
+                && random.bool()
+            {
+                let steps = edges.iter().map(|edge| letter(&edge.goals));
+                return Some((
+                    [letter(&self.graph.starts[0])].into_iter().chain(steps).collect(),
+                    start + 1,
+                ));
+            }
+            states.push(edge.target);
+        }
+        None
+    }
+
     fn hold_invariant(&self, invariant: &Arc<Invariant>, seen: &mut HashSet<*const Invariant>) {
         if !seen.insert(Arc::as_ptr(invariant)) {
             return;
         }
         let mut evaluator = Evaluator::default();
+        let caps = self.machine.caps();
         for state in &self.graph.states {
+            // The graph stops each clock just above its cap, and the invariant's may count further.
+            let is_cut = |id| {
+                state[VariableId::index(id)] > caps.of(id) && invariant.caps.of(id) > caps.of(id)
+            };
+            if self.machine.with_role(Role::Clock).any(is_cut) {
+                continue;
+            }
             let read = |op| match op {
                 Op::Old(id) if self.machine[id].role == Role::Clock => {
                     state[id.index()].min(invariant.caps.of(id))
@@ -130,6 +185,7 @@ impl Oracle {
             Goal::Deadlock => {
                 outside(self.can_reach(self.sources(|it| self.is_progress(it.input)), any))
             }
+            Goal::Temporal(_) => panic!("a temporal formula is held to lassos instead"),
             Goal::TimeLock => {
                 let still = outside(self.sources(|it| matches!(it.input, Input::Wait(_))));
                 self.held_by_deadlines_alone(still)

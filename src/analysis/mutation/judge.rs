@@ -171,14 +171,9 @@ impl<'a> Judge<'a> {
         let mut goals: Vec<_> = suspects.iter().map(|suspect| Goal::Reach(suspect.goal)).collect();
         // For each goal after those of the faults, the assertion that it decides.
         let mut owners = Vec::new();
-        let mut unasked = None;
         let (extended, ()) = machine.extended(|model| {
             for &assertion in &judges {
-                let own = goals_of(model, assertion);
-                if own.is_empty() {
-                    unasked = Some(format!("no engine decides `{}`", assertion.name));
-                }
-                for goal in own {
+                for goal in goals_of(model, assertion) {
                     goals.push(goal);
                     owners.push(assertion);
                 }
@@ -240,7 +235,6 @@ impl<'a> Judge<'a> {
         if !mutant.killers.is_empty() {
             return Some(Status::Killed);
         }
-        mutant.reason = Some(unasked?);
-        Some(Status::Unknown)
+        None
     }
 }

@@ -44,8 +44,11 @@ pub(super) struct Inquiry<'a> {
 /// The goals that decide an assertion. It fails if any is reached; a `Reachable` one holds then.
 pub fn goals_of(model: &mut Model, assertion: &Statement) -> Vec<Goal> {
     let predicate = assertion.predicate;
+    if let Some(negation) = &assertion.negation {
+        model.temporals.push(negation.clone());
+        return vec![Goal::Temporal(model.temporals.len() - 1)];
+    }
     match (assertion.kind, assertion.trigger) {
-        (StatementKind::Temporal, _) => Vec::new(),
         (_, Some(trigger)) => vec![Goal::Lasso { trigger, answer: predicate }],
         (StatementKind::Recoverable, _) => vec![Goal::Trap(predicate)],
         (StatementKind::Reachable, _) => vec![Goal::Reach(predicate)],
@@ -84,7 +87,7 @@ impl<'a> Inquiry<'a> {
         });
         inquiry.machine = extended;
         let mut stoppages = Stoppage::of_any_run(machine);
-        if assertions.iter().any(|assertion| assertion.trigger.is_some()) {
+        if assertions.iter().any(|assertion| assertion.is_liveness()) {
             stoppages.extend(Stoppage::of_fair_runs(machine));
         }
         for stoppage in stoppages {
@@ -263,7 +266,7 @@ impl<'a> Inquiry<'a> {
 /// Whether a proof of an assertion says less than it seems to, if runs can stop in this way.
 pub(super) fn rests_on(assertion: &Statement, stoppage: Stoppage) -> bool {
     match stoppage {
-        Stoppage::Unfair(_) => assertion.trigger.is_some(),
+        Stoppage::Unfair(_) => assertion.is_liveness(),
         _ => assertion.kind != StatementKind::Reachable,
     }
 }

@@ -144,6 +144,9 @@ impl Verdict {
             StatementKind::Response if self.run.as_ref()?.loop_start.is_some() => {
                 "is violated: the steps from the start of the loop repeat for ever, and the answer never comes"
             }
+            StatementKind::Temporal => {
+                "is violated: the steps from the start of the loop repeat for ever"
+            }
             _ => return None,
         };
         Some(format!("`{}` {claim}.", self.name))
@@ -174,11 +177,19 @@ impl Verdict {
         remarks
     }
 
-    /// What may be a slip, though the verdict stands.
+    /// What may be a slip, though the verdict stands, and what may help where there is none.
     pub fn notes(&self) -> Vec<String> {
         let note = |part| format!("the part `{part}` says nothing: its premises never arise");
         let accepted = self.accepted.iter().map(|reason| format!("accepted as vacuous: {reason}"));
-        self.idle_parts.iter().map(note).chain(accepted).collect()
+        let mut notes: Vec<_> = self.idle_parts.iter().map(note).chain(accepted).collect();
+        if self.status == Status::Unknown && self.reason.is_some() {
+            notes.push(if self.example.is_some() {
+                "more time may decide it; so may an assertion that rules out that step, since each proof helps the others".into()
+            } else {
+                "more time may decide it; so may narrower ranges, or fewer members of a family".into()
+            });
+        }
+        notes
     }
 
     /// Whether two engines contradict each other, which means that one of them has a bug.
@@ -212,10 +223,6 @@ impl Verdict {
             caveats: Vec::new(),
             opinions: Vec::new(),
         };
-        if assertion.kind == StatementKind::Temporal {
-            verdict.reason = Some("no engine decides temporal formulas".into());
-            return verdict;
-        }
         let outcomes: Vec<_> = outcomes.into_iter().collect();
         let (if_reached, if_not) = match assertion.kind {
             StatementKind::Reachable => (Status::Proved, Status::Violated),

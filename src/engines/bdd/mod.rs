@@ -6,30 +6,30 @@
 
 mod diagrams;
 mod graph;
-mod liveness;
 mod order;
 mod symbolic;
+mod whole_runs;
 
 use oxidd::BooleanFunction;
 
 use super::task::{GaveUp, Search, Task};
-use diagrams::Failure;
-pub(super) use diagrams::rules_out;
-pub(super) use liveness::decide_whole_runs;
+use diagrams::{Allowance, Failure, with_growing_room};
 use symbolic::Symbolic;
 
-/// The engine `bdd`, on goals that one step can meet.
-pub(super) struct Reachability;
+/// The engine `bdd`.
+pub(super) struct Diagrammatic;
 
-impl Search for Reachability {
+impl Search for Diagrammatic {
     fn search(&self, task: &mut Task) -> Result<(), GaveUp> {
-        explore(task).map_err(|Failure| GaveUp("ran out of memory".into()))
+        with_growing_room(task.options(), &task.control.clone(), |allowance| {
+            explore(task, allowance)
+        })
     }
 }
 
-fn explore(task: &mut Task) -> Result<(), Failure> {
+fn explore(task: &mut Task, allowance: &Allowance) -> Result<(), Failure> {
     let steps: Vec<_> = task.transitions.targets.iter().map(|target| target.step).collect();
-    let symbolic = Symbolic::new(&mut task.transitions, &steps, &task.control)?;
+    let symbolic = Symbolic::new(&task.system, &mut task.transitions, &steps, allowance)?;
     let sources =
         symbolic.goals.iter().map(|goal| symbolic.preimage(&symbolic.everything, Some(goal)));
     let sources: Vec<_> = sources.collect::<Result<_, _>>()?;
@@ -42,16 +42,17 @@ fn explore(task: &mut Task) -> Result<(), Failure> {
             if hits.satisfiable() {
                 let last =
                     symbolic.pick_step(&hits, Some(&symbolic.goals[goal]), &symbolic.everything)?;
-                let mut path = symbolic.path(&layers, last.before, None)?;
+                let mut path = symbolic.path(&layers, last.before)?;
                 path.frames.push(last.frame);
                 task.reach(goal, &path);
             }
         }
-        let fresh = seen.imp_strict(&symbolic.image(&frontier, None)?)?;
+        let fresh = seen.imp_strict(&symbolic.image(&frontier)?)?;
         if !fresh.satisfiable() && !task.control.is_over() {
             let reachable = symbolic.as_term(&seen, &mut task.transitions);
             task.prove(&task.open_goals(), reachable.map(|term| vec![term]), 1);
         }
+        task.note_depth(layers.len());
         seen = seen.or(&fresh)?;
         layers.push(fresh);
     }

@@ -8,11 +8,10 @@ use oxidd::{
 };
 use rustc_hash::FxHashMap;
 
-use super::diagrams::{Bdd, Diagrams, Failure, Result, top_variable};
+use super::diagrams::{Allowance, Bdd, Diagrams, Failure, Result, top_variable};
 use crate::circuit::{Bit, Blaster, Word, decode};
 use crate::model::Term;
-use crate::system::{Frame, Path, Split, Transitions};
-use crate::work::Control;
+use crate::system::{Frame, Path, Split, System, Transitions};
 
 /// Some of a system's steps: for each case, a condition on the state and the inputs.
 pub type Edges = Vec<Bdd>;
@@ -31,8 +30,9 @@ pub struct PickedStep {
 pub struct Symbolic {
     pub start: Bdd,
     pub everything: Bdd,
-    /// The states in which every register is within its bounds.
-    pub in_range: Bdd,
+    /// The states in which every register is within its bounds, and those in which the facts hold too.
+    in_range: Bdd,
+    pub possible: Bdd,
     /// For each term that was asked for, the steps on which it holds.
     pub goals: Vec<Edges>,
     /// For each of those terms that reads one state, the states in which it holds.
@@ -60,19 +60,19 @@ struct Relation {
 
 impl Symbolic {
     pub fn new(
+        system: &System,
         transitions: &mut Transitions,
         goals: &[Term],
-        control: &Control,
+        allowance: &Allowance,
     ) -> Result<Symbolic> {
-        let (nexts, tied): (Vec<_>, Vec<_>) =
-            transitions.registers.values().map(|it| (it.next, [it.now, it.next])).unzip();
+        let nexts = transitions.registers.values().map(|register| register.next);
         let roots: Vec<_> = goals
             .iter()
             .copied()
             .chain(nexts)
             .chain(transitions.constraints.iter().map(|it| it.term))
             .collect();
-        let split = Split::new(transitions, &roots, control).ok_or(Failure)?;
+        let split = Split::new(transitions, &roots, &allowance.control).ok_or(Failure)?;
         let (transitions, terms, mut blaster) =
             (&*transitions, &transitions.terms, Blaster::default());
         let frees = transitions
@@ -80,19 +80,17 @@ impl Symbolic {
             .iter()
             .filter_map(|case| case.value)
             .chain(transitions.choices.iter().map(|it| it.pick));
-        let leaves: Vec<_> = tied.iter().map(|[now, _]| *now).chain(frees).collect();
-        for &leaf in &leaves {
+        for leaf in transitions.registers.values().map(|register| register.now).chain(frees) {
             blaster.word(terms, leaf);
         }
-        let diagrams = Diagrams::new(
-            super::order::variables(terms, &[roots, leaves].concat(), &tied, &blaster),
-            control,
-        );
+        let diagrams =
+            Diagrams::new(super::order::variables(system, transitions, &blaster), allowance);
         let everything = diagrams.everything();
         let mut word_of = |term: Term| blaster.word(terms, term);
         let mut symbolic = Symbolic {
             start: everything.clone(),
             in_range: everything.clone(),
+            possible: everything.clone(),
             everything,
             goals: vec![Vec::new(); goals.len()],
             conditions: Vec::new(),
@@ -109,6 +107,11 @@ impl Symbolic {
         };
         let mut gates = Gates { blaster, known: FxHashMap::default() };
         symbolic.add_registers(transitions, &mut gates)?;
+        symbolic.possible = symbolic.in_range.clone();
+        for fact in &transitions.facts {
+            let bit = gates.blaster.bit(terms, fact.term);
+            symbolic.possible = symbolic.possible.and(&gates.diagram(&symbolic, bit)?)?;
+        }
         for &term in &split.at_rest[..goals.len()] {
             let bit = gates.blaster.bit(terms, term);
             let states = gates.diagram(&symbolic, bit)?;
@@ -120,24 +123,35 @@ impl Symbolic {
         Ok(symbolic)
     }
 
-    /// The states that a step, within `edges` if given, leads to from `states`.
-    pub fn image(&self, states: &Bdd, edges: Option<&Edges>) -> Result<Bdd> {
-        self.over_cases(edges, |case, holds| {
-            Ok(states
-                .apply_exists(BooleanOperator::And, holds, &case.old_and_inputs)?
-                .substitute(&case.to_old)?)
-        })
+    pub fn case_count(&self) -> usize {
+        self.cases.len()
+    }
+
+    /// The states that a step leads to from `states`.
+    pub fn image(&self, states: &Bdd) -> Result<Bdd> {
+        self.over_cases(|case| self.image_by(case, states, None))
+    }
+
+    pub fn image_by(&self, case: usize, states: &Bdd, edges: Option<&Edges>) -> Result<Bdd> {
+        self.diagrams.check()?;
+        let Relation { holds, old_and_inputs, to_old, .. } = &self.cases[case];
+        let holds = edges.map_or(Ok(holds.clone()), |edges| holds.and(&edges[case]))?;
+        Ok(states.apply_exists(BooleanOperator::And, &holds, old_and_inputs)?.substitute(to_old)?)
     }
 
     /// The states from which a step, within `edges` if given, leads into `states`.
     pub fn preimage(&self, states: &Bdd, edges: Option<&Edges>) -> Result<Bdd> {
-        self.over_cases(edges, |case, holds| {
-            Ok(states.substitute(&case.to_new)?.apply_exists(
-                BooleanOperator::And,
-                holds,
-                &case.new_and_inputs,
-            )?)
-        })
+        self.over_cases(|case| self.preimage_by(case, states, edges))
+    }
+
+    pub fn preimage_by(&self, case: usize, states: &Bdd, edges: Option<&Edges>) -> Result<Bdd> {
+        self.diagrams.check()?;
+        let Relation { holds, new_and_inputs, to_new, .. } = &self.cases[case];
+        let holds = edges.map_or(Ok(holds.clone()), |edges| holds.and(&edges[case]))?;
+        if !holds.satisfiable() {
+            return Ok(holds);
+        }
+        Ok(states.substitute(to_new)?.apply_exists(BooleanOperator::And, &holds, new_and_inputs)?)
     }
 
     /// One step from `sources` into `targets`, which must exist.
@@ -171,11 +185,11 @@ impl Symbolic {
     }
 
     /// A path through `layers` to `state`, which lies in the last of them.
-    pub fn path(&self, layers: &[Bdd], mut state: Bdd, edges: Option<&Edges>) -> Result<Path> {
+    pub fn path(&self, layers: &[Bdd], mut state: Bdd) -> Result<Path> {
         let mut frames = Vec::new();
         for layer in layers.iter().rev().skip(1) {
             self.diagrams.check()?;
-            let step = self.pick_step(layer, edges, &state)?;
+            let step = self.pick_step(layer, None, &state)?;
             frames.push(step.frame);
             state = step.before;
         }
@@ -241,17 +255,10 @@ impl Symbolic {
         self.state(|latch| cube[latch as usize] == OptBool::True)
     }
 
-    fn over_cases(
-        &self,
-        edges: Option<&Edges>,
-        each: impl Fn(&Relation, &Bdd) -> Result<Bdd>,
-    ) -> Result<Bdd> {
+    fn over_cases(&self, each: impl Fn(usize) -> Result<Bdd>) -> Result<Bdd> {
         let mut union = self.everything.not()?;
-        for (index, case) in self.cases.iter().enumerate() {
-            self.diagrams.check()?;
-            let holds =
-                edges.map_or(Ok(case.holds.clone()), |edges| case.holds.and(&edges[index]))?;
-            union = union.or(&each(case, &holds)?)?;
+        for case in 0..self.cases.len() {
+            union = union.or(&each(case)?)?;
         }
         Ok(union)
     }

@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linear;
-use crate::circuit::{Bit, Blaster, Simulator};
+use crate::circuit::{Bit, Blaster};
 use crate::engines::random::Samples;
 use crate::engines::task::Task;
 use crate::model::{Rewrite, Term, VariableId};
@@ -103,15 +103,19 @@ impl Guess {
     pub fn from_samples(task: &mut Task, samples: &Samples, reach: Reach) -> Guess {
         let links = Links::new(task);
         let mut features = features(task, &links, reach);
-        let mut seen = Observations::new(samples);
+        let mut blaster = Blaster::default();
         let signatures: Vec<Vec<_>> = {
             let bits: Vec<Vec<_>> = features
                 .iter()
                 .map(|it| {
-                    it.classes.iter().map(|class| seen.bit(&task.transitions, *class)).collect()
+                    it.classes
+                        .iter()
+                        .map(|class| blaster.bit(&task.transitions.terms, *class))
+                        .collect()
                 })
                 .collect();
-            let mut columns = seen.columns(&task.transitions, &bits.concat()).into_iter();
+            let mut columns =
+                observe(samples, &task.transitions, &blaster, &bits.concat()).into_iter();
             bits.iter().map(|classes| columns.by_ref().take(classes.len()).collect()).collect()
         };
         let meeting = |first: &[u64], others: &[Vec<u64>]| {
@@ -120,7 +124,7 @@ impl Guess {
                 .iter()
                 .rfold(0, |classes: Classes, other| classes << 1 | Classes::from(meets(other)))
         };
-        let everywhere = vec![u64::MAX; samples.words];
+        let everywhere = vec![u64::MAX; samples.words()];
         for (it, own) in features.iter_mut().zip(&signatures) {
             it.allowed = meeting(&everywhere, own);
         }
@@ -333,46 +337,13 @@ impl Links {
     }
 }
 
-/// Evaluates terms on one state over all the samples.
-pub struct Observations<'a> {
-    samples: &'a Samples,
-    pub blaster: Blaster,
-}
-
-impl<'a> Observations<'a> {
-    pub fn new(samples: &'a Samples) -> Self {
-        Observations { samples, blaster: Blaster::default() }
-    }
-
-    fn bit(&mut self, transitions: &Transitions, term: Term) -> Bit {
-        self.blaster.bit(&transitions.terms, term)
-    }
-
-    /// For each of `bits`, its value in each sample. A register that was not sampled is at its start.
-    pub fn columns(&self, transitions: &Transitions, bits: &[Bit]) -> Vec<Vec<u64>> {
-        let mut simulator = Simulator::of_gates(&self.blaster.aig, std::iter::empty());
-        let mut sampled = Vec::new();
-        for &(leaf, _) in &self.blaster.leaves {
-            let Some((id, word)) =
-                transitions.terms.op(leaf).variable().zip(self.blaster.known(leaf))
-            else {
-                continue;
-            };
-            simulator.set_number(word, u64::MAX, transitions.registers[&id].start);
-            for (position, bit) in word.iter().enumerate().filter(|(_, bit)| !bit.is_constant()) {
-                sampled.extend(self.samples.bits.get(&(id, position)).map(|column| (*bit, column)));
-            }
-        }
-        let mut columns = vec![Vec::with_capacity(self.samples.words); bits.len()];
-        for word in 0..self.samples.words {
-            for (bit, column) in &sampled {
-                simulator.set_each(*bit, u64::MAX, column[word]);
-            }
-            simulator.evaluate_state();
-            for (column, bit) in columns.iter_mut().zip(bits) {
-                column.push(simulator.get(*bit));
-            }
-        }
-        columns
-    }
+/// For each of `bits`, its value in each sample. A register that was not sampled is at its start.
+pub fn observe(
+    samples: &Samples,
+    transitions: &Transitions,
+    blaster: &Blaster,
+    bits: &[Bit],
+) -> Vec<Vec<u64>> {
+    let start = |id| transitions.registers[&id].start;
+    samples.observe((blaster, &transitions.terms), bits, 0..samples.words(), start)
 }

@@ -10,10 +10,9 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::features::{Classes, Guess, Origin, Pair, Reach, members};
-use super::linear::weighted_sum;
 use crate::circuit::{Aig, Bit, Circuit};
 use crate::engines::Thresholds;
-use crate::engines::local::{Prover, Query, obligations};
+use crate::engines::prover::{Prover, Query, obligations};
 use crate::engines::starts::{Starts, Stopped};
 use crate::engines::task::Task;
 use crate::model::{Evaluator, Term, VariableId};
@@ -50,7 +49,9 @@ pub fn prove(task: &mut Task, mut guess: Guess, reach: Reach) {
         roots.extend(watched.into_iter().map(|term| transitions.after(term)));
     }
     firsts.push(roots.len());
-    let Some((prover, split)) = Prover::new(transitions, &roots, &task.control) else { return };
+    let Some((prover, split)) = Prover::new(transitions, &roots, thresholds, &task.control) else {
+        return;
+    };
     let mut checks = checks(transitions, &guess, &split, &firsts, thresholds);
     let index = Index::new(transitions, &guess, thresholds);
     let transitions = &task.transitions;
@@ -223,8 +224,7 @@ fn checks(
             };
             // Given that it held before, a sum holds if the changes in its parts cancel.
             let changed = parts.iter().zip(after).filter(|((before, _), after)| before != after);
-            let change = weighted_sum(
-                transitions,
+            let change = transitions.terms.weighted_sum(
                 changed.flat_map(|(&(before, factor), after)| [(after, factor), (before, -factor)]),
             );
             let cancels = transitions.terms.is(change, 0);
@@ -307,6 +307,11 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn weakenings(&self, check: &Check) -> Weakenings {
+        let weaken = |query: &mut Query| self.weaken(check, query);
+        self.prover.ask(self.transitions, Some(check.case), self.control, weaken)
+    }
+
+    fn weaken(&self, check: &Check, query: &mut Query) -> Weakenings {
         let features = &self.guess.features;
         let is_ours = |pair: &usize| {
             // A pair that moves on both sides belongs to the check of its first feature.
@@ -336,7 +341,6 @@ impl Checker<'_> {
             return Weakenings::default();
         }
 
-        let mut query = self.query(Some(check.case));
         let mut after = FxHashMap::<usize, Vec<Bit>>::default();
         for &feature in allowed.keys().filter(|feature| check.all_moved.contains_key(feature)) {
             after.insert(
@@ -344,12 +348,12 @@ impl Checker<'_> {
                 check.all_moved[&feature].iter().map(|class| query.bit(*class)).collect(),
             );
         }
-        let before = self.assume_guess(&mut query, allowed.keys().copied());
+        let before = self.assume_guess(query, allowed.keys().copied());
         for &feature in allowed.keys() {
             let classes = after.entry(feature).or_insert_with(|| before[&feature].clone());
             // Given to the solver now, so that each solution says which one holds.
             for class in classes {
-                query.solver.literal(&query.blaster.aig, *class);
+                query.formula.watch(*class);
             }
         }
         let breach = |aig: &mut Aig,
@@ -377,19 +381,20 @@ impl Checker<'_> {
         // All parts are asked at once. If that is too hard, each is asked alone or given up.
         let mut batches = vec![(0..limited.len() + pairs.len()).collect::<Vec<_>>()];
         while !self.control.is_over()
+            && !query.formula.is_stuck()
             && let Some(parts) = batches.pop()
         {
             let breaches: Vec<_> = parts
                 .iter()
-                .map(|part| breach(&mut query.blaster.aig, &allowed, &pairs, *part))
+                .map(|part| breach(query.formula.aig(), &allowed, &pairs, *part))
                 .collect();
-            match (self.can_meet_any(&mut query, breaches), &parts[..]) {
+            match (self.can_meet_any(query, breaches), &parts[..]) {
                 (Some(false), _) => {}
                 (Some(true), _) => {
                     let class = |feature: &usize| {
                         after[feature]
                             .iter()
-                            .position(|bit| query.solver.is_set(*bit))
+                            .position(|bit| query.formula.is_set(*bit))
                             .expect("one class holds")
                     };
                     for (feature, classes) in allowed.iter_mut() {
@@ -433,45 +438,26 @@ impl Checker<'_> {
         if self.control.is_over() {
             return goals.iter().map(|(goal, _)| *goal).collect();
         }
-        let mut query = self.query(case);
-        let bits: Vec<_> = goals
-            .iter()
-            .map(|(goal, term)| (*goal, is_open(*goal).then(|| query.bit(*term))))
-            .collect();
-        self.assume_guess(&mut query, []);
-        let mut is_ruled_out = |bit: Bit| self.can_meet_any(&mut query, vec![bit]) == Some(false);
-        bits.into_iter()
-            .filter(|(_, bit)| !bit.is_some_and(&mut is_ruled_out))
-            .map(|(goal, _)| goal)
-            .collect()
-    }
-
-    fn query(&self, case: Option<usize>) -> Query<'_> {
-        let mut query = self.prover.query(self.transitions, case, self.control);
-        if self.reach != Reach::Far {
-            query.decouple_clocks(self.thresholds);
-        }
-        query
+        self.prover.ask(self.transitions, case, self.control, |query| {
+            let bits: Vec<_> = goals
+                .iter()
+                .map(|(goal, term)| (*goal, is_open(*goal).then(|| query.bit(*term))))
+                .collect();
+            self.assume_guess(query, []);
+            let mut is_ruled_out = |bit: Bit| self.can_meet_any(query, vec![bit]) == Some(false);
+            bits.into_iter()
+                .filter(|(_, bit)| !bit.is_some_and(&mut is_ruled_out))
+                .map(|(goal, _)| goal)
+                .collect()
+        })
     }
 
     fn can_meet_any(&self, query: &mut Query, bits: Vec<Bit>) -> Option<bool> {
-        let attempt = |query: &mut Query, conflicts| {
-            query.solver.limit_conflicts(conflicts);
-            if self.control.is_over() { None } else { query.can_meet_any(bits.iter().copied()) }
-        };
-        if let Some(answer) = attempt(query, self.thresholds.first_conflicts) {
-            return Some(answer);
-        }
-        if query.has_wide_sums(self.thresholds) {
-            let &[only] = &bits[..] else { return None };
-            if query.diagrams_rule_out(only, self.control) {
-                return Some(false);
-            }
-        }
-        match self.reach {
-            Reach::Far => attempt(query, FAR_CONFLICTS),
-            Reach::Near | Reach::Nearest => attempt(query, self.thresholds.near_conflicts),
-        }
+        query.formula.limit_conflicts(match self.reach {
+            Reach::Far => FAR_CONFLICTS,
+            Reach::Near | Reach::Nearest => self.thresholds.near_conflicts,
+        });
+        if self.control.is_over() { None } else { query.can_meet_any(bits) }
     }
 
     /// Assumes the guess of the state before the step, for `wanted` and for the features that the
@@ -501,7 +487,7 @@ impl Checker<'_> {
         }
         for (&feature, classes) in &before {
             for class in members(classes, !features[feature].allowed) {
-                query.require_any([!class]);
+                query.formula.require_any([!class]);
             }
             let pairs = self.index.pairs[feature].iter().map(|pair| &self.guess.pairs[*pair]);
             for pair in pairs.filter(|pair| pair.features[0] == feature) {
@@ -510,7 +496,7 @@ impl Checker<'_> {
                     forbidden(pair, features[feature].allowed, features[pair.features[1]].allowed)
                 {
                     for other in members(others, excluded) {
-                        query.require_any([!classes[class], !other]);
+                        query.formula.require_any([!classes[class], !other]);
                     }
                 }
             }

@@ -1,7 +1,7 @@
 //! Guesses linear equations, such as "this counter is the number of those routes that are set".
 
-use super::features::{Feature, Links, Observations, Origin, Reach};
-use crate::circuit::LANES;
+use super::features::{Feature, Links, Origin, Reach, observe};
+use crate::circuit::{Blaster, LANES};
 use crate::engines::random::Samples;
 use crate::engines::task::Task;
 use crate::model::{Bounds, Op, Rewrite, Sort, Term, Terms, VariableId};
@@ -10,9 +10,6 @@ use crate::system::Transitions;
 /// The terms that one equation may relate, and how many of them may be other numbers.
 const MOST_COLUMNS: usize = 400;
 const MOST_NEIGHBOURS: usize = 12;
-/// Samples repeat, and a row that has been seen need not be tried on the equations again.
-const MOST_ROWS_REMEMBERED: usize = 4096;
-const SAMPLES_BETWEEN_POLLS: usize = 16;
 /// An equation with a larger factor is an accident of the samples.
 const LARGEST_FACTOR: i128 = 1 << 16;
 /// Larger values could overflow a sum.
@@ -27,7 +24,6 @@ pub fn guess(task: &mut Task, samples: &Samples, links: &Links, reach: Reach) ->
         groups.push(all_registers(task));
     }
     let transitions = &mut task.transitions;
-    let mut seen = Observations::new(samples);
     let mut equations = indexmap::IndexSet::new();
     for mut columns in groups {
         let is_usable = |bounds: Bounds| {
@@ -37,35 +33,11 @@ pub fn guess(task: &mut Task, samples: &Samples, links: &Links, reach: Reach) ->
         columns.sort_unstable();
         columns.dedup();
         columns.truncate(MOST_COLUMNS);
-        seen.blaster = Default::default();
-        let words: Vec<_> =
-            columns.iter().map(|term| seen.blaster.word(&transitions.terms, *term)).collect();
-        let observed =
-            seen.columns(transitions, &words.iter().flatten().copied().collect::<Vec<_>>());
-        let mut rest = &observed[..];
-        let bits: Vec<_> = words.iter().filter_map(|word| rest.split_off(..word.len())).collect();
-        let value = |column: usize, sample: usize| {
-            let Some((sign, bits)) = bits.get(column).and_then(|bits| bits.split_last()) else {
-                return 1;
-            };
-            let bit = |words: &Vec<u64>| (words[sample / LANES] >> (sample % LANES) & 1) as i64;
-            bits.iter().rfold(-bit(sign), |high, words| high << 1 | bit(words))
-        };
-        // Most samples repeat the one before them in their lane.
-        let changes = |word: usize| {
-            observed.iter().fold(0, |any, bits| {
-                any | bits[word] ^ word.checked_sub(1).map_or(!bits[0], |it| bits[it])
-            })
-        };
-        let fresh = (0..samples.words).map(|word| (word, changes(word)));
-        let fresh = fresh.flat_map(|(word, lanes)| {
-            (0..LANES)
-                .filter(move |lane| lanes >> lane & 1 == 1)
-                .map(move |lane| LANES * word + lane)
+        let mut basis = NullSpace::new(columns.len() + 1);
+        for_each_row(samples, transitions, &columns, |row| {
+            basis.admit(row) && !task.control.is_over()
         });
-        let fresh = fresh
-            .take_while(|sample| sample % SAMPLES_BETWEEN_POLLS > 0 || !task.control.is_over());
-        for equation in null_space(columns.len() + 1, fresh, value) {
+        for equation in basis.equations() {
             let (parts, constant): (Equation, Equation) =
                 equation.into_iter().partition(|it| it.0 < columns.len());
             // What two truth values say of each other, a pair of features says already.
@@ -83,7 +55,7 @@ pub fn guess(task: &mut Task, samples: &Samples, links: &Links, reach: Reach) ->
         }
     }
     let claim = |(parts, total): (Vec<(Term, i64)>, i64)| {
-        let sum = weighted_sum(transitions, parts.iter().copied());
+        let sum = transitions.terms.weighted_sum(parts.iter().copied());
         let holds = transitions.terms.is(sum, total);
         Feature::claim(transitions, holds, Origin::Sum(parts))
     };
@@ -112,21 +84,6 @@ pub fn parts(terms: &Terms, claim: Term) -> Option<Vec<(Term, i64)>> {
         }
     }
     if parts.len() > 2 { Some(parts) } else { None }
-}
-
-pub fn weighted_sum(
-    transitions: &mut Transitions,
-    parts: impl Iterator<Item = (Term, i64)>,
-) -> Term {
-    let terms = &mut transitions.terms;
-    let products = parts.map(|(term, factor)| {
-        let term = terms.as_number(term);
-        let size = terms.constant(factor.abs());
-        let product = terms.make(Op::Multiply, [term, size]);
-        if factor < 0 { terms.make(Op::Negate, [product]) } else { product }
-    });
-    let products: Vec<_> = products.collect();
-    terms.make(Op::Add, products)
 }
 
 /// For each number whose table reads its own old value: the numbers near it, and the conditions
@@ -179,24 +136,58 @@ fn all_registers(task: &mut Task) -> Vec<Term> {
     columns
 }
 
-/// A basis of the equations that every sample meets, with small whole factors.
-fn null_space(
-    columns: usize,
-    samples: impl Iterator<Item = usize>,
-    value: impl Fn(usize, usize) -> i64,
-) -> Vec<Equation> {
-    let mut basis: Vec<Equation> = (0..columns).map(|column| vec![(column, 1)]).collect();
-    let mut errors: Vec<i128> = Vec::new();
-    let mut seen = rustc_hash::FxHashSet::<Vec<i64>>::default();
-    let mut row = Vec::new();
-    for sample in samples {
-        row.clear();
-        row.extend((0..columns).map(|column| value(column, sample)));
-        if seen.contains(&row) {
-            continue;
-        } else if seen.len() < MOST_ROWS_REMEMBERED {
-            seen.insert(row.clone());
+/// Gives `visit` the values of `columns`, and then a 1, in each sample, for as long as it says to go on.
+fn for_each_row(
+    samples: &Samples,
+    transitions: &Transitions,
+    columns: &[Term],
+    mut visit: impl FnMut(&[i64]) -> bool,
+) {
+    let mut blaster = Blaster::default();
+    let (mut bits, mut places) = (Vec::new(), Vec::new());
+    for (column, term) in columns.iter().enumerate() {
+        let word = blaster.word(&transitions.terms, *term);
+        for (position, &bit) in word.iter().enumerate() {
+            bits.push(bit);
+            // The sign stands for all the bits above it.
+            places.push((column, if position + 1 == word.len() { -1 } else { 1 } << position));
         }
+    }
+    let observed = observe(samples, transitions, &blaster, &bits);
+    let mut rows = vec![[vec![0_i64; columns.len()], vec![1]].concat(); LANES];
+    for word in 0..samples.words() {
+        // Most of a sample repeats the one before it in its lane, and often all of it does.
+        let mut fresh = if word == 0 { u64::MAX } else { 0 };
+        for (words, &(column, mask)) in observed.iter().zip(&places) {
+            let mut changed = words[word] ^ word.checked_sub(1).map_or(0, |before| words[before]);
+            fresh |= changed;
+            while changed != 0 {
+                rows[changed.trailing_zeros() as usize][column] ^= mask;
+                changed &= changed - 1;
+            }
+        }
+        if !(0..LANES).filter(|lane| fresh >> lane & 1 == 1).all(|lane| visit(&rows[lane])) {
+            return;
+        }
+    }
+}
+
+/// A basis of the equations that every row so far meets.
+struct NullSpace {
+    columns: usize,
+    basis: Vec<Equation>,
+    errors: Vec<i128>,
+}
+
+impl NullSpace {
+    fn new(columns: usize) -> NullSpace {
+        let basis = (0..columns).map(|column| vec![(column, 1)]).collect();
+        NullSpace { columns, basis, errors: Vec::new() }
+    }
+
+    /// Says whether any equation is left.
+    fn admit(&mut self, row: &[i64]) -> bool {
+        let NullSpace { basis, errors, .. } = self;
         let error = |equation: &Equation| {
             equation.iter().map(|(column, factor)| factor * i128::from(row[*column])).sum::<i128>()
         };
@@ -204,28 +195,28 @@ fn null_space(
         errors.extend(basis.iter().map(error));
         // The shortest broken equation mends the others, which keeps them short too.
         let broken = (0..basis.len()).filter(|index| errors[*index] != 0_i128);
-        let Some(pivot) = broken.min_by_key(|index| (basis[*index].len(), errors[*index].abs()))
-        else {
-            continue;
-        };
-        let mender = basis.remove(pivot);
-        let scale = errors.remove(pivot);
-        for (equation, error) in basis.iter_mut().zip(&errors).filter(|(_, error)| **error != 0) {
-            *equation = combined(equation, scale, &mender, -error);
+        if let Some(pivot) = broken.min_by_key(|index| (basis[*index].len(), errors[*index].abs()))
+        {
+            let mender = basis.remove(pivot);
+            let scale = errors.remove(pivot);
+            for (equation, error) in basis.iter_mut().zip(errors).filter(|(_, error)| **error != 0)
+            {
+                *equation = combined(equation, scale, &mender, -*error);
+            }
+            basis.retain(|equation| {
+                equation.iter().all(|(_, factor)| factor.abs() <= i128::from(LARGEST_VALUE))
+            });
         }
-        basis.retain(|equation| {
-            equation.iter().all(|(_, factor)| factor.abs() <= i128::from(LARGEST_VALUE))
-        });
-        if basis.is_empty() {
-            break;
-        }
+        !basis.is_empty()
     }
-    basis.retain(|equation| {
-        equation
-            .iter()
-            .all(|(column, factor)| *column + 1 == columns || factor.abs() <= LARGEST_FACTOR)
-    });
-    basis
+
+    /// Those with small factors.
+    fn equations(self) -> impl Iterator<Item = Equation> {
+        let is_small = move |(column, factor): &(usize, i128)| {
+            *column + 1 == self.columns || factor.abs() <= LARGEST_FACTOR
+        };
+        self.basis.into_iter().filter(move |equation| equation.iter().all(is_small))
+    }
 }
 
 /// `a * a_scale + b * b_scale`, in lowest terms, with its first factor positive.
@@ -237,12 +228,7 @@ fn combined(a: &Equation, a_scale: i128, b: &Equation, b_scale: i128) -> Equatio
         }
     }
     sum.retain(|_, factor| *factor != 0);
-    let mut divisor = 0;
-    for mut other in sum.values().map(|factor| factor.abs()) {
-        while other != 0 {
-            (divisor, other) = (other, divisor % other);
-        }
-    }
+    let mut divisor = sum.values().fold(0, |all, factor| num_integer::gcd(all, *factor));
     divisor *= sum.values().next().map_or(1, |first| first.signum());
     sum.into_iter().map(|(column, factor)| (column, factor / divisor)).collect()
 }

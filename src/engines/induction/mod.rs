@@ -10,7 +10,7 @@ mod linear;
 use std::time::Duration;
 
 use super::bmc::Unrolling;
-use super::random::{self, Samples};
+use super::random::Samples;
 use super::task::{GaveUp, Level, Search, Task};
 use super::{Engine, Reduction};
 use crate::circuit::Circuit;
@@ -38,7 +38,7 @@ impl Search for Induction {
     fn search(&self, task: &mut Task) -> Result<(), GaveUp> {
         let is_alone = task.options().engine == Engine::Induction;
         let mut walks = task.sibling(Engine::Random, Level::Relaxed);
-        let samples = random::sample(&mut walks, !is_alone, SAMPLING_EFFORT);
+        let samples = Samples::new(&mut walks, !is_alone, SAMPLING_EFFORT);
         drop(walks);
         if is_alone {
             prove_goals_alone(task);

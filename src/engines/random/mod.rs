@@ -5,22 +5,26 @@
 //! It stops at saturation: when nothing new has been seen for a while. It proves nothing,
 //! and what it finds is replayed, so no heuristic here can make an answer wrong.
 
+mod acceleration;
+mod history;
 mod moves;
 mod novelty;
+mod samples;
 
 use std::collections::VecDeque;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
 
 use super::Engine;
 use super::starts::Starts;
 use super::task::{GaveUp, Search, Task};
 use crate::circuit::{Circuit, LANES, Simulator};
-use crate::model::VariableId;
-use crate::system::{Frame, Path};
+use acceleration::{Accelerator, LONGEST_LOOP};
+use history::{Footprint, History, Trail};
 use moves::{Aim, Moves};
-use novelty::Novelty;
+use novelty::{Climb, Novelty};
+
+pub(super) use samples::Samples;
 
 /// The steps between restarts.
 const EPOCH: usize = 6;
@@ -28,6 +32,8 @@ const EPOCH: usize = 6;
 /// and others a long climb.
 const RESTART_PERIODS: [usize; 8] = [1, 1, 1, 2, 4, 8, 32, 128];
 const LANES_PER_GROUP: usize = LANES / RESTART_PERIODS.len();
+/// These groups always go back to the newest state, as a number that is nearing its goal needs.
+const CLIMBING_GROUPS: [usize; 2] = [5, 6];
 /// How many kept states are drawn for a restart.
 const RESTART_DRAWS: usize = 3;
 /// Bounds the memory for the walks' history, which is about a kilobyte a step.
@@ -40,12 +46,9 @@ const ROUNDS: u64 = 7;
 const ROUNDS_ALONE: u64 = 4;
 /// The steps without news after which the first round ends. It doubles with each round.
 const FIRST_PATIENCE: usize = 200;
-/// The same for a short search, which also ends after about `SAMPLING_STEPS`.
-const SAMPLING_PATIENCE: usize = 60;
-const PATIENCE_PER_INPUT: usize = 8;
-const SAMPLING_STEPS: usize = 2000;
-/// Every step is a sample until there are this many.
-const DENSE_SAMPLES: usize = 200;
+/// How long an aimless walk lasts.
+const WANDERING_STEPS: usize = 2 * LANES;
+const EVERY_OTHER_LANE: u64 = u64::MAX / 3;
 /// How many starts are drawn, where there are several.
 const MOST_STARTS: usize = 32;
 /// Each seed has this many streams of random numbers.
@@ -73,57 +76,6 @@ impl Search for Random {
     }
 }
 
-/// States that walks have been in: for each bit of each register, its value in 64 of them a word.
-#[derive(Default)]
-pub(super) struct Samples {
-    pub words: usize,
-    pub bits: FxHashMap<(VariableId, usize), Vec<u64>>,
-}
-
-/// A short search, for what is easy to reach and for states from which to guess invariants.
-/// It goes on about `effort` times as long without news before it stops.
-pub(super) fn sample(task: &mut Task, reports: bool, effort: usize) -> Samples {
-    let mut walks = Walks::new(task, 2 * effort as u64);
-    let mut columns = vec![Vec::new(); walks.circuit.latches.len()];
-    let patience = effort * (SAMPLING_PATIENCE + PATIENCE_PER_INPUT * task.transitions.cases.len());
-    let mut words = 0;
-    while walks.steps < MOST_STEPS.min(SAMPLING_STEPS + 2 * patience)
-        && !walks.is_saturated(patience)
-        && !task.is_done()
-    {
-        // Neighbouring steps are much alike, so the longer it runs the fewer are worth keeping.
-        if walks.steps.is_multiple_of(1 + words / DENSE_SAMPLES) {
-            for (it, latch) in columns.iter_mut().zip(&walks.circuit.latches) {
-                it.push(walks.simulator.get(latch.now));
-            }
-            words += 1;
-        }
-        walks.step(task, reports);
-    }
-    let name = |latch: &crate::circuit::Latch| {
-        (
-            *task.transitions.registers.get_index(latch.register).expect("a register").0,
-            latch.position,
-        )
-    };
-    Samples { words, bits: walks.circuit.latches.iter().map(name).zip(columns).collect() }
-}
-
-/// Where a walk has come from: the start or the footprint with this number.
-#[derive(Clone, Copy)]
-enum Trail {
-    Start(u32),
-    Step(u32),
-}
-
-/// A step of one walk. Its number is 64 times the step's, plus the lane.
-#[derive(Clone, Copy)]
-struct Footprint {
-    previous: Trail,
-    case: u32,
-    value: i64,
-}
-
 struct Kept {
     state: Vec<u64>,
     footprint: Trail,
@@ -138,17 +90,16 @@ struct Walks {
     novelty: Novelty,
     steps: usize,
     last_novelty: usize,
-    footprints: Vec<Footprint>,
-    /// For each step and each choice, the lanes that made a pick other than 0, and that pick.
-    picks: Vec<(u64, i64)>,
+    history: History,
     /// Each lane's last footprint.
     latest: [Trail; LANES],
-    starts: Vec<Vec<i64>>,
     kept: Vec<Kept>,
     /// Kept states on which not every input has been tried, and how many moves have on the first.
     unexpanded: VecDeque<usize>,
     moves_tried: usize,
     false_alarms: Vec<u8>,
+    /// For each choice.
+    highest_picks: Vec<i64>,
     next_state: Vec<u64>,
 }
 
@@ -170,7 +121,7 @@ impl Walks {
         Walks {
             kept: (0..).zip(&starts).map(keep).collect(),
             unexpanded: (0..starts.len()).collect(),
-            starts,
+            history: History { starts, choices: circuit.picks.len(), ..History::default() },
             random,
             circuit,
             simulator,
@@ -178,11 +129,15 @@ impl Walks {
             novelty,
             steps: 0,
             last_novelty: 0,
-            footprints: Vec::new(),
-            picks: Vec::new(),
             latest: [Trail::Start(0); LANES],
             moves_tried: 0,
             false_alarms: vec![0; task.goals.len()],
+            highest_picks: task
+                .transitions
+                .choices
+                .iter()
+                .map(|it| task.transitions.terms.bounds(it.pick).high.max(1))
+                .collect(),
             next_state: Vec::new(),
         }
     }
@@ -192,39 +147,76 @@ impl Walks {
             self.restart();
         }
         let planned = self.plan_expansions();
-        self.simulator.evaluate_state();
-        for (lane, plan) in planned.into_iter().enumerate() {
-            let (case, value) =
-                self.moves.draw(&mut self.simulator, &self.circuit, lane, plan, &mut self.random);
-            self.footprints.push(Footprint {
-                previous: self.latest[lane],
-                case: case as u32,
-                value,
-            });
-        }
-        for (choice, word) in task.transitions.choices.iter().zip(&self.circuit.picks) {
-            let lanes = self.random.u64(..);
-            let pick = self.random.i64(1..=task.transitions.terms.bounds(choice.pick).high.max(1));
-            self.simulator.set_number(word, !lanes, 0);
-            self.simulator.set_number(word, lanes, pick);
-            self.picks.push((lanes, pick));
-        }
-        self.simulator.evaluate_step();
-        let legal = self.simulator.get(self.circuit.legal);
+        let legal = self.attempt(planned);
         if reports {
             self.report(task, legal);
         }
         for (lane, after) in self.novelty.discover(&self.simulator, legal) {
             let footprint = if after { self.footprint(lane) } else { self.latest[lane] };
-            self.kept.push(Kept {
-                state: self.simulator.packed(&self.circuit, lane, after).collect(),
-                footprint,
-                restarts: 0,
-            });
-            self.unexpanded.push_back(self.kept.len() - 1);
-            self.last_novelty = self.steps;
+            self.keep(self.simulator.packed(&self.circuit, lane, after).collect(), footprint);
+        }
+        for climb in self.novelty.take_climbs() {
+            self.accelerate(task, climb);
         }
         self.moves.forget_refused(legal);
+        self.commit(legal);
+    }
+
+    /// A step in which every move is as likely as any other.
+    fn wander(&mut self) {
+        let lane = self.steps % WANDERING_STEPS;
+        if lane < LANES {
+            let index = self.random.usize(..self.kept.len());
+            self.resume(index, lane..lane + 1);
+        }
+        let planned = std::array::from_fn(|_| self.moves.any(&mut self.random));
+        let legal = self.attempt(planned);
+        self.commit(legal);
+    }
+
+    fn keep(&mut self, state: Vec<u64>, footprint: Trail) {
+        self.kept.push(Kept { state, footprint, restarts: 0 });
+        self.unexpanded.push_back(self.kept.len() - 1);
+        self.last_novelty = self.steps;
+    }
+
+    /// Keeps the state in which the loop that has brought a number up to now would end.
+    fn accelerate(&mut self, task: &Task, Climb { register, sign, lane }: Climb) {
+        let state = self.circuit.state(|bit| self.simulator.is_set(bit, lane));
+        let recent = self.history.last_steps(self.latest[lane], LONGEST_LOOP).frames;
+        if let Some(jump) =
+            Accelerator::new(&task.transitions).jump(&state, &recent, register, sign)
+        {
+            let trail = Trail::Jump(self.history.jumps.len() as u32);
+            self.keep(self.circuit.packed(&jump.end).collect(), trail);
+            self.novelty.note_jump(register, sign);
+            self.history.jumps.push((self.latest[lane], jump));
+        }
+    }
+
+    /// Works out a step in each lane, and gives the lanes in which it exists.
+    fn attempt(&mut self, planned: [Option<(usize, Aim)>; LANES]) -> u64 {
+        self.simulator.evaluate_state();
+        for (lane, plan) in planned.into_iter().enumerate() {
+            let (case, value) =
+                self.moves.draw(&mut self.simulator, &self.circuit, lane, plan, &mut self.random);
+            let previous = self.latest[lane];
+            self.history.footprints.push(Footprint { previous, case: case as u32, value });
+        }
+        for (&highest, word) in self.highest_picks.iter().zip(&self.circuit.picks) {
+            // Every other lane seldom leaves the first option, as a monitor's long guesses need.
+            let [often, seldom, rarely] = [(); 3].map(|()| self.random.u64(..));
+            let lanes = often & (seldom & rarely | EVERY_OTHER_LANE);
+            let pick = self.random.i64(1..=highest);
+            self.simulator.set_number(word, !lanes, 0);
+            self.simulator.set_number(word, lanes, pick);
+            self.history.picks.push((lanes, pick));
+        }
+        self.simulator.evaluate_step();
+        self.simulator.get(self.circuit.legal)
+    }
+
+    fn commit(&mut self, legal: u64) {
         for lane in (0..LANES).filter(|lane| legal >> lane & 1 == 1) {
             self.latest[lane] = self.footprint(lane);
         }
@@ -286,7 +278,8 @@ impl Walks {
             let drawn = (0..RESTART_DRAWS).map(|_| {
                 count - 1 - (self.random.f64().powi(1 + group as i32 % 3) * count as f64) as usize
             });
-            let index = drawn.min_by_key(|index| self.kept[*index].restarts).unwrap_or(0);
+            let least_tried = drawn.min_by_key(|index| self.kept[*index].restarts).unwrap_or(0);
+            let index = if CLIMBING_GROUPS.contains(&group) { count - 1 } else { least_tried };
             self.kept[index].restarts += 1;
             let lanes = LANES_PER_GROUP * group..LANES_PER_GROUP * (group + 1);
             self.resume(index, lanes.clone());
@@ -300,31 +293,13 @@ impl Walks {
         for goal in 0..task.goals.len() {
             let hits = legal & self.simulator.get(self.circuit.goals[goal]);
             if hits != 0 && task.is_open(goal) {
-                task.reach(goal, &self.path(hits.trailing_zeros() as usize));
+                task.reach(
+                    goal,
+                    &self.history.path(self.footprint(hits.trailing_zeros() as usize)),
+                );
                 self.false_alarms[goal] += u8::from(task.is_spurious[goal]);
                 task.is_spurious[goal] &= self.false_alarms[goal] >= MOST_FALSE_ALARMS;
             }
-        }
-    }
-
-    fn path(&self, lane: usize) -> Path {
-        let choices = self.circuit.picks.len();
-        let mut frames = Vec::new();
-        let mut trail = self.footprint(lane);
-        loop {
-            let number = match trail {
-                Trail::Step(number) => number as usize,
-                Trail::Start(start) => {
-                    frames.reverse();
-                    return Path { start: self.starts[start as usize].clone(), frames };
-                }
-            };
-            let Footprint { previous, case, value } = self.footprints[number];
-            let picks = self.picks[number / LANES * choices..][..choices].iter();
-            let picks = picks
-                .map(|(lanes, pick)| if lanes >> (number % LANES) & 1 == 1 { *pick } else { 0 });
-            frames.push(Frame { case: case as usize, value, picks: picks.collect() });
-            trail = previous;
         }
     }
 }

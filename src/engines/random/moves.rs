@@ -141,9 +141,27 @@ impl Moves {
     /// A walk that leaves most inputs alone gets further with the rest, as they do not undo it.
     pub fn refocus(&mut self, lane: usize, random: &mut Rng) {
         let count = self.repertoire.len();
-        let size = [0, 0, 2, 4, count / 2][random.usize(..5)].min(count).min(LARGEST_FOCUS);
-        self.focus[lane].clear();
-        self.focus[lane].extend((0..size).map(|_| random.usize(..count)));
+        let focus = &mut self.focus[lane];
+        focus.clear();
+        if let Some(&size) = [0, 0, 2, 4, count / 2].get(random.usize(..7)) {
+            focus.extend((0..size.min(count).min(LARGEST_FOCUS)).map(|_| random.usize(..count)));
+        } else if count > 0 {
+            // Settings mostly stay as they are while the switches are worked.
+            let is_setting = |it: &usize| {
+                matches!(&self.dials[self.repertoire[*it].0], Some(Dial { present: Some(_), .. }))
+            };
+            let drawn = (0..LARGEST_FOCUS).map(|_| random.usize(..count));
+            focus.extend(drawn.filter(|it| !is_setting(it)));
+            focus.push(random.usize(..count));
+        }
+    }
+
+    /// A move of any input, each as likely as any other.
+    pub fn any(&self, random: &mut Rng) -> Option<(usize, Aim)> {
+        let case = random.usize(..self.dials.len().max(1));
+        let first = self.repertoire.partition_point(|(other, _)| *other < case);
+        let count = self.repertoire[first..].partition_point(|(other, _)| *other == case);
+        pick(&self.repertoire[first..][..count], random).copied()
     }
 
     pub fn forget_refused(&mut self, legal: u64) {

@@ -12,18 +12,32 @@ const MOST_WAYS: usize = 8;
 const MOST_PARTS: usize = 256;
 /// Each value of a larger enumeration is not watched for by itself.
 const MOST_VALUES_WATCHED: u64 = 256;
+/// A number is worth accelerating once it has set this many records, and again at each doubling.
+const RECORDS_BEFORE_JUMP: usize = 4;
 
 /// What the walks have still to see: truth values of formulas, and new extremes of numbers.
 pub(super) struct Novelty {
     /// Bits that have not been seen set.
     unseen: Vec<Bit>,
     records: Vec<Record>,
+    climbs: Vec<Climb>,
+}
+
+/// A register that keeps setting records in one direction, and the lane that holds the latest.
+pub(super) struct Climb {
+    pub register: usize,
+    pub sign: i64,
+    pub lane: usize,
 }
 
 /// The highest value that a computed number has had or, with its bits inverted, the lowest.
 struct Record {
     word: Word,
     best: i64,
+    register: usize,
+    sign: i64,
+    /// How often it has been broken, since it was last accelerated.
+    times_broken: usize,
 }
 
 impl Novelty {
@@ -65,9 +79,7 @@ impl Novelty {
             }
         }
         let mut records = Vec::new();
-        for (&id, register) in
-            transitions.registers.clone().iter().filter(|(id, _)| system[**id].clock().is_none())
-        {
+        for (position, (&id, register)) in transitions.registers.clone().iter().enumerate() {
             let word = circuit.word(transitions, register.now);
             if system[id].is_enumeration && system.bounds(id).count() <= MOST_VALUES_WATCHED {
                 for value in system.bounds(id).values() {
@@ -75,17 +87,35 @@ impl Novelty {
                     unseen.push(circuit.bit(transitions, has_value));
                 }
             } else if system[id].is_quantity() && !system[id].is_input() {
-                records.push(Record {
-                    word: word.iter().map(|bit| !*bit).collect(),
-                    best: !register.start,
-                });
-                records.push(Record { word, best: register.start });
+                let record = |word, best, sign| Record {
+                    word,
+                    best,
+                    register: position,
+                    sign,
+                    times_broken: 0,
+                };
+                records.push(record(word.iter().map(|bit| !*bit).collect(), !register.start, -1));
+                records.push(record(word, register.start, 1));
             }
         }
         unseen.retain(|bit| !bit.is_constant());
         unseen.sort_unstable();
         unseen.dedup();
-        Novelty { unseen, records }
+        Novelty { unseen, records, climbs: Vec::new() }
+    }
+
+    /// Those that the latest discovery has noticed.
+    pub fn take_climbs(&mut self) -> Vec<Climb> {
+        std::mem::take(&mut self.climbs)
+    }
+
+    /// After a jump, the next loop that counts is looked for as soon as the first was.
+    pub fn note_jump(&mut self, register: usize, sign: i64) {
+        for record in
+            self.records.iter_mut().filter(|it| it.register == register && it.sign == sign)
+        {
+            record.times_broken = 0;
+        }
     }
 
     /// Lanes whose state is worth keeping, each with whether that is the state after the step.
@@ -113,6 +143,13 @@ impl Novelty {
             let value = simulator.number(&record.word, highest.trailing_zeros() as usize);
             if value > record.best && keep(highest, false) != 0 {
                 record.best = value;
+                record.times_broken += 1;
+                if record.times_broken >= RECORDS_BEFORE_JUMP
+                    && record.times_broken.is_power_of_two()
+                {
+                    let lane = highest.trailing_zeros() as usize;
+                    self.climbs.push(Climb { register: record.register, sign: record.sign, lane });
+                }
             }
         }
         let lanes = |after: bool| {

@@ -7,6 +7,7 @@ mod shrink;
 use std::sync::{Arc, OnceLock};
 
 pub(super) use lasso::Lasso;
+pub use lasso::LassoReplayer;
 pub use shrink::{Shrinking, drop_chunks};
 
 use crate::model::{Predicate, Term, VariableId};

@@ -46,7 +46,7 @@ fn without_unrelated(run: &Run, goal: Goal) -> Option<Run> {
     let machine = &run.machine;
     let assumed: Vec<_> = machine.assumptions.iter().map(|it| it.predicate).collect();
     let mut influence =
-        machine.influence(goal.roots(&[]).into_iter().chain(assumed.iter().map(|it| it.term)));
+        machine.influence(goal.roots(machine).into_iter().chain(assumed.iter().map(|it| it.term)));
     for clock in machine.with_role(Role::Clock) {
         influence.add_variable(&machine.program, &machine.terms, clock);
     }

@@ -53,6 +53,9 @@ impl Replayer {
     /// Drops steps and settings from a run that ends by meeting `goal`, until none can go or the
     /// budget is spent.
     pub fn shrink(&mut self, run: Run, goal: Predicate, control: &Control) -> Run {
+        if run.moves.len() > SHRINKING_BUDGET {
+            return run;
+        }
         let run = self.with_fewer_moves(run, goal, control);
         let start = run.start.clone();
         let run = self.with_fewer_settings(run, goal.into(), control);

@@ -60,7 +60,11 @@ impl Arithmetic {
         (unknown < self.simplex.count()).then(|| self.simplex.value(unknown).floor())
     }
 
-    fn refine(&mut self, constraints: &mut Constraints, solver: &mut Solver) -> Option<Vec<Literal>> {
+    fn refine(
+        &mut self,
+        constraints: &mut Constraints,
+        solver: &mut Solver,
+    ) -> Option<Vec<Literal>> {
         let values: Vec<_> = (0..self.simplex.count()).filter_map(|it| self.value(it)).collect();
         let pins = products::refine(constraints, &values).or_else(|| self.give_up())?;
         Some(pins.into_iter().map(|pin| solver.literal(&constraints.aig, pin)).collect())

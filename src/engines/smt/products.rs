@@ -38,8 +38,11 @@ pub fn refine(constraints: &mut Constraints, values: &[i64]) -> Option<Vec<Bit>>
             let product = constraints.product(&offsets[0], &offsets[1])?;
             add_signs(constraints, offsets, product)?;
         }
-        let narrower = [a, b].into_iter().min_by_key(|it| constraints.unknowns[*it].bounds.count())?;
-        pins.push(constraints.is_equal(&Sum::variable(narrower), &Sum::constant(values[narrower]))?);
+        let narrower =
+            [a, b].into_iter().min_by_key(|it| constraints.unknowns[*it].bounds.count())?;
+        pins.push(
+            constraints.is_equal(&Sum::variable(narrower), &Sum::constant(values[narrower]))?,
+        );
     }
     Some(pins)
 }
@@ -51,7 +54,8 @@ fn add_signs(constraints: &mut Constraints, factors: [Sum; 2], product: Sum) -> 
     for [a_sign, b_sign] in [[1, 1], [1, -1], [-1, 1], [-1, -1]] {
         let [a, b] = [factors[0].times(a_sign)?, factors[1].times(b_sign)?];
         let product = product.times(a_sign * b_sign)?;
-        let [has_a, has_b] = [constraints.is_at_most(&zero, &a)?, constraints.is_at_most(&zero, &b)?];
+        let [has_a, has_b] =
+            [constraints.is_at_most(&zero, &a)?, constraints.is_at_most(&zero, &b)?];
         if has_a == Bit::FALSE || has_b == Bit::FALSE {
             continue;
         }

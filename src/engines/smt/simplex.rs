@@ -166,7 +166,8 @@ impl Simplex {
                 if pivots < PIVOTS_BEFORE_BLAND { self.columns[unknown].readers.len() } else { 0 }
             };
             let Some(&(entering, _)) = movable.min_by_key(|it| (cost(it.0), it.0)) else {
-                let limits = entries.iter().map(|it| self.columns[it.0].limits[towards(it.1) as usize]);
+                let limits =
+                    entries.iter().map(|it| self.columns[it.0].limits[towards(it.1) as usize]);
                 let reasons = limits.flatten().chain([limit]).filter_map(|limit| limit.reason);
                 return Err(Failure::Conflict(reasons.collect()));
             };

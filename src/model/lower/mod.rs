@@ -2,9 +2,13 @@
 //! whole numbers.
 
 mod latches;
+mod quantity;
+mod temporal;
 mod time;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use quantity::Quantity;
 
 use super::tree::{Form, NodeType, Tree};
 use super::{Bounds, Enumeration, Model, Op, Predicate, Term, Terms, Type, VariableId};

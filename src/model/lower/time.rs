@@ -101,6 +101,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// What a clock has reached in a step, before anything resets it.
+    pub(super) fn reached_by(&mut self, clock: &Tree) -> Term {
+        let id = self.clock(clock);
+        self.reached(id)
+    }
+
     fn reached(&mut self, clock: VariableId) -> Term {
         self.terms().leaf(Op::Reached(clock), Domain::TIME)
     }

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Program;
-use crate::model::{Op, Term, Terms, VariableId};
+use crate::model::{Bounds, Op, Term, Terms, VariableId};
 
 /// Something without an upper bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,13 +17,31 @@ pub enum TimeSource {
 #[derive(Clone, Debug, Default)]
 pub struct Caps {
     clocks: FxHashMap<VariableId, i64>,
+    /// For the clocks that are not listed.
+    others: i64,
     /// No longer step can be told from one this long.
     pub elapsed: i64,
 }
 
 impl Caps {
     pub fn of(&self, clock: VariableId) -> i64 {
-        self.clocks.get(&clock).copied().unwrap_or(0)
+        self.clocks.get(&clock).copied().unwrap_or(self.others)
+    }
+
+    /// The value of `Op::Cap`. Without a cap it is above any sum, so that no minimum is left.
+    pub fn stop(&self, clock: VariableId) -> i64 {
+        if self.of(clock) == Bounds::CLOCK.high { i64::MAX } else { self.of(clock) }
+    }
+
+    /// The same cap for every clock, which must be no lower than any of these.
+    pub fn raised_to(&self, cap: i64) -> Caps {
+        Caps { clocks: FxHashMap::default(), others: cap, elapsed: self.elapsed }
+    }
+
+    /// Clocks and steps of time as the interpreter has them.
+    pub fn none() -> Caps {
+        let end = Bounds::CLOCK.high;
+        Caps { clocks: FxHashMap::default(), others: end, elapsed: end }
     }
 
     fn raise(&mut self, source: TimeSource, cap: i64) {

@@ -115,10 +115,13 @@ impl Model {
             predicate: Predicate::state(Term::FALSE),
             while_waiting: None,
             trigger: None,
+            negation: None,
             conclusions: Vec::new(),
         };
         let tree = &sides.main;
         if kind == StatementKind::Temporal {
+            statement.negation = Some(self.negation_of(tree).into());
+            statement.conclusions.extend(self.temporal_premise(tree));
             return statement;
         } else if entry.section == Section::Assumptions {
             return Statement { predicate: Lowering::new(self).predicate(tree), ..statement };

@@ -24,6 +24,10 @@ impl Bounds {
         Bounds { low, high }
     }
 
+    pub fn clamped(low: i128, high: i128) -> Bounds {
+        Bounds::new(stored(low), stored(high))
+    }
+
     pub fn exactly(value: i64) -> Bounds {
         Bounds::new(value, value)
     }
@@ -75,7 +79,7 @@ impl Bounds {
     pub fn of(op: Op, operands: &[Bounds]) -> Bounds {
         let sum = |end: fn(&Bounds) -> i64| operands.iter().map(|it| i128::from(end(it))).sum();
         match (op, operands) {
-            (Op::Add, _) => Bounds::new(stored(sum(|it| it.low)), stored(sum(|it| it.high))),
+            (Op::Add, _) => Bounds::clamped(sum(|it| it.low), sum(|it| it.high)),
             (Op::If, &[_, a, b]) => Bounds::new(a.low.min(b.low), a.high.max(b.high)),
             (Op::Negate, &[a]) => Bounds::new(-a.high, -a.low),
             (Op::Abs, &[a]) => Bounds::new(a.low.max(-a.high).max(0), a.high.max(-a.low)),

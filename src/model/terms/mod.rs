@@ -5,6 +5,7 @@
 
 mod bounds;
 mod evaluate;
+mod linear;
 mod rewrite;
 mod simplify;
 
@@ -16,6 +17,7 @@ use smallvec::SmallVec;
 
 pub use bounds::Bounds;
 pub use evaluate::Evaluator;
+pub use linear::Linear;
 pub use rewrite::Rewrite;
 
 use super::VariableId;

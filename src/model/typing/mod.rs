@@ -182,6 +182,15 @@ impl<'a> Checker<'a> {
         self.checked_truth(tree)
     }
 
+    /// A number, a clock or the time passed.
+    pub fn quantity(&mut self, expr: &Expr) -> Result<Tree> {
+        let tree = self.any(expr)?;
+        match tree.node_type {
+            NodeType::Number(_) | NodeType::Time => Ok(tree),
+            _ => Err(self.mismatch(&tree, "a number or a clock")),
+        }
+    }
+
     fn checked_truth(&self, tree: Tree) -> Result<Tree> {
         if tree.node_type.is_truth() {
             return Ok(tree);

@@ -27,7 +27,10 @@ impl Transitions {
         }
         for &id in &order {
             if let Some(clock) = system[id].clock() {
-                let reached = builder.read(clock.reached, Reading::Step);
+                let reached = match system.abstraction.ranges.get(&id) {
+                    Some(ranges) => builder.range_reached(id, clock, ranges),
+                    None => builder.read(clock.reached, Reading::Step),
+                };
                 builder.reached.insert(id, reached);
             }
         }
@@ -36,6 +39,7 @@ impl Transitions {
         }
         for &id in &order {
             match &system[id].update {
+                _ if system.abstraction.free.contains(&id) => {}
                 Update::Clock(clock) => builder.add_clock_limits(id, clock),
                 Update::Table(table) if table.is_condition => builder.add_table_facts(id, table),
                 _ => {}
@@ -99,13 +103,16 @@ impl Builder<'_> {
 
     fn add_old_value(&mut self, id: VariableId) {
         let definition = &self.system[id];
+        let abstraction = &self.system.abstraction;
         if definition.table().is_some_and(|table| table.is_condition)
-            && definition.triggers.changes.iter().any(|read| self.open.contains(read))
+            && (definition.triggers.changes.iter().any(|read| self.open.contains(read))
+                || abstraction.free.contains(&id) && !self.open.is_empty())
         {
             self.open.insert(id);
         }
         let now = match (definition.table(), self.system.shape(id)) {
             _ if definition.is_event => Term::FALSE,
+            _ if abstraction.ranges.contains_key(&id) => self.add_range_register(id),
             (Some(table), TableShape::Function) => self.function(id, table, Reading::Before),
             _ => {
                 let domain = Domain { bounds: self.system.bounds(id), ..definition.domain };
@@ -122,6 +129,9 @@ impl Builder<'_> {
     fn add_new_value(&mut self, id: VariableId) {
         let now = self.result.values[&id].now;
         let next = match &self.system[id].update {
+            _ if self.system.abstraction.free.contains(&id) => {
+                self.pick(id, self.system[id].domain, Term::TRUE)
+            }
             Update::Fixed => now,
             Update::Input => self.input(id, now),
             Update::Clock(clock) => self.read(clock.value, Reading::Step),
@@ -131,9 +141,57 @@ impl Builder<'_> {
             Update::Table(table) => self.table(id, table, now),
         };
         self.result.values[&id].next = next;
-        if let Some(register) = self.result.registers.get_mut(&id) {
+        let Some(register) = self.result.registers.get_mut(&id) else { return };
+        if self.system.abstraction.ranges.contains_key(&id) {
+            let is_zero = self.result.terms.is(next, 0);
+            register.next = self.result.terms.choose(is_zero, Term::ZERO, register.next);
+        } else {
             register.next = next;
         }
+    }
+
+    fn pick(&mut self, variable: VariableId, domain: Domain, matters: Term) -> Term {
+        let Transitions { terms, choices, .. } = &mut self.result;
+        let pick = terms.leaf(Free::Pick(choices.len()).into(), domain);
+        choices.push(Choice { variable, pick, overlaps: matters });
+        pick
+    }
+
+    /// The register of a clock with ranges holds the number of its range. Gives the clock's value.
+    fn add_range_register(&mut self, id: VariableId) -> Term {
+        let ranges = &self.system.abstraction.ranges[&id];
+        let numbers = Bounds::new(0, ranges.len() as i64 - 1);
+        let now = self.result.terms.leaf(Op::Old(id), Domain::number(numbers));
+        let value = self.system.start.values[id.index()];
+        let start = ranges.partition_point(|range| range.low <= value) as i64 - 1;
+        self.result.registers.insert(id, Register { now, next: now, start, is_open: false });
+        lowest_of_range(&mut self.result.terms, now, ranges)
+    }
+
+    /// Lets the environment pick the range that a clock reaches, and gives the clock's value there.
+    fn range_reached(&mut self, id: VariableId, clock: &ClockUpdate, ranges: &[Bounds]) -> Term {
+        let now = self.result.registers[&id].now;
+        let running = self.read(clock.running, Reading::Step);
+        let terms = &mut self.result.terms;
+        let time_passes = terms.less(Term::ZERO, self.elapsed);
+        let advances = terms.and([time_passes, running]);
+        let pick = self.pick(id, self.result.terms.domain(now), advances);
+        let terms = &mut self.result.terms;
+        let last = ranges.len() as i64 - 1;
+        let nearest = (0..).zip(ranges).map(|(number, range)| {
+            terms.constant(last.min(number + i64::from(range.count() == 1)))
+        });
+        let nearest: Vec<_> = nearest.collect();
+        let nearest = terms.look_up(now, 0, &nearest);
+        let (is_unit, following) = (terms.is(self.elapsed, 1), terms.plus(now, 1));
+        let is_near = terms.at_most(pick, following);
+        let limits = [terms.at_most(nearest, pick), terms.implies(is_unit, is_near)];
+        let is_possible = terms.and(limits);
+        let term = terms.implies(advances, is_possible);
+        self.result.constraints.push(Guarded { term, owner: Some(id) });
+        let reached = terms.choose(advances, pick, now);
+        self.result.registers[&id].next = reached;
+        lowest_of_range(terms, reached, ranges)
     }
 
     fn input(&mut self, id: VariableId, now: Term) -> Term {
@@ -267,7 +325,7 @@ impl Builder<'_> {
             Op::New(id) if reading != Reading::Before => Some(values[&id].next),
             Op::Old(id) | Op::New(id) => Some(values[&id].now),
             Op::Reached(id) => Some(self.reached[&id]),
-            Op::Cap(id) => Some(terms.constant(system.caps.of(id))),
+            Op::Cap(id) => Some(terms.constant(system.caps.stop(id))),
             Op::Elapsed => Some(self.elapsed),
             _ => None,
         };
@@ -278,6 +336,12 @@ impl Builder<'_> {
             replace,
         )
     }
+}
+
+/// A value that stands for all in the range with this number.
+fn lowest_of_range(terms: &mut Terms, number: Term, ranges: &[Bounds]) -> Term {
+    let lowest: Vec<_> = ranges.iter().map(|range| terms.constant(range.low)).collect();
+    terms.look_up(number, 0, &lowest)
 }
 
 /// The result of the first alternative that holds, or else `otherwise`.

@@ -214,6 +214,11 @@ impl Transitions {
         }
     }
 
+    /// The state after a step, which must exist.
+    pub fn next_state(&self, state: &[i64], frame: &Frame) -> Vec<i64> {
+        self.step(state, frame, &mut Evaluator::default()).0
+    }
+
     /// The next state, and the value that each table with an overlap takes.
     fn step(
         &self,

@@ -110,6 +110,11 @@ impl Split {
         Some(Split { moved: moved_by_case, at_rest })
     }
 
+    /// Each position, with each term that it can be.
+    pub fn terms(&self) -> impl Iterator<Item = (usize, Term)> {
+        self.at_rest.iter().copied().enumerate().chain(self.moved.iter().flatten().copied())
+    }
+
     /// The term at `position` under `case`.
     pub fn under(&self, case: usize, position: usize) -> Term {
         let moved = &self.moved[case];

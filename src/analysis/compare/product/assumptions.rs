@@ -154,6 +154,7 @@ impl Builder<'_> {
             predicate,
             while_waiting: None,
             trigger: None,
+            negation: None,
             conclusions: Vec::new(),
         });
     }

@@ -1,30 +1,11 @@
-//! Seeded families of specifications, written after the engines and not used to tune them.
-//! Each assertion's verdict follows from the way its specification is built.
+//! Families in format 1, with every member spelt out.
 
 use std::ops::Range;
 
-pub struct Family {
-    pub name: String,
-    pub text: String,
-    /// Each assertion's name, and whether it holds.
-    pub verdicts: Vec<(String, bool)>,
-}
-
-/// A small and a large member of each family.
-pub fn all(seed: u64) -> Vec<Family> {
-    let random = &mut fastrand::Rng::with_seed(seed);
-    vec![
-        warehouse(3, random),
-        warehouse(8, random),
-        token_ring(8, random),
-        token_ring(40, random),
-        batch_line(4, random),
-        batch_line(12, random),
-    ]
-}
+use super::Family;
 
 /// Crates move from bay to bay, and their number never changes.
-fn warehouse(bays: usize, random: &mut fastrand::Rng) -> Family {
+pub fn warehouse(bays: usize, random: &mut fastrand::Rng) -> Family {
     let mut spec = Builder::default();
     let crates = random.usize(20..40);
     for bay in 0..bays {
@@ -49,7 +30,7 @@ fn warehouse(bays: usize, random: &mut fastrand::Rng) -> Family {
 }
 
 /// One token goes round stations in a shuffled order, and only its holder may send.
-fn token_ring(stations: usize, random: &mut fastrand::Rng) -> Family {
+pub fn token_ring(stations: usize, random: &mut fastrand::Rng) -> Family {
     let mut spec = Builder::default();
     let mut ring = (0..stations).collect::<Vec<_>>();
     random.shuffle(&mut ring);
@@ -70,7 +51,7 @@ fn token_ring(stations: usize, random: &mut fastrand::Rng) -> Family {
 }
 
 /// Tanks fill one after another. Each must settle for its own time before the next may start.
-fn batch_line(tanks: usize, random: &mut fastrand::Rng) -> Family {
+pub fn batch_line(tanks: usize, random: &mut fastrand::Rng) -> Family {
     let mut spec = Builder::default();
     spec.input("mDrain");
     spec.assumptions.push(r#"(name: "Tick", formula: "time' - time <= 50")"#.into());
@@ -149,6 +130,6 @@ impl Builder {
             "Spec(format: 1, name: {name:?}, time_unit: {time_unit:?},\nvariables: [{variables}],\n\
              assumptions: [{assumptions}],\nassertions: [{assertions}],\ntables: [{tables}])\n"
         );
-        Family { name, text, verdicts: self.verdicts }
+        Family { name, text, verdicts: self.verdicts, is_untuned: false }
     }
 }
