@@ -6,31 +6,16 @@ mod families;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::sync::LazyLock;
 use std::time::Instant;
-use std::{env, fs};
+use std::{env, fmt, fs};
 
 use clap::Parser;
+use scr::sim::Machine;
+use scr::spec::StatementKind;
 use serde_json::Value;
 
 const ABC: &str = "berkeley-abc";
-
-/// Seconds on the reference machine: ABC's `pdr -a`, and the best of all peers and methods.
-const LISTED: [(&str, Option<f64>, Option<f64>); 14] = [
-    ("safety_injection", Some(1.10), Some(0.51)),
-    ("safety_injection_x100", None, None),
-    ("cruise_control", None, Some(0.21)),
-    ("access_control", Some(0.10), Some(0.10)),
-    ("control_panel_20", Some(2.62), Some(2.62)),
-    ("control_panel_170", Some(9.30), Some(9.30)),
-    ("interlocking_20", None, Some(4.43)),
-    ("interlocking_100", None, Some(16.11)),
-    ("sequencer_4", Some(0.91), Some(0.39)),
-    ("sequencer_16", None, None),
-    ("elevator_10", Some(0.09), Some(0.09)),
-    ("elevator_32", Some(0.97), Some(0.88)),
-    ("voter_200", Some(17.59), Some(2.29)),
-    ("voter_4000", Some(17.34), Some(3.41)),
-];
 
 #[derive(Parser)]
 struct Options {
@@ -62,12 +47,34 @@ struct Case {
     circuit: PathBuf,
     /// Each assertion's name, and whether it holds.
     verdicts: Vec<(String, bool)>,
+    /// For each assertion.
+    sorts: Vec<Sort>,
+    /// Whether it is reported apart, since nothing was tuned on it.
+    is_untuned: bool,
 }
 
-/// Decides every assertion, and says how many are violated. `None` if it did not finish.
+/// What it takes to decide an assertion.
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    Invariant,
+    Reachable,
+    Liveness,
+    Recoverable,
+}
+
+/// The times of one case. A peer that did not finish has none.
+struct Row {
+    case: Case,
+    ours: f64,
+    peers: Vec<Option<f64>>,
+}
+
+/// Decides every assertion, and says how many are violated. `None` if it did not finish, or cannot
+/// take one of them.
 type Peer = fn(&Bench, &Case, &mut Stopwatch) -> Option<usize>;
 
-const PEERS: [(&str, Peer); 4] = [(ABC, abc), ("spin", spin), ("rIC3", ric3), ("NuSMV", nusmv)];
+const PEERS: [(&str, Peer); 5] =
+    [(ABC, abc), ("z3", z3), ("spin", spin), ("rIC3", ric3), ("NuSMV", nusmv)];
 
 struct Bench {
     options: Options,
@@ -103,14 +110,10 @@ impl Bench {
         let peers: Vec<_> = PEERS.into_iter().filter(|(name, _)| is_installed(name)).collect();
         let mut problems = Vec::new();
         let mut rows = Vec::new();
-        let mut scales = Vec::new();
         for case in self.cases() {
-            eprintln!("{}", case.name);
             let (ours, answer) = self.best_of_three(&["verify", text(&case.spec)]);
             problems.extend(case.disagreements(&answer));
             let violated = case.verdicts.iter().filter(|(_, holds)| !holds).count();
-            let (_, listed_abc, listed) =
-                LISTED.into_iter().find(|row| row.0 == case.name).unwrap_or_default();
             let mut times = Vec::new();
             for (name, peer) in &peers {
                 let mut watch = Stopwatch { bench: self, seconds: 0.0 };
@@ -119,31 +122,15 @@ impl Bench {
                     problems.push(format!("{}: {name} finds {found:?} violations", case.name));
                 }
                 times.push(found.map(|_| watch.seconds));
-                if let (ABC, Some(_), Some(listed)) = (*name, found, listed_abc) {
-                    scales.push(watch.seconds / listed);
-                }
             }
-            rows.push((case.name, ours, times, listed));
+            let row = Row { case, ours, peers: times };
+            eprintln!("{row}");
+            rows.push(row);
         }
-
-        let scale = geometric_mean(&scales).unwrap_or(1.0);
-        let names: String = peers.iter().map(|(name, _)| format!(" {name} |")).collect();
-        println!("| specification | scr |{names} listed best, scaled | ratio |");
-        println!("|---|{}", "--:|".repeat(peers.len() + 3));
-        let mut listed_ratios = Vec::new();
-        let mut other_ratios = Vec::new();
-        for (name, ours, mut times, listed) in rows {
-            times.push(listed.map(|seconds| seconds * scale));
-            let ratio = times.iter().flatten().copied().reduce(f64::min).map(|best| best / ours);
-            let cells: String = times.iter().map(|it| format!(" {} |", cell(*it, 2))).collect();
-            println!("| `{name}` | {ours:.3} |{cells} {} |", cell(ratio, 1));
-            if listed.is_some() { &mut listed_ratios } else { &mut other_ratios }.extend(ratio);
-        }
-        println!("\nListed times are scaled by {scale:.2}, from {} ABC runs.", scales.len());
-        for (group, ratios) in [("listed", listed_ratios), ("other", other_ratios)] {
-            let mean = cell(geometric_mean(&ratios), 1);
-            println!("Geometric mean of the {} {group} ratios: {mean}", ratios.len());
-        }
+        let names: Vec<_> = peers.iter().map(|(name, _)| *name).collect();
+        let (untuned, tuned): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.case.is_untuned);
+        print_table("specification", &names, &tuned);
+        print_table("untuned specification", &names, &untuned);
         problems
     }
 
@@ -197,25 +184,27 @@ impl Bench {
     fn cases(&self) -> Vec<Case> {
         let expected: Value =
             serde_json::from_str(&read(&specs().join("expected.json"))).expect("valid JSON");
-        let listed = LISTED.iter().filter(|row| self.is_wanted(row.0)).map(|(name, ..)| {
-            let assertions = expected[name]["assertions"].as_object().expect("listed verdicts");
+        let mut cases = Vec::new();
+        for (name, listed) in expected.as_object().expect("verdicts by specification") {
+            if !self.is_wanted(name) {
+                continue;
+            }
+            let assertions = listed["assertions"].as_object().expect("listed verdicts");
             let verdicts =
                 assertions.iter().map(|(name, it)| (name.clone(), it["verdict"] == "proved"));
-            Case {
-                name: name.to_string(),
-                spec: specs().join(format!("{name}.ron")),
-                circuit: specs().join(format!("{name}.aig")),
-                verdicts: verdicts.collect(),
+            let spec = specs().join(format!("{name}.ron"));
+            cases.push(Case::new(name, spec, verdicts.collect()));
+        }
+        for family in families::all(self.options.seed) {
+            if !self.is_wanted(&family.name) {
+                continue;
             }
-        });
-        let generated = families::all(self.options.seed).into_iter();
-        let generated = generated.filter(|it| self.is_wanted(&it.name)).map(|family| {
             let spec = self.write(&format!("{}.ron", family.name), &family.text);
-            let circuit = spec.with_extension("aig");
-            self.export(&spec, "aiger", text(&circuit)).expect("a family exports");
-            Case { name: family.name, spec, circuit, verdicts: family.verdicts }
-        });
-        listed.chain(generated).collect()
+            let case = Case::new(&family.name, spec, family.verdicts);
+            self.export(&case.spec, "aiger", text(&case.circuit)).expect("a family exports");
+            cases.push(Case { is_untuned: family.is_untuned, ..case });
+        }
+        cases
     }
 
     fn is_wanted(&self, name: &str) -> bool {
@@ -264,6 +253,43 @@ impl Bench {
 }
 
 impl Case {
+    /// Puts the verdicts in the order of the assertions, which is that of the circuit's outputs.
+    fn new(name: &str, spec: PathBuf, given: Vec<(String, bool)>) -> Case {
+        let machine = Machine::new(&scr::spec::file::open(&spec).expect("a specification").spec);
+        let mut verdicts = Vec::new();
+        let mut sorts = Vec::new();
+        for assertion in &machine.assertions {
+            let verdict = given.iter().find(|(name, _)| *name == assertion.name);
+            verdicts.push(verdict.expect("each assertion has a verdict").clone());
+            sorts.push(match assertion.kind {
+                StatementKind::Reachable => Sort::Reachable,
+                StatementKind::Recoverable => Sort::Recoverable,
+                _ if assertion.is_invariant() => Sort::Invariant,
+                _ => Sort::Liveness,
+            });
+        }
+        assert_eq!(verdicts.len(), given.len(), "{name}: each verdict has an assertion");
+        let circuit = spec.with_extension("aig");
+        Case { name: name.into(), spec, circuit, verdicts, sorts, is_untuned: false }
+    }
+
+    fn count(&self, sort: Sort) -> usize {
+        self.sorts.iter().filter(|it| **it == sort).count()
+    }
+
+    /// How many assertions are violated, given whether a run meets the goal of each. `None` if one
+    /// speaks of whole runs, or is left open.
+    fn violations(&self, mut is_met: impl FnMut(usize) -> Option<bool>) -> Option<usize> {
+        if self.count(Sort::Liveness) + self.count(Sort::Recoverable) > 0 {
+            return None;
+        }
+        let mut violations = 0;
+        for (position, sort) in self.sorts.iter().enumerate() {
+            violations += usize::from(is_met(position)? != (*sort == Sort::Reachable));
+        }
+        Some(violations)
+    }
+
     fn disagreements(&self, answer: &Value) -> Vec<String> {
         let given = answer["assertions"].as_array().cloned().unwrap_or_default();
         let wrong = self.verdicts.iter().filter_map(|(name, holds)| {
@@ -282,6 +308,20 @@ impl Case {
     }
 }
 
+impl Row {
+    /// How many times as long the best peer takes.
+    fn ratio(&self) -> Option<f64> {
+        Some(self.peers.iter().flatten().copied().reduce(f64::min)? / self.ours)
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cells: String = self.peers.iter().map(|it| format!(" {} |", cell(*it, 2))).collect();
+        write!(f, "| `{}` | {:.3} |{cells} {} |", self.case.name, self.ours, cell(self.ratio(), 1))
+    }
+}
+
 impl Stopwatch<'_> {
     /// What the program printed, or `None` if it ran out of time or could not run.
     fn run(&mut self, program: &str, arguments: &[&str]) -> Option<String> {
@@ -297,33 +337,107 @@ impl Stopwatch<'_> {
     }
 }
 
+fn print_table(heading: &str, peers: &[&str], rows: &[&Row]) {
+    if rows.is_empty() {
+        return;
+    }
+    let names: String = peers.iter().map(|name| format!(" {name} |")).collect();
+    println!("| {heading} | scr |{names} ratio |\n|---|{}", "--:|".repeat(peers.len() + 2));
+    for row in rows {
+        println!("{row}");
+    }
+    let ratios: Vec<_> = rows.iter().filter_map(|row| row.ratio()).collect();
+    println!(
+        "\nA peer finishes {} of {}. The geometric mean of the ratios is {}, and the worst is {}.\n",
+        ratios.len(),
+        rows.len(),
+        cell(geometric_mean(&ratios), 1),
+        cell(ratios.iter().copied().reduce(f64::min), 1)
+    );
+}
+
 fn abc(_: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
+    // One run answers for every output, and is not made if it could not be enough.
+    case.violations(|_| Some(false))?;
     let log = watch.run(ABC, &["-c", &format!("read \"{}\"; pdr -a", text(&case.circuit))])?;
-    let count = |label| log.split_once(label)?.1.split('.').next()?.trim().parse::<usize>().ok();
-    if count("Undecided =")? == 0 { count("Disproved =") } else { None }
+    if !log.contains("Undecided = 0.") {
+        return None;
+    }
+    let lines = log.lines().filter(|line| line.contains("asserted in frame"));
+    let met: BTreeSet<usize> =
+        lines.filter_map(|line| line.split_whitespace().nth(1)?.parse().ok()).collect();
+    case.violations(|output| Some(met.contains(&output)))
+}
+
+fn z3(bench: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
+    case.violations(|position| {
+        let only = ["--only", &case.verdicts[position].0];
+        let export = ["export", text(&case.spec), "--to", "horn", "--out", "model.smt2"];
+        assert!(bench.scr(&[&export[..], &only].concat()).1.status.success(), "it exports");
+        let mut arguments = vec!["model.smt2"];
+        if has_global_guidance() {
+            arguments.push("fp.spacer.global=true");
+        }
+        match watch.run("z3", &arguments)?.trim() {
+            "unsat" => Some(true),
+            "sat" => Some(false),
+            _ => None,
+        }
+    })
+}
+
+/// Older versions of Z3 refuse to run if they are given that option.
+fn has_global_guidance() -> bool {
+    static HAS_IT: LazyLock<bool> = LazyLock::new(|| {
+        let options = Command::new("z3").arg("-pm:fp").output().expect("z3 runs").stdout;
+        let has_it = String::from_utf8_lossy(&options).contains("spacer.global ");
+        if !has_it {
+            eprintln!("warning: this z3 has no fp.spacer.global, so a newer one may be faster");
+        }
+        has_it
+    });
+    *HAS_IT
 }
 
 fn spin(bench: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
+    if case.count(Sort::Recoverable) + case.count(Sort::Reachable) > 0 {
+        return None;
+    }
     bench.export(&case.spec, "promela", "model.pml")?;
-    let arguments = ["-run", "-DNOCLAIM", "-DMEMLIM=1024", "-c0", "-b", "-m1000000", "model.pml"];
-    let log = watch.run("spin", &arguments)?;
-    let is_partial =
-        ["too small", "depth limit", "not completed", "MEMLIM"].iter().any(|it| log.contains(it));
-    let violated = log.split("assertion violated ").skip(1).map(|it| it.split(' ').next());
-    (log.contains("errors:") && !is_partial).then(|| violated.collect::<BTreeSet<_>>().len())
+    let mut search = |options: &[&str]| {
+        let fixed = ["-DMEMLIM=1024", "-b", "-m1000000", "model.pml"];
+        let log = watch.run("spin", &[&["-run"], options, &fixed].concat())?;
+        let is_partial = ["too small", "depth limit", "MEMLIM"].iter().any(|it| log.contains(it));
+        if log.contains("errors:") && !is_partial { Some(log) } else { None }
+    };
+    let mut violations = 0;
+    if case.count(Sort::Invariant) > 0 {
+        let log = search(&["-DNOCLAIM", "-c0"]).filter(|log| !log.contains("not completed"))?;
+        let violated = log.split("assertion violated ").skip(1).map(|it| it.split(' ').next());
+        violations += violated.collect::<BTreeSet<_>>().len();
+    }
+    for claim in read(&bench.scratch.path().join("model.pml")).split("\nltl ").skip(1) {
+        let log = search(&["-a", "-A", "-ltl", claim.split(' ').next()?])?;
+        if log.contains("acceptance cycle (at depth") {
+            violations += 1;
+        } else if !log.contains("errors: 0") || log.contains("not completed") {
+            return None;
+        }
+    }
+    Some(violations)
 }
 
 fn ric3(bench: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {
-    let violations = (0..case.verdicts.len()).map(|output| {
+    case.violations(|output| {
         let cone = format!("read \"{}\"; cone -s -O {output}; write cone.aig", text(&case.circuit));
         Stopwatch { bench, seconds: 0.0 }.run(ABC, &["-c", &cone])?;
-        watch.run("rIC3", &["cone.aig"])?.split_whitespace().find_map(|word| match word {
-            "SAT" | "unsafe" => Some(1),
-            "UNSAT" | "safe" => Some(0),
+        let log = watch.run("rIC3", &["-e", "ic3", "cone.aig"])?;
+        log.split_whitespace().find_map(|word| match word {
+            "SAT" => Some(true),
+            "UNSAT" => Some(false),
             _ => None,
         })
-    });
-    violations.sum()
+    })
 }
 
 fn nusmv(bench: &Bench, case: &Case, watch: &mut Stopwatch) -> Option<usize> {

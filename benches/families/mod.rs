@@ -14,7 +14,6 @@ pub struct Family {
     /// Each assertion's name, and whether it holds.
     pub verdicts: Vec<(String, bool)>,
     /// Whether it was written after the engines, and nothing was changed for its sake.
-    #[expect(dead_code)]
     pub is_untuned: bool,
 }
 

@@ -149,6 +149,9 @@ pub struct Export {
     pub file: PathBuf,
     #[arg(long, value_name = "FORMAT", value_parser = one_of(&Format::ALL, Format::name))]
     pub to: Format,
+    /// Give a checker only this assertion, family or member; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
     #[arg(long, value_name = "PATH")]
     pub out: PathBuf,
     /// Replace a file that is not an earlier export in this format
@@ -187,6 +190,9 @@ pub struct Verify {
     /// Run every engine, and compare their verdicts
     #[arg(long)]
     pub cross_check: bool,
+    /// Write each proof of an invariant to this folder, for Z3 or cvc5 to check
+    #[arg(long, value_name = "DIR")]
+    pub certificates: Option<PathBuf>,
     /// Say where the time went, by engine and goal
     #[arg(long)]
     pub stats: bool,

@@ -1,24 +1,31 @@
 //! `scr export` and `scr import`.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::arguments::{Export, Import};
 use super::output::{Failure, Output, Status, progress};
 use super::source::Source;
+use super::verify::assertions_named;
 use crate::exchange::destination::{self, Content};
 use crate::exchange::{self, workbook};
+use crate::sim::Machine;
 use crate::spec::file;
 
 pub fn export(arguments: &Export) -> Result<Output, Failure> {
-    let Export { file: path, to: format, out, force, effort } = arguments;
+    let Export { file: path, to: format, only, out, force, effort } = arguments;
     check_not_input(out, path)?;
     check_replaceable(out, Content::Export(*format), *force)?;
-    if !format.needs_meaning() && !effort.overrides.set.is_empty() {
-        let message =
-            format!("{} shows the file as it is written, so it takes no `--set`", format.name());
-        return Err(Failure::Message(message));
+    for (option, values) in [("--set", effort.overrides.set.len()), ("--only", only.len())] {
+        if !format.needs_meaning() && values > 0 {
+            let name = format.name();
+            let message =
+                format!("{name} shows the file as it is written, so it takes no `{option}`");
+            return Err(Failure::Message(message));
+        }
     }
     let analyst = effort.analyst();
     let _progress = progress("exporting", 0);
@@ -27,14 +34,28 @@ pub fn export(arguments: &Export) -> Result<Output, Failure> {
     } else {
         Source::open(path, &effort.overrides)?
     };
-    let export = exchange::export(&source.machine, source.bytes(), *format, &analyst)
-        .map_err(Failure::Message)?;
+    let machine = with_only(&source.machine, only)?;
+    let export =
+        exchange::export(&machine, source.bytes(), *format, &analyst).map_err(Failure::Message)?;
     file::write_atomically(out, &export.bytes)?;
     let text = export.left_out.iter().map(|name| {
         format!("warning: {} has no way to state `{name}`, so it is left out\n", format.name())
     });
     let json = json!({ "file": out.to_string_lossy(), "left_out": export.left_out });
     Ok(Output::new(Status::Well, text.collect(), json))
+}
+
+/// The machine with just the assertions that have these names, or with all if there are no names.
+fn with_only(machine: &Arc<Machine>, names: &[String]) -> Result<Arc<Machine>, Failure> {
+    if names.is_empty() {
+        return Ok(machine.clone());
+    }
+    let mut wanted = FxHashSet::default();
+    for name in names {
+        wanted.extend(assertions_named(machine, name)?.into_iter().map(|it| &it.name));
+    }
+    let kept = machine.assertions.iter().filter(|it| wanted.contains(&it.name));
+    Ok(machine.with_assertions(kept.cloned().collect()))
 }
 
 pub fn import(arguments: &Import) -> Result<Output, Failure> {

@@ -12,8 +12,10 @@ use super::source::Source;
 use crate::analysis::verify::{self, Request, Verdict, Verification};
 use crate::analysis::{self, Undecided, invariants};
 use crate::engines::Engine;
+use crate::exchange::certificate::{Certificates, certificates};
+use crate::exchange::generated;
 use crate::model::{Finding, Model, Statement, without_indices};
-use crate::spec::Section;
+use crate::spec::{Section, counted};
 
 pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
     let mut analyst = arguments.effort.analyst();
@@ -32,6 +34,9 @@ pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
         }
     }
     request.only.dedup();
+    if let Some(folder) = &arguments.certificates {
+        generated::prepare(folder, &arguments.file)?;
+    }
     let bar =
         progress("verifying", machine.assertions.iter().filter(|it| request.wants(it)).count());
     let mut seen = FxHashSet::default();
@@ -56,6 +61,9 @@ pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
     });
     add_undecided(&mut json, &verification.undecided);
     let mut text = verification_text(&source, &verification, &request);
+    if let Some(folder) = &arguments.certificates {
+        text += &write_certificates(folder, certificates(machine, &verification), &mut json)?;
+    }
     if arguments.stats {
         json["stats"] = super::stats::json(&verification.time);
         text += &super::stats::text(&verification.time);
@@ -66,8 +74,35 @@ pub fn verify(arguments: &Verify) -> Result<Output, Failure> {
     Ok(Output { complaint, ..Output::new(status, text, json) })
 }
 
+/// Puts them in place of the folder's earlier ones, and adds each to its verdict in `json`.
+fn write_certificates(
+    folder: &Path,
+    mut certificates: Certificates,
+    json: &mut Value,
+) -> Result<String, Failure> {
+    let mut text = String::new();
+    let mut files = Vec::new();
+    for verdict in json["assertions"].as_array_mut().into_iter().flatten() {
+        let name = verdict["name"].as_str().unwrap_or_default();
+        match certificates.swap_remove(name) {
+            Some(Ok(certificate)) => {
+                verdict["certificate"] = json!(certificate.file_name);
+                files.push((certificate.file_name, certificate.text.into_bytes()));
+            }
+            Some(Err(reason)) => {
+                let _ = writeln!(text, "no certificate for `{name}`: {reason}");
+                verdict["certificate"] = Value::Null;
+                verdict["no_certificate"] = json!(reason.to_string());
+            }
+            None => {}
+        }
+    }
+    generated::replace(folder, "certificates", &files)?;
+    Ok(format!("{text}{} in {}\n", counted(files.len(), "certificate"), folder.display()))
+}
+
 /// One assertion, one member, or all the members of a family.
-fn assertions_named<'a>(model: &'a Model, name: &str) -> Result<Vec<&'a Statement>, Failure> {
+pub fn assertions_named<'a>(model: &'a Model, name: &str) -> Result<Vec<&'a Statement>, Failure> {
     let compact = |name: &str| name.replace(char::is_whitespace, "");
     let is_named =
         |it: &&Statement| compact(&it.name) == compact(name) || without_indices(&it.name) == name;

@@ -33,6 +33,9 @@ pub fn check(path: &Path, content: Content) -> Result<(), String> {
     let is_replaceable = match content {
         Content::Export(Format::Promela) => has_start("/*") && is_stamped,
         Content::Export(Format::Smv) => has_start("--") && is_stamped,
+        Content::Export(Format::Horn) => {
+            has_start(";") && opening.contains("(set-logic HORN)") && is_stamped
+        }
         Content::Export(Format::Html) => has_start("<!DOCTYPE html>") && is_stamped,
         Content::Export(Format::Aiger) => has_start("aig "),
         Content::Export(Format::Dot) => has_start("digraph "),

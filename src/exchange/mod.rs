@@ -10,6 +10,7 @@ mod recording;
 pub mod renaming;
 mod report;
 pub mod runs;
+mod smtlib;
 pub mod suite;
 pub mod workbook;
 
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use crate::analysis::Analyst;
 use crate::sim::Machine;
 pub use destination::check_destination;
+pub use smtlib::certificate;
 
 /// What a specification can be exported as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +27,7 @@ pub enum Format {
     Promela,
     Smv,
     Aiger,
+    Horn,
     Dot,
     Svg,
     Html,
@@ -32,8 +35,16 @@ pub enum Format {
 }
 
 impl Format {
-    pub const ALL: [Format; 7] =
-        [Self::Html, Self::Xlsx, Self::Dot, Self::Svg, Self::Promela, Self::Smv, Self::Aiger];
+    pub const ALL: [Format; 8] = [
+        Self::Html,
+        Self::Xlsx,
+        Self::Dot,
+        Self::Svg,
+        Self::Promela,
+        Self::Smv,
+        Self::Aiger,
+        Self::Horn,
+    ];
 
     pub fn name(self) -> &'static str {
         self.words()[0]
@@ -49,7 +60,7 @@ impl Format {
 
     /// Whether it needs a specification that can run. The others take one as it is.
     pub fn needs_meaning(self) -> bool {
-        matches!(self, Format::Promela | Format::Smv | Format::Aiger)
+        matches!(self, Format::Promela | Format::Smv | Format::Aiger | Format::Horn)
     }
 
     fn words(self) -> [&'static str; 3] {
@@ -57,6 +68,7 @@ impl Format {
             Format::Promela => ["promela", "pml", "Promela, for Spin"],
             Format::Smv => ["smv", "smv", "SMV, for NuSMV"],
             Format::Aiger => ["aiger", "aig", "AIGER, for ABC"],
+            Format::Horn => ["horn", "smt2", "Horn clauses, for Z3"],
             Format::Dot => ["dot", "dot", "Dependency graph (DOT)"],
             Format::Svg => ["svg", "svg", "Dependency graph (SVG)"],
             Format::Html => ["html", "html", "Review document (HTML)"],
@@ -89,6 +101,7 @@ pub fn export(
         Format::Promela => return checkers::promela(machine),
         Format::Smv => return checkers::smv(machine),
         Format::Aiger => return Ok(checkers::aiger(machine, analyst)),
+        Format::Horn => return Ok(smtlib::horn(machine)),
         Format::Dot => pictures::dot(machine).into(),
         Format::Svg => {
             pictures::svg(&pictures::dependencies(machine, &pictures::View::default(), None))

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::agenda::Schedule;
 use super::{Snapshot, Step, initial};
-use crate::model::{Finding, Model, VariableId};
+use crate::model::{Finding, Model, Shared, Statement, VariableId};
 use crate::spec::Spec;
 
 /// A model that an interpreter can run.
@@ -72,6 +72,13 @@ impl Machine {
         let added = added.map(|variable| variable.initial.unwrap_or(variable.bounds().low));
         let initial = self.initial().iter().copied().chain(added).collect();
         (Machine::starting_at(model, initial), result)
+    }
+
+    /// This machine with other assertions, which are made of its own terms.
+    pub fn with_assertions(&self, assertions: Shared<Statement>) -> Arc<Machine> {
+        let mut model = self.model.clone();
+        model.assertions = assertions;
+        Machine::starting_at(model, self.initial().to_vec())
     }
 
     pub fn origin(&self) -> Origin {

@@ -2,12 +2,17 @@
 
 mod appearance;
 mod bad_input;
+mod certificates;
 mod commands;
 mod conformance;
 mod documents;
 mod families;
 mod format_2;
 mod generated;
+#[path = "../core/generator.rs"]
+mod generator;
+#[path = "../core/generator_2.rs"]
+mod generator_2;
 mod manual;
 mod merging;
 mod overwriting;

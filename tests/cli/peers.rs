@@ -1,9 +1,4 @@
-//! Spin, ABC and NuSMV, run on our exports, give the verdicts that `scr verify` gives.
-
-#[path = "../core/generator.rs"]
-mod generator;
-#[path = "../core/generator_2.rs"]
-mod generator_2;
+//! Spin, ABC, Z3 and NuSMV, run on our exports, give the verdicts that `scr verify` gives.
 
 use std::ops::Range;
 
@@ -11,6 +6,7 @@ use scr::sim::Machine;
 use scr::spec::{self, Body, Entry, Section, Spec, Statement, StatementKind};
 
 use crate::support::{Folder, case, optional_tool, parse, project_file, sample, tool};
+use crate::{generator, generator_2};
 
 const CASES: [&str; 13] = [
     "second_choice",
@@ -33,7 +29,7 @@ fn seeds(usual: u64) -> Range<u64> {
     0..std::env::var("SCR_PEER_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-fn specifications(usual: u64) -> impl Iterator<Item = Spec> {
+pub fn specifications(usual: u64) -> impl Iterator<Item = Spec> {
     let queue = parse(&project_file("tests/cases2/queue.ron"));
     let random = seeds(usual).map(generator::spec).chain(seeds(usual).map(generator_2::spec));
     CASES.into_iter().map(|name| parse(&case(name))).chain([queue]).chain(random)
@@ -43,6 +39,7 @@ fn specifications(usual: u64) -> impl Iterator<Item = Spec> {
 struct Subject {
     folder: Folder,
     verdicts: Vec<(String, bool)>,
+    names: Vec<String>,
 }
 
 impl Subject {
@@ -62,7 +59,8 @@ impl Subject {
             let kind = if is_bounded { "Invariant" } else { assertion["kind"].as_str().unwrap() };
             (kind.into(), assertion["verdict"] == "proved")
         });
-        Subject { verdicts: verdicts.collect(), folder }
+        let names = machine.assertions.iter().map(|it| it.name.clone()).collect();
+        Subject { verdicts: verdicts.collect(), names, folder }
     }
 
     /// `holds` is given each wanted assertion's index among those wanted, and its kind.
@@ -74,6 +72,16 @@ impl Subject {
             assert_eq!(holds(index, kind), *ours, "assertion {index} of {kinds:?} in:\n{spec}");
             tally.0[usize::from(*ours)] += 1;
         }
+    }
+
+    fn compare_claims_with_spin(&self, tally: &mut Tally) {
+        self.compile_verifier(&[]);
+        let model = self.folder.read("model");
+        let names: Vec<_> =
+            model.split("\nltl ").skip(1).filter_map(|rest| rest.split(' ').next()).collect();
+        self.compare(&["Response", "Temporal"], tally, |index, _| {
+            self.search(&["-a", "-A", "-N", names[index]]).contains("errors: 0")
+        });
     }
 
     fn compile_verifier(&self, options: &[&str]) {
@@ -105,9 +113,42 @@ fn statement(kind: StatementKind, formula: String) -> Statement {
     Statement { kind, formula, enabled: true }
 }
 
-/// A random specification with responses in place of its own assertions. Every
-/// other seed also gets fairness assumptions.
 fn with_responses(seed: u64) -> Spec {
+    with_liveness(seed, StatementKind::Response, |_, side| {
+        format!("{} LEADS TO {}", side(), side())
+    })
+}
+
+fn with_temporal_formulas(seed: u64) -> Spec {
+    // Spin takes minutes to translate a deep formula, so these are shapes and not random trees.
+    const SHAPES: [&str; 12] = [
+        "NEXT #",
+        "NEXT NEXT #",
+        "# UNTIL #",
+        "# UNLESS #",
+        "ALWAYS EVENTUALLY #",
+        "EVENTUALLY ALWAYS #",
+        "ALWAYS (# => NEXT #)",
+        "ALWAYS (# => # UNTIL #)",
+        "EVENTUALLY (# AND NEXT #)",
+        "# <=> EVENTUALLY #",
+        "NOT (# UNTIL #)",
+        "# OR ALWAYS #",
+    ];
+    with_liveness(seed, StatementKind::Temporal, |index, side| {
+        let mut pieces = SHAPES[(seed as usize * 5 + index) % SHAPES.len()].split('#');
+        let first = pieces.next().unwrap().to_string();
+        pieces.fold(first, |text, piece| format!("{text}({}){piece}", side()))
+    })
+}
+
+/// A random specification with five assertions of one kind in place of its own. `formula` is given
+/// each one's index, and a source of conditions and events. Every other seed gets fairness assumptions.
+fn with_liveness(
+    seed: u64,
+    kind: StatementKind,
+    formula: impl Fn(usize, &mut dyn FnMut() -> String) -> String,
+) -> Spec {
     let mut spec = if seed % 3 == 2 { generator_2::spec(seed) } else { generator::spec(seed) };
     let mut random = fastrand::Rng::with_seed(seed);
     let replaced: Vec<_> = spec.entries(Section::Assertions).map(|(id, _)| id).collect();
@@ -130,9 +171,8 @@ fn with_responses(seed: u64) -> Spec {
         spec.push(Entry::new(format!("Duty{index}"), body));
     }
     for index in 0..5 {
-        let formula = format!("{} LEADS TO {}", side(), side());
-        let body = Body::Assertion(statement(StatementKind::Response, formula));
-        spec.push(Entry::new(format!("Response{index}"), body));
+        let body = Body::Assertion(statement(kind, formula(index, &mut side)));
+        spec.push(Entry::new(format!("Claim{index}"), body));
     }
     spec
 }
@@ -203,16 +243,81 @@ fn spin_agrees_on_responses_with_and_without_fairness() {
     let mut tallies = [Tally::default(), Tally::default()];
     for spec in seeds(15).map(with_responses).chain([parse(&sample("flash_block"))]) {
         let subject = Subject::new(&spec, "promela");
-        subject.compile_verifier(&[]);
-        let model = subject.folder.read("model");
-        let names: Vec<_> =
-            model.split("\nltl ").skip(1).filter_map(|rest| rest.split(' ').next()).collect();
         let has_fairness = subject.folder.read("spec.ron").contains("Fairness");
-        subject.compare(&["Response"], &mut tallies[usize::from(has_fairness)], |index, _| {
-            subject.search(&["-a", "-A", "-N", names[index]]).contains("errors: 0")
-        });
+        subject.compare_claims_with_spin(&mut tallies[usize::from(has_fairness)]);
     }
     tallies.iter().for_each(Tally::expect_both);
+}
+
+#[test]
+fn spin_agrees_on_temporal_formulas() {
+    if !has_spin("the comparison of temporal formulas with Spin") {
+        return;
+    }
+    let mut tally = Tally::default();
+    let written = parse(&project_file("tests/cases2/temporal.ron"));
+    for spec in [written].into_iter().chain(seeds(8).map(with_temporal_formulas)) {
+        Subject::new(&spec, "promela").compare_claims_with_spin(&mut tally);
+    }
+    tally.expect_both();
+}
+
+#[test]
+fn z3_agrees_on_the_horn_export() {
+    let Some(z3) = tool(&["z3"], "the comparison with Z3") else { return };
+    let mut tally = Tally::default();
+    let mut unanswered = 0;
+    let all = specifications(10).chain(seeds(3).map(generator::spec_about_the_future));
+    for spec in all.chain(["access_control", "oven_controller"].map(|it| parse(&sample(it)))) {
+        let subject = Subject::new(&spec, "horn");
+        for (name, (kind, holds)) in subject.names.iter().zip(&subject.verdicts) {
+            if kind != "Invariant" && kind != "Reachable" {
+                continue;
+            }
+            let export = ["export", "spec.ron", "--to", "horn", "--out", "model", "--only", name];
+            subject.folder.run(env!("CARGO_BIN_EXE_scr"), export).exits(0);
+            let answer = subject.folder.run(z3, ["-T:5", "model"]).output;
+            let is_met = match answer.trim() {
+                "unsat" => true,
+                "sat" => false,
+                // Spacer cannot always multiply or divide one variable by another.
+                "unknown" | "timeout" => {
+                    unanswered += 1;
+                    continue;
+                }
+                _ => panic!("{answer}"),
+            };
+            assert_eq!(
+                is_met == (kind == "Reachable"),
+                *holds,
+                "{name} in:\n{}",
+                spec::write(&spec)
+            );
+            tally.0[usize::from(*holds)] += 1;
+        }
+    }
+    tally.expect_both();
+    assert!(5 * unanswered < tally.0[0] + tally.0[1], "Z3 left {unanswered} open");
+}
+
+#[test]
+fn horn_clauses_truncate_as_c_does_and_ask_about_every_invariant_at_once() {
+    let Some(z3) = tool(&["z3"], "the test of division in Horn clauses") else { return };
+    let spec = r#"Spec(format: 2,
+        variables: [(name: "div", kind: Monitored, type: "-9..9", initial: "0")],
+        assertions: [
+            (name: "Right", formula: "div = -7 => div / 2 = -3 AND div MOD 2 = -1 AND div / -2 = 3"),
+            (name: "Rounds", formula: "div = -5 => round(div * 0.5) = -3"),
+            (name: "Returns", kind: Recoverable, formula: "div = 0"),
+            (name: "Floors", formula: "div = -7 => div / 2 = -4")])"#;
+    let folder = Folder::new();
+    folder.write("spec.ron", spec);
+    folder.scr("export spec.ron --to horn --out model").exits(0).prints("`Returns`");
+    assert_eq!(folder.run(z3, ["model"]).output.trim(), "unsat");
+    folder.scr("export spec.ron --to horn --out model --only Right --only Rounds").exits(0);
+    assert_eq!(folder.run(z3, ["model"]).output.trim(), "sat");
+    folder.scr("export spec.ron --to horn --out model --only None").refuses(&["`None`"]);
+    folder.scr("export spec.ron --to dot --out graph --only Right").refuses(&["`--only`"]);
 }
 
 #[test]
@@ -288,7 +393,8 @@ fn an_input_with_more_values_than_32_bits_count_is_refused() {
 fn nusmv_agrees_on_every_kind_of_assertion() {
     let Some(nusmv) = optional_tool(&["NuSMV"], "the comparison with NuSMV") else { return };
     let mut tally = Tally::default();
-    for spec in specifications(20).chain(seeds(20).map(generator::spec_about_the_future)) {
+    let all = specifications(20).chain(seeds(20).map(generator::spec_about_the_future));
+    for spec in all.chain(seeds(8).map(with_temporal_formulas)) {
         let subject = Subject::new(&spec, "smv");
         // Asked one by one, since NuSMV otherwise answers in an order of its own.
         let model = subject.folder.read("model");
@@ -300,7 +406,7 @@ fn nusmv_agrees_on_every_kind_of_assertion() {
             log.lines().filter_map(|line| line.rsplit_once(" is ")?.1.trim().parse().ok());
         let answers: Vec<bool> = answers.collect();
         assert_eq!(answers.len(), subject.verdicts.len(), "{log}");
-        let kinds = ["Invariant", "Reachable", "Recoverable", "Response"];
+        let kinds = ["Invariant", "Reachable", "Recoverable", "Response", "Temporal"];
         subject.compare(&kinds, &mut tally, |index, _| answers[index]);
     }
     tally.expect_both();

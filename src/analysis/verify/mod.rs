@@ -237,6 +237,7 @@ impl Verifier<'_> {
             assumptions: machine.assumptions.iter().map(|it| it.name.clone()).collect(),
             disabled,
             time: self.time_by_question(),
+            terms: Arc::new(machine.terms.clone()),
         }
     }
 

@@ -1,8 +1,10 @@
 //! What verification says, and how that is put in words.
 
+use std::sync::Arc;
+
 use crate::analysis::Undecided;
 use crate::engines::{Engine, Outcome, Proof, TimeSpent};
-use crate::model::{Finding, Kind, Severity, Statement};
+use crate::model::{Finding, Kind, Severity, Statement, Terms};
 use crate::sim::Run;
 use crate::spec::{EntryId, StatementKind, counted};
 
@@ -73,6 +75,8 @@ pub struct Verification {
     pub disabled: Vec<String>,
     /// Each question that took an engine's time.
     pub time: Vec<(String, TimeSpent)>,
+    /// The machine's terms, and those of the goals that the proofs speak of.
+    pub terms: Arc<Terms>,
 }
 
 impl Verification {

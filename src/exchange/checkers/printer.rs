@@ -5,12 +5,11 @@ use rustc_hash::FxHashSet;
 
 use crate::model::{Alternative, Bounds, Caps, Kind, Op, Predicate, Role, Term, Type, VariableId};
 use crate::sim::Machine;
-use crate::spec::TableKind;
 
 /// Both targets compute in 32 bits.
 pub const RANGE: Bounds = Bounds { low: -(i32::MAX as i64), high: i32::MAX as i64 };
 /// Shared parts are written out at each use, which a contrived expression can make endless.
-const LONGEST_EXPRESSION: u64 = 1 << 22;
+pub const LONGEST_EXPRESSION: u64 = 1 << 22;
 
 /// How one checker spells things.
 pub struct Dialect {
@@ -141,14 +140,7 @@ impl<'a> Printer<'a> {
     pub fn followers(&self, is_new: bool) -> IndexMap<VariableId, String> {
         let machine = self.machine;
         let mut followers = IndexMap::new();
-        for id in machine.order() {
-            let Some(table) = machine[id].definition() else { continue };
-            let varies = |read: &VariableId| machine[*read].is_open || followers.contains_key(read);
-            if table.kind != TableKind::Condition
-                || !machine.program[id].triggers.changes.iter().any(varies)
-            {
-                continue;
-            }
+        for (id, table) in super::followers(machine) {
             let default = self.constant(id, machine.initial()[id.index()]);
             let mut value = default.clone();
             for outcome in table.outcomes.iter().rev() {

@@ -5,8 +5,9 @@ use std::fmt::Write;
 
 use super::comment;
 use super::printer::{Dialect, Printer, RANGE};
+use super::temporal::Spelling;
 use crate::exchange::Export;
-use crate::model::{Bounds, Domain, Model, Op, Predicate, Role, Term, VariableId};
+use crate::model::{Bounds, Domain, Model, Op, Predicate, Role, TemporalPart, Term, VariableId};
 use crate::sim::Machine;
 use crate::spec::StatementKind;
 
@@ -20,7 +21,7 @@ const PROMELA: Dialect = Dialect {
         union void volatile while asm typeof linux unix errno stdin stdout stderr rand srand uchar ushort uint ulong max min now \
         Index Offsetof Max Min G_int G_long Pinit Psystem Pclaim PanSource SpinVersion StackSize L_ctermid L_tmpnam wasnew cas pptr qptr q_sz \
         bfs_do_store onstack_now onstack_put onstack_zap getframe enter_critical leave_critical grab_state IfNotBlocked UnBlock \
-        s n holds seen elapsed pick duty fair system Values Checks Marks State end end_refused defined P_tmpdir",
+        s n holds seen elapsed pick duty fair over system Values Checks Marks State end end_refused defined P_tmpdir",
     // Macros of the verifier that Spin writes, and of the C headers that it includes.
     reserved_starts: "Air0 Air1 Air2 Air3 Air4 Air5 Air6 Air7 Air8 Air9 minseq maxseq sa_ si_ sigev_ st_",
     truths: ["false", "true"],
@@ -30,50 +31,51 @@ const PROMELA: Dialect = Dialect {
     new: |name| format!("n.{name}"),
 };
 
+/// Spin is usually built without a next operator, and a refused step repeats a state. So
+/// `seen.over` is set between any two positions of a run, and before the first.
+const LTL: Spelling = Spelling {
+    truths: ["false", "true"],
+    connectives: ["&&", "||"],
+    always: "[]",
+    eventually: "<>",
+    next: |formula| format!("((!seen.over) U (seen.over && {}))", once_over(formula)),
+};
+
 /// A bit that says what the last step met, for a formula of temporal logic to read.
 struct Mark {
     name: String,
     predicate: Predicate,
+    /// What it says before any step, unless it is false then.
+    at_start: Option<Predicate>,
+}
+
+/// The `ltl` claims, and the marks that they read.
+#[derive(Default)]
+struct Claims {
+    text: String,
+    marks: Vec<Mark>,
+    /// Whether one of them has a `NEXT`.
+    counts_steps: bool,
 }
 
 pub fn promela(machine: &Machine) -> Result<Export, String> {
     let mut printer = Printer::new(machine, &PROMELA)?;
-    let of_kind = |kind| {
-        machine.assumptions.iter().chain(&machine.assertions).filter(move |it| it.kind == kind)
-    };
     let checked = machine
         .assertions
         .iter()
         .filter(|it| it.is_invariant() || it.kind == StatementKind::Reachable);
     let checks: Vec<_> =
         checked.map(|assertion| (printer.identifier(&assertion.name), assertion)).collect();
-    let left_out = of_kind(StatementKind::Recoverable).chain(of_kind(StatementKind::Temporal));
+    let left_out = machine.assertions.iter().filter(|it| it.kind == StatementKind::Recoverable);
     let left_out: Vec<_> = left_out.map(|assertion| assertion.name.clone()).collect();
-
-    let (mut marks, mut claims) = (Vec::new(), String::new());
-    let mut mark = |printer: &mut Printer, name: String, predicate| {
-        marks.push(Mark { name: printer.identifier(&name), predicate });
-        format!("seen.{}", marks[marks.len() - 1].name)
-    };
-    for (assertion, trigger) in
-        of_kind(StatementKind::Response).filter_map(|it| Some((it, it.trigger?)))
-    {
-        let asked = mark(&mut printer, format!("{}_asked", assertion.name), trigger);
-        let answered =
-            mark(&mut printer, format!("{}_answered", assertion.name), assertion.predicate);
-        let name = printer.identifier(&assertion.name);
-        let _ = writeln!(
-            claims,
-            "ltl {name} {{ ([] <> seen.fair) -> ([] ({asked} -> (<> {answered}))) }}"
-        );
-    }
+    let Claims { text: claims, marks, counts_steps } = Claims::new(&mut printer)?;
 
     let mut text = format!(
         "/* {}\n * Written by SCR Workbench. Decimals count units of their last place.\n",
         comment(&machine.spec.header().name)
     );
     text += " * Invariants: spin -run -DNOCLAIM -c0 -b -m1000000 FILE\n";
-    text += " * A response: spin -run -a -A -ltl NAME -b -m1000000 FILE\n";
+    text += " * A Response or Temporal assertion: spin -run -a -A -ltl NAME -b -m1000000 FILE\n";
     text += " * With -b, a search that is cut off at the depth -m counts as an error.\n";
     text +=
         " * With -DREACHABLE, a Reachable assertion is reported as violated exactly if it holds.\n";
@@ -96,7 +98,11 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
     text += &structure("Values", fields, "s, n");
     text += &structure("Checks", checks.iter().map(|(name, _)| format!("bool {name}")), "holds");
     let fields = marks.iter().map(|mark| format!("bool {}", mark.name));
-    text += &structure("Marks", fields.chain(["int duty".into(), "bool fair".into()]), "seen");
+    text += &structure(
+        "Marks",
+        fields.chain(["int duty", "bool fair", "bool over = true"].map(String::from)),
+        "seen",
+    );
     text += "int elapsed, pick;\n\nactive proctype system() {\n  atomic {\n    skip;\n";
 
     let check = |indent: &str, one_state_only: bool| -> String {
@@ -115,12 +121,15 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
     };
     text += &start(&printer);
     text += &check("    ", true);
-    let at_start = marks.iter().filter(|mark| !mark.predicate.two_state);
-    text +=
-        &sequence(at_start.map(|mark| {
-            format!("    seen.{} = {};\n", mark.name, printer.on_step(mark.predicate))
-        }));
-    text += "  }\nend:\n  do\n  :: atomic {\n    if\n";
+    text += &sequence(marks.iter().filter_map(|mark| {
+        Some(format!("    seen.{} = {};\n", mark.name, printer.on_step(mark.at_start?)))
+    }));
+    text += "    seen.over = false\n  }\nend:\n  do\n";
+    text += if counts_steps {
+        "  :: atomic { !seen.over -> seen.over = true }\n  :: atomic {\n    seen.over;\n    if\n"
+    } else {
+        "  :: atomic {\n    if\n"
+    };
     let mut limits = inputs(&printer, &mut text);
     text += "    fi;\n";
     text += &sequence(machine.order().filter_map(|id| update(&printer, id)));
@@ -135,29 +144,60 @@ pub fn promela(machine: &Machine) -> Result<Export, String> {
             false => format!("      {to}.{0} = {from}.{0};\n", printer.name(id)),
         }))
     };
-    let set_marks = |is_step: bool| -> String {
+    let mut set_marks = String::new();
+    if !claims.is_empty() {
         let values = marks.iter().map(|mark| {
-            let value = if is_step { printer.on_step(mark.predicate) } else { "false".into() };
-            format!("      seen.{} = {value};\n", mark.name)
+            format!("      seen.{} = {};\n", mark.name, printer.on_step(mark.predicate))
         });
-        let fairness =
-            if is_step { fairness(&printer) } else { "      seen.fair = false;\n".into() };
-        if marks.is_empty() { String::new() } else { sequence(values.chain([fairness])) }
-    };
+        set_marks = sequence(values.chain([fairness(&printer)])) + "      seen.over = false;\n";
+    }
     let _ = write!(
         text,
-        "    if\n    :: ({limits}true) ->\n{}{}{}      skip\n",
+        "    if\n    :: ({limits}true) ->\n{}{set_marks}{}      skip\n",
         check("      ", false),
-        set_marks(true),
         copy("s", "n")
     );
     let _ = write!(
         text,
-        "    :: else ->\n{}{}      skip\n    fi;\n    elapsed = 0\n  }}\n  od;\nend_refused:\n  false\n}}\n\n{claims}",
-        set_marks(false),
+        "    :: else ->\n      seen.fair = false;\n{}      skip\n    fi;\n    elapsed = 0\n  }}\n  od;\nend_refused:\n  false\n}}\n\n{claims}",
         copy("n", "s")
     );
     Ok(Export { bytes: text.into(), left_out })
+}
+
+impl Claims {
+    fn new(printer: &mut Printer) -> Result<Claims, String> {
+        let mut claims = Claims::default();
+        for assertion in printer.machine.assertions.iter().filter(|it| it.is_liveness()) {
+            let mut mark = |suffix: &str, predicate, at_start| {
+                let name = printer.identifier(&format!("{}_{suffix}", assertion.name));
+                let field = format!("seen.{name}");
+                claims.marks.push(Mark { name, predicate, at_start });
+                field
+            };
+            let mut formula = String::new();
+            if let Some(trigger) = assertion.trigger {
+                let at_start = |side: Predicate| if side.two_state { None } else { Some(side) };
+                let asked = mark("asked", trigger, at_start(trigger));
+                let answered = mark("answered", assertion.predicate, at_start(assertion.predicate));
+                formula = format!("([] ({asked} -> (<> {answered})))");
+            } else if let Some(negation) = &assertion.negation {
+                let atom = |predicate, at_start| mark("atom", predicate, Some(at_start));
+                formula =
+                    format!("(!{})", once_over(&LTL.formula(&assertion.name, negation, atom)?));
+                claims.counts_steps |=
+                    negation.parts.iter().any(|part| matches!(part, TemporalPart::Next(_)));
+            }
+            let name = printer.identifier(&assertion.name);
+            let _ = writeln!(claims.text, "ltl {name} {{ ([] <> seen.fair) -> {formula} }}");
+        }
+        Ok(claims)
+    }
+}
+
+/// That `formula` holds at the position that is about to begin.
+fn once_over(formula: &str) -> String {
+    format!("(seen.over U ((!seen.over) && {formula}))")
 }
 
 /// Picks one of the starts. A run whose pick the assumptions do not allow ends there.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::comment;
 use super::printer::{Dialect, Printer};
+use super::temporal::Spelling;
 use crate::exchange::Export;
 use crate::model::{Domain, Predicate, Role};
 use crate::sim::Machine;
@@ -13,13 +14,21 @@ const SMV: Dialect = Dialect {
     name: "SMV",
     reserved: "process array of boolean integer real word word1 bool signed unsigned extend resize sizeof uwconst swconst case esac \
         mod next init union in xor xnor self count abs max min toint floor main typeof clock time sin cos tan exp ln pow sqrt pi \
-        Integer Real Word mover elapsed moved",
+        Integer Real Word mover elapsed moved stepped",
     reserved_starts: "",
     truths: ["FALSE", "TRUE"],
     operators: ["&", "|", "=", "mod"],
     branch: |condition, then, otherwise| format!("(({condition}) ? ({then}) : ({otherwise}))"),
     old: |name| name.into(),
     new: |name| format!("next({name})"),
+};
+
+const LTL: Spelling = Spelling {
+    truths: ["FALSE", "TRUE"],
+    connectives: ["&", "|"],
+    always: "G",
+    eventually: "F",
+    next: |formula| format!("(X {formula})"),
 };
 
 pub fn smv(machine: &Machine) -> Result<Export, String> {
@@ -98,9 +107,12 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
             "\nVAR {name} : boolean;\nINIT !{name}\nTRANS next({name}) <-> (mover != 0 & {formula})"
         );
     };
-    let is_endless = machine.assertions.iter().any(|assertion| assertion.trigger.is_some());
+    let is_endless = machine.assertions.iter().any(|assertion| assertion.is_liveness());
     if is_endless {
         declare("moved", if machine.is_timed() { "elapsed > 0" } else { "TRUE" }.into());
+    }
+    if machine.assertions.iter().any(|assertion| assertion.negation.is_some()) {
+        declare("stepped", "TRUE".into());
     }
     let mut met = |printer: &mut Printer, name: String, predicate: Predicate, negation: &str| {
         if !predicate.two_state {
@@ -116,17 +128,26 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
         .map(|it| format!(" & (G F {})", met(&mut printer, it.name.clone(), it.predicate, "")))
         .collect();
     let mut properties = String::new();
-    let mut left_out = Vec::new();
     for assertion in &machine.assertions {
         let (name, predicate) = (printer.identifier(&assertion.name), assertion.predicate);
+        if let Some(negation) = &assertion.negation {
+            let atom = |predicate: Predicate, at_start: Predicate| {
+                let is_met = met(&mut printer, format!("{name}_atom"), predicate, "");
+                if !predicate.two_state {
+                    return is_met;
+                }
+                format!("({is_met} | (!stepped & {}))", printer.before(at_start.term))
+            };
+            let broken = LTL.formula(&assertion.name, negation, atom)?;
+            // Every position after the first is to be a step, or `X` could see a pause.
+            let is_fair = format!("((X G stepped) & (G F moved){duties})");
+            let _ = writeln!(properties, "LTLSPEC NAME {name} := {is_fair} -> !{broken};");
+            continue;
+        }
         let mut met = |suffix: &str, predicate, negation| {
             met(&mut printer, format!("{name}_{suffix}"), predicate, negation)
         };
         let (keyword, formula) = match (assertion.kind, assertion.trigger) {
-            (StatementKind::Temporal, _) => {
-                left_out.push(assertion.name.clone());
-                continue;
-            }
             (StatementKind::Reachable, _) => {
                 ("CTLSPEC", format!("EF {}", met("met", predicate, "")))
             }
@@ -150,5 +171,5 @@ pub fn smv(machine: &Machine) -> Result<Export, String> {
         };
         let _ = writeln!(properties, "{keyword} NAME {name} := {formula};");
     }
-    Ok(Export { bytes: format!("{text}{declarations}\n{properties}").into(), left_out })
+    Ok(Export { bytes: format!("{text}{declarations}\n{properties}").into(), left_out: Vec::new() })
 }
