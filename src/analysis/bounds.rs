@@ -74,10 +74,7 @@ pub fn extremes(
     let mut search = Search { machine, quantity, expression, undecided: Vec::new() };
     let first = search.first_run(analyst)?;
     let least = search.furthest(first.clone(), -1, &analyst.share(2));
-    let most = match search.endless_wait(&analyst.share(2)) {
-        Some(run) => Extreme { reached: None, limit: None, run },
-        None => search.furthest(first, 1, analyst),
-    };
+    let most = search.furthest(first, 1, analyst);
     Ok(Extremes { least, most, undecided: search.undecided, places: quantity.places })
 }
 
@@ -106,9 +103,6 @@ impl Search<'_> {
     /// A run that shows that a clock has no limit. The states are finitely many, so it then has a
     /// step that could be any longer, or a loop in which time passes and the clock is not reset.
     fn endless_wait(&self, analyst: &Analyst) -> Option<Run> {
-        if !self.quantity.is_time {
-            return None;
-        }
         let longest_told_apart = self.machine.caps().elapsed;
         let outcomes = self.ask(analyst, |model| {
             // A run need not be fair in order to count.
@@ -135,7 +129,16 @@ impl Search<'_> {
         let bounds = self.machine.terms.bounds(self.quantity.term);
         let mut reached = sign * self.value_at_end(&run);
         let mut limit = if sign > 0 { bounds.high } else { -bounds.low };
+        let mut may_be_endless = self.is_open_ended(limit);
         while reached < limit {
+            // Most waits end well before this, and that is far easier to show than that none is endless.
+            if may_be_endless && self.is_open_ended(limit) && reached > self.machine.caps().elapsed
+            {
+                may_be_endless = false;
+                if let Some(run) = self.endless_wait(&analyst.share(2)) {
+                    return Extreme { reached: None, limit: None, run };
+                }
+            }
             let values = self.values_to_try(reached, limit);
             let outcomes = self.ask(analyst, |model| {
                 let reaches = |value: &i64| {

@@ -2,17 +2,14 @@
 
 use std::time::Duration;
 
-use super::formula::Encoding;
 use super::grouping::{Joining, groups};
 use super::task::{Level, Search, Task};
 use super::{Board, Engine, induction, pdr, random};
-use crate::system::System;
 use crate::work::{Control, both, parallel_map};
 
-/// How long induction keeps the other engines from a small slice: if it has related timers or there
-/// is only one core, and otherwise.
+/// How long induction keeps the other engines from a small slice: on one core, and on more.
 const HEAD_START: Duration = Duration::from_millis(15);
-const LONG_HEAD_START: Duration = Duration::from_millis(100);
+const HEAD_START_BESIDE_PDR: Duration = Duration::from_millis(250);
 
 pub(super) fn try_cheap_methods(board: &Board) {
     let mut goals = board.open_goals();
@@ -61,8 +58,7 @@ impl<'a> Part<'a> {
         let is_small = task.transitions.registers.len() <= board.options.thresholds.few_registers;
         task.control = board.control.within(induction::allowance(&task));
         if is_small && !others_wait {
-            let has_timers = task.system.has_time && needs_arithmetic(board, &task.system);
-            let time = if has_timers || threads == 1 { HEAD_START } else { LONG_HEAD_START };
+            let time = if threads == 1 { HEAD_START } else { HEAD_START_BESIDE_PDR };
             task.control = task.control.within(time);
         }
         if is_small && threads > 1 {
@@ -105,12 +101,4 @@ impl<'a> Part<'a> {
         task.threads = threads;
         Some(task)
     }
-}
-
-/// Whether a slice has several clocks, or wide numbers that are combined with each other.
-pub(super) fn needs_arithmetic(board: &Board, slice: &System) -> bool {
-    let clocks = slice.variables.iter().filter(|id| slice[**id].clock().is_some());
-    clocks.count() > 1
-        || Encoding::for_terms(&slice.terms, slice.cone.iter().copied(), &board.options.thresholds)
-            == Encoding::Numbers
 }

@@ -1,10 +1,12 @@
 //! Which engine gets which goals, and when.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
+use super::formula::Encoding;
 use super::grouping::{Joining, groups};
-use super::opening::{needs_arithmetic, try_cheap_methods};
+use super::opening::try_cheap_methods;
 use super::starts::Starts;
 use super::task::{GaveUp, Level, Search, Task};
 use super::whole_runs::{self, WholeRuns};
@@ -21,6 +23,9 @@ const FIRST_ALLOWANCE: Duration = Duration::from_millis(100);
 /// The same for a goal on whole runs, of which an engine can keep nothing for its next attempt.
 const FIRST_ALLOWANCE_FOR_WHOLE_RUNS: Duration = Duration::from_millis(600);
 const MOST_DOUBLINGS: u32 = 20;
+
+/// How long the opening has the cores to itself.
+const OPENING_ALONE: Duration = Duration::from_millis(100);
 
 /// How long an engine keeps a core for a goal on whole runs, which few engines take.
 const TURN_FOR_WHOLE_RUNS: Duration = Duration::from_millis(30);
@@ -63,7 +68,7 @@ const fn slot(engine: Engine, search: &'static dyn Search) -> Slot {
     }
 }
 
-const SCHEDULE: [Slot; 7] = [
+static SCHEDULE: [Slot; 7] = [
     Slot {
         joining: Joining::IfCheaper,
         turn: Duration::from_millis(8),
@@ -111,12 +116,7 @@ pub(super) fn run(board: &Arc<Board>) {
     progress::prove_in_one_step(board);
     match SCHEDULE.iter().find(|slot| slot.engine == board.options.engine) {
         Some(slot) => drive(board, slot, &board.control, slot.turn, board.options.threads),
-        None => {
-            if !board.options.shortest {
-                try_cheap_methods(board);
-            }
-            run_side_by_side(board);
-        }
+        None => run_all(board),
     }
 }
 
@@ -180,31 +180,83 @@ fn search_starts(task: &mut Task) {
     }
 }
 
-fn run_side_by_side(board: &Arc<Board>) {
-    let open = board.open_goals();
-    if open.is_empty() || board.control.is_over() {
-        return;
-    }
-    let has_whole_runs = open.iter().any(|goal| board.question.goals[*goal].predicate().is_none());
-    let is_arithmetic = needs_arithmetic(board, &Level::Sliced.slice(board, &open));
+/// The opening, and then every engine side by side. An engine that the opening has nothing like
+/// does not wait for the end of a long one.
+fn run_all(board: &Arc<Board>) {
     let cores = Cores::new(board.options.threads);
+    let is_wanted = |slot: &&Slot| slot.finds_shortest || !board.options.shortest;
+    let mut waiting: Vec<_> = SCHEDULE.iter().filter(is_wanted).collect();
     let mut workers = Vec::new();
-    for slot in SCHEDULE.iter().filter(|slot| slot.finds_shortest || !board.options.shortest) {
-        let board = board.clone();
-        let cores = cores.clone();
-        workers.push(spawn(move || {
-            let takes_whole_runs = has_whole_runs && slot.whole_runs.is_some();
-            if !takes_whole_runs {
-                std::thread::sleep(slot.delay);
-            }
-            let turn = if is_arithmetic { slot.arithmetic_turn } else { slot.turn };
-            let control = board.control.taking_turns(&cores, turn);
-            board.catch_panic(|| drive(&board, slot, &control, turn, 1));
-        }));
+    if board.options.threads == 1 && !board.options.shortest {
+        try_cheap_methods(board);
+    } else if !board.options.shortest {
+        let (has_ended, ending) = mpsc::channel::<()>();
+        let shared = board.clone();
+        let opening = spawn(move || {
+            shared.catch_panic(|| try_cheap_methods(&shared));
+            drop(has_ended);
+        });
+        if ending.recv_timeout(OPENING_ALONE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let remainder = Remainder::of(board);
+            let early = waiting.extract_if(.., |slot| match slot.engine {
+                Engine::Backward => remainder.is_arithmetic && remainder.is_small,
+                _ => slot.whole_runs.is_some() && remainder.has_whole_runs,
+            });
+            workers.extend(early.map(|slot| start(board, slot, &cores, remainder)));
+        }
+        opening.join().expect("the opening catches its panics");
+    }
+    if !board.open_goals().is_empty() && !board.control.is_over() {
+        let remainder = Remainder::of(board);
+        workers.extend(waiting.into_iter().map(|slot| start(board, slot, &cores, remainder)));
     }
     for worker in workers {
         worker.join().expect("a worker catches its panics");
     }
+}
+
+/// What the open goals are like.
+#[derive(Clone, Copy)]
+struct Remainder {
+    has_whole_runs: bool,
+    /// Whether they rest on several clocks, or on wide numbers that are combined with each other.
+    is_arithmetic: bool,
+    is_small: bool,
+}
+
+impl Remainder {
+    fn of(board: &Board) -> Remainder {
+        let (on_steps, on_runs): (Vec<_>, Vec<_>) = board
+            .open_goals()
+            .into_iter()
+            .partition(|goal| board.question.goals[*goal].predicate().is_some());
+        let slice = Level::Sliced.slice(board, &on_steps);
+        let thresholds = &board.options.thresholds;
+        let clocks = slice.variables.iter().filter(|id| slice[**id].clock().is_some());
+        let encoding = Encoding::for_terms(&slice.terms, slice.cone.iter().copied(), thresholds);
+        Remainder {
+            has_whole_runs: !on_runs.is_empty(),
+            is_arithmetic: clocks.count() > 1 || encoding == Encoding::Numbers,
+            is_small: slice.variables.len() <= 2 * thresholds.few_registers,
+        }
+    }
+}
+
+fn start(
+    board: &Arc<Board>,
+    slot: &'static Slot,
+    cores: &Arc<Cores>,
+    remainder: Remainder,
+) -> JoinHandle<()> {
+    let (board, cores) = (board.clone(), cores.clone());
+    spawn(move || {
+        if slot.whole_runs.is_none() || !remainder.has_whole_runs {
+            std::thread::sleep(slot.delay);
+        }
+        let turn = if remainder.is_arithmetic { slot.arithmetic_turn } else { slot.turn };
+        let control = board.control.taking_turns(&cores, turn);
+        board.catch_panic(|| drive(&board, slot, &control, turn, 1));
+    })
 }
 
 /// The level at which an engine starts on a goal, or `None` if it does not take it.

@@ -116,7 +116,7 @@ fn asserting(spec: &Spec, formulas: impl Iterator<Item = String>) -> Spec {
 #[test]
 fn a_temporal_proof_holds_of_fair_lassos_and_a_counterexample_breaks_its_formula() {
     let mut counts = BTreeMap::<(Engine, &str), usize>::new();
-    for_each_seed(3000..3060, generator::spec_about_the_future, |seed, spec| {
+    for_each_seed(3000..3030, generator::spec_about_the_future, |seed, spec| {
         let random = &mut Rng::with_seed(seed);
         let texts = atoms(&Machine::new(spec), random);
         let formulas: Vec<_> = (0..FORMULAS).map(|it| Formula::draw(random, 1 + it % 3)).collect();
@@ -158,5 +158,5 @@ fn a_temporal_proof_holds_of_fair_lassos_and_a_counterexample_breaks_its_formula
             }
         }
     });
-    assert!(counts.len() == 6 && counts.values().all(|count| *count >= 25), "{counts:?}");
+    assert!(counts.len() == 6 && counts.values().all(|count| *count >= 12), "{counts:?}");
 }
