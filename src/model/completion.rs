@@ -136,6 +136,8 @@ impl Model {
         let is_definition = matches!(place.part(), Part::Field(Field::Type)) && !tokens.is_empty();
         let locals = locals(spec, place, &tokens, before);
         let last = tokens.last().map(|token| token.kind);
+        let is_unit = last == Some(TokenKind::Number)
+            && syntax::TimeUnit::named(&before[start..]).is_some();
         let mut choices = match self
             .compared_variable(&tokens, before)
             .map(|id| &self[id].value_type)
@@ -149,6 +151,7 @@ impl Model {
                 first.map_or_else(Vec::new, |index| [locals, index.over.choices()].concat())
             }
             _ if is_definition
+                || is_unit
                 || before[..start].ends_with('@')
                 || word.starts_with(|it: char| it.is_ascii_digit()) =>
             {
@@ -170,7 +173,7 @@ impl Model {
                     .chain(KEYWORDS)
                     .filter(is_near)
                     .collect();
-                names.sort_unstable_by_key(|name| (name.len(), *name));
+                names.sort_unstable_by_key(|name| (!name.starts_with(&before[start..]), name.len(), *name));
                 names.dedup();
                 let is_indexed = text[cursor..].starts_with('[');
                 let written = |name: &str| match self.scope.family(name) {

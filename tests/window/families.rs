@@ -12,11 +12,60 @@ fn has(user: &User, text: &str) {
 }
 
 #[test]
+fn a_keystroke_in_a_family_finds_its_own_mistakes_and_no_others() {
+    let mut user = Folder::with_station().open();
+    user.click("cLamp[p], row 1, column 1")
+        .types("clamp(mTemp[p], 0, Trip[p]) < 0 OR NOT mLampTest");
+    user.does_not_see("Unknown name").does_not_see("Gap").does_not_see("Overlap in");
+    user.types(" AND NOT tHot[p]").sees("Gap in row 1");
+    // Only the third pump trips so late.
+    user.press("Ctrl+A")
+        .types("NOT mLampTest AND (Trip[p] < 100 OR NOT mFlow[p])")
+        .sees("cLamp[3]");
+    user.types(" OR NOT mLampTest").does_not_see("Gap");
+}
+
+#[test]
+fn a_keystroke_in_a_large_family_finds_what_is_wrong_at_either_end() {
+    let folder = Folder::with_station();
+    let text = folder.read("spec.ron").replace("1..3", "1..12").replace("0..3", "0..12");
+    folder.write("spec.ron", text.replace("[90, 90, 105]", "90 + p"));
+    let mut user = folder.open();
+    user.click("cLamp[p], row 1, column 1")
+        .types("NOT mLampTest OR mFlow[p - 1]")
+        .sees("Wrong type");
+    user.press("Ctrl+A")
+        .types("NOT mLampTest AND (p < 12 OR NOT mFlow[p])")
+        .sees("Gap in row 1")
+        .sees("cLamp[12]");
+    user.types(" OR NOT mLampTest AND mTemp[6] <= 150").does_not_see("Gap").does_not_see("Unknown");
+}
+
+#[test]
+fn the_inspector_lists_the_families_that_a_family_reads() {
+    let mut user = Folder::with_station().open();
+    user.sees("Visit mStart").click("Visit tHot").sees("Visit Trip").sees("Visit HotIsOff");
+}
+
+#[test]
 fn a_finding_is_listed_once_with_its_members() {
     let mut user = Folder::with_station().open();
     let lines = user.labels().into_iter().filter(|it| it.starts_with("Rows 2 and 3 overlap"));
     assert_eq!(lines.count(), 1);
     user.click("Details").sees("mcPump[1], mcPump[2], mcPump[3]");
+}
+
+#[test]
+fn completion_knows_families_functions_indices_and_the_values_of_a_member() {
+    let mut user = Folder::with_station().open();
+    user.click("cLamp[p], row 1, column 2").types("cla\t(mTem\t");
+    user.types(", 0, 9) > 0 AND mcPump[p] = Tri\t AND ANY(q: Pu\t, tHot[q])\n");
+    // A unit of time is whole already, though names begin with it.
+    user.click("mcPump[p], row 2, column 1")
+        .types("@T(DURATION(Inmode) >= 4 s")
+        .does_not_see("SUM");
+    user.press("Escape");
+    has(&user, "clamp(mTemp[p], 0, 9) > 0 AND mcPump[p] = Tripped AND ANY(q: Pump, tHot[q])");
 }
 
 #[test]

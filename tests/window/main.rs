@@ -11,8 +11,12 @@ mod layers;
 mod mouse;
 mod panel;
 mod pasting;
+#[cfg(target_os = "linux")]
+mod pictures;
 mod playing;
 mod reloading;
+#[cfg(target_os = "linux")]
+mod renderer;
 mod samples;
 mod scenarios;
 mod simulating;

@@ -1,0 +1,71 @@
+//! Pins how the main pages look. With `SCR_UPDATE_PICTURES` set, the pinned pictures are replaced.
+
+use std::path::Path;
+
+use eframe::egui::{Theme, vec2};
+use image::RgbaImage;
+
+use crate::folder::Folder;
+use crate::renderer;
+use crate::user::User;
+
+/// Renderers shade edges differently, by up to this much in a channel.
+const TOLERANCE: u8 = 48;
+/// Fewer than a word takes.
+const MOST_DIFFERING: usize = 40;
+
+fn station(theme: Theme) -> User {
+    let mut user = Folder::with_station().open();
+    user.window.set_size(vec2(1280.0, 720.0));
+    user.window.ctx.set_theme(theme);
+    user.settle();
+    user
+}
+
+#[track_caller]
+fn looks_like(user: &mut User, name: &str) {
+    user.settle().send([]);
+    let taken = match renderer::photograph(&user.window) {
+        Ok(taken) => taken,
+        Err(cause) => return eprintln!("skipped `{name}`: there is no renderer ({cause})"),
+    };
+    let file = format!("{name}.png");
+    let pinned = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/window/pictures").join(&file);
+    if std::env::var_os("SCR_UPDATE_PICTURES").is_some() {
+        return taken.save(pinned).unwrap();
+    }
+    let count = differing(&taken, &image::open(&pinned).unwrap().into_rgba8());
+    if count > MOST_DIFFERING {
+        let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
+        taken.save(&kept).unwrap();
+        panic!("{count} pixels of {} differ from {}", kept.display(), pinned.display());
+    }
+}
+
+fn differing(a: &RgbaImage, b: &RgbaImage) -> usize {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let pixels = a.pixels().zip(b.pixels());
+    pixels.filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > TOLERANCE)).count()
+}
+
+#[test]
+fn a_section_in_both_themes() {
+    for (theme, name) in [(Theme::Light, "section"), (Theme::Dark, "section-dark")] {
+        looks_like(station(theme).click("mcPump[p], row 3, column 1"), name);
+    }
+}
+
+#[test]
+fn the_diagram_and_the_graph() {
+    let mut user = station(Theme::Light);
+    looks_like(user.click("Diagram"), "diagram");
+    looks_like(user.click("Open Dependency graph").click("Node tHot["), "graph");
+}
+
+#[test]
+fn the_overview_and_the_dictionaries() {
+    let mut user = station(Theme::Light);
+    looks_like(user.click("Open Overview"), "overview");
+    looks_like(user.click("Open Variables"), "variables");
+    looks_like(user.click("Review"), "requirements");
+}
