@@ -10,7 +10,7 @@ use super::progress::Stoppage;
 use super::{Analyst, Undecided, missed_events};
 use crate::engines::{Goal, Question};
 use crate::model::{
-    Finding, Kind, Model, Op, Predicate, Problem, Role, Severity, VariableId, merge_members,
+    Finding, Kind, Model, Op, Predicate, Problem, Role, Severity, VariableId, merge_members, panel,
 };
 use crate::sim::{Input, Interpreter, Machine};
 use crate::spec::{Field, Span};
@@ -86,6 +86,7 @@ fn problems(
     if !machine.can_run() {
         return (early, Vec::new());
     }
+    findings.extend(panel::findings(&machine));
     progress(sorted(Acceptances::of(&machine.spec).sift(early).kept));
 
     let inputs = doubtful_inputs(&machine, machine.with_role(Role::Monitored));

@@ -136,8 +136,8 @@ impl Model {
         let is_definition = matches!(place.part(), Part::Field(Field::Type)) && !tokens.is_empty();
         let locals = locals(spec, place, &tokens, before);
         let last = tokens.last().map(|token| token.kind);
-        let is_unit = last == Some(TokenKind::Number)
-            && syntax::TimeUnit::named(&before[start..]).is_some();
+        let is_unit =
+            last == Some(TokenKind::Number) && syntax::TimeUnit::named(&before[start..]).is_some();
         let mut choices = match self
             .compared_variable(&tokens, before)
             .map(|id| &self[id].value_type)
@@ -173,7 +173,9 @@ impl Model {
                     .chain(KEYWORDS)
                     .filter(is_near)
                     .collect();
-                names.sort_unstable_by_key(|name| (!name.starts_with(&before[start..]), name.len(), *name));
+                names.sort_unstable_by_key(|name| {
+                    (!name.starts_with(&before[start..]), name.len(), *name)
+                });
                 names.dedup();
                 let is_indexed = text[cursor..].starts_with('[');
                 let written = |name: &str| match self.scope.family(name) {

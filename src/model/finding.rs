@@ -73,6 +73,7 @@ pub enum Kind {
     MissedEvent,
     UnknownRequirement,
     UnusedAcceptance,
+    UnboundWidget,
 }
 
 /// An edit that would mend a problem.
@@ -134,6 +135,7 @@ impl Kind {
             Kind::MissedEvent => "missed-event",
             Kind::UnknownRequirement => "unknown-requirement",
             Kind::UnusedAcceptance => "unused-acceptance",
+            Kind::UnboundWidget => "unbound-widget",
         }
     }
 

@@ -6,6 +6,7 @@ mod dependencies;
 mod family;
 mod finding;
 mod lower;
+pub mod panel;
 mod program;
 mod read;
 pub mod references;

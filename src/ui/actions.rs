@@ -71,9 +71,16 @@ impl Action {
         let themes = [ThemePreference::System, ThemePreference::Light, ThemePreference::Dark]
             .map(Theme)
             .into();
-        let analyses = [Page::Invariants, Page::Tests, Page::Mutation, Page::Diff, Page::Conform]
-            .map(Show)
-            .into();
+        let analyses = [
+            Page::Invariants,
+            Page::Bounds,
+            Page::Tests,
+            Page::Mutation,
+            Page::Diff,
+            Page::Conform,
+        ]
+        .map(Show)
+        .into();
         vec![
             (
                 "File",

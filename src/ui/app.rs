@@ -44,6 +44,7 @@ impl Workbench {
             journey: Default::default(),
             rerun: Default::default(),
             played_until: 0.0,
+            is_starting: true,
             may_close: false,
             title: String::new(),
         };
@@ -135,6 +136,11 @@ impl Workbench {
         self.context.request_repaint();
     }
 
+    /// Whether a wait is too young to be shown.
+    fn is_held(&self) -> bool {
+        self.wait.as_ref().is_some_and(|wait| wait.grace_left().is_some())
+    }
+
     fn draw_dialog(&mut self) {
         if let Some(wait) = &self.wait {
             if let Some(time) = wait.grace_left() {
@@ -161,7 +167,10 @@ impl eframe::App for Workbench {
         self.take_desktop_requests();
         self.take_keys();
         self.apply_queue();
-        self.shell.show(ui, &mut View::new(&self.state, &mut self.queue));
+        self.is_starting &= self.is_held();
+        if !self.is_starting {
+            self.shell.show(ui, &mut View::new(&self.state, &mut self.queue));
+        }
         self.draw_dialog();
         self.apply_queue();
     }
@@ -171,8 +180,7 @@ impl eframe::App for Workbench {
     }
 
     fn raw_input_hook(&mut self, context: &Context, input: &mut egui::RawInput) {
-        let is_held = self.wait.as_ref().is_some_and(|wait| wait.grace_left().is_some());
-        self.pacing.apply(context, input, is_held);
+        self.pacing.apply(context, input, self.is_held());
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {

@@ -37,6 +37,11 @@ pub enum Command {
     /// With `None`, the search panel goes back to searching for text.
     FindUses(Option<Name>),
     QuickFix(Box<Finding>),
+    /// Asks for the reason to set aside a finding of this kind, or a vacuous proof.
+    Accept {
+        kind: &'static str,
+        subjects: Vec<String>,
+    },
     NewTable(String),
     /// Of this entry and those that are named like it but for a number.
     MakeFamily(EntryId),
@@ -252,6 +257,8 @@ pub enum SimulateCommand {
 pub enum AnalyseCommand {
     Verify(verify::Request, Engine),
     Invariants,
+    /// Finds the least and the most of an expression, on the page for that.
+    Bounds(String),
     Scenarios,
     Tests(Vec<Criterion>),
     Mutate(mutation::Request),

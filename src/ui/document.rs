@@ -9,10 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::contents::Contents;
 use super::jobs::Job;
+use crate::analysis::accepted::Acceptances;
 use crate::analysis::live::Surroundings;
 use crate::analysis::{Analyst, Fingerprint, Memory, check, connections};
 use crate::engines::Options;
-use crate::model::{Finding, Kind, Severity};
+use crate::model::{Finding, Kind, Severity, panel};
 use crate::sim::Machine;
 use crate::spec::{EntryId, History, Place, Section, Spec};
 use crate::work::Control;
@@ -123,7 +124,9 @@ impl Checked {
             by_entry: FxHashMap::default(),
             by_section: Default::default(),
         };
-        bare.with(machine.findings.iter().chain(carried).cloned().collect())
+        let widgets = if bare.can_run { panel::findings(machine) } else { Vec::new() };
+        let findings = machine.findings.iter().chain(carried).cloned().chain(widgets);
+        bare.with(Acceptances::of(&version.spec).sift(findings).kept)
     }
 
     fn with(&self, mut findings: Vec<Finding>) -> Checked {

@@ -1,10 +1,11 @@
 //! Changes to the document that take some thought: new tables, quick fixes and renaming by typing.
 
 use super::command::{AnalyseCommand, Choice, Command};
+use crate::analysis::accepted::VACUOUS;
 use crate::analysis::{duplicate, mend};
 use crate::exchange::workbook::any_mode;
 use crate::model::references::{self, Name};
-use crate::model::{Finding, Fix, Index, Model, Role, Variable, without_types};
+use crate::model::{Finding, Fix, Index, Model, Role, Variable, without_indices, without_types};
 use crate::spec::{
     Body, Entry, EntryId, Field, Part, Place, Row, Section, Spec, Statement, StatementKind, Table,
     TableKind, VariableKind,
@@ -322,12 +323,21 @@ pub fn duplicate(id: EntryId) -> Command {
     Command::edit(move |spec| Some(duplicate::duplicate(spec, id)?.name()))
 }
 
-/// Sets a warning aside, and goes to where the reason is to be typed.
-pub fn accept(finding: &Finding) -> Command {
-    let kind = finding.problem.kind.name().into();
-    let entry = Entry::new(
-        "",
-        Body::Accepted { kind, subject: finding.subject.clone(), reason: String::new() },
-    );
-    Command::edit(move |spec| Some(spec.push(entry.clone()).field(Field::Reason)))
+/// Sets aside a finding, or a vacuous proof. All the members of a family are accepted by its name.
+pub fn accept(model: &Model, kind: &'static str, subjects: &[String], reason: &str) -> Command {
+    let family = subjects.first().map_or("", |first| without_indices(first));
+    let members = if kind == VACUOUS {
+        model.assertions.iter().filter(|it| without_indices(&it.name) == family).count()
+    } else {
+        model.variables_named(family).len()
+    };
+    let subjects = if members == subjects.len() { vec![family.into()] } else { subjects.to_vec() };
+    let reason = reason.to_string();
+    Command::edit(move |spec| {
+        for subject in subjects.iter().cloned() {
+            let body = Body::Accepted { kind: kind.into(), subject, reason: reason.clone() };
+            spec.push(Entry::new("", body));
+        }
+        None
+    })
 }

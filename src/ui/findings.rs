@@ -5,7 +5,7 @@ use eframe::egui::{Align, Color32, Frame, Label, Layout, RichText, Sense, TextFo
 
 use super::code;
 use super::command::Command;
-use super::edits::{self, quick_fixes};
+use super::edits::quick_fixes;
 use super::kit::{self, chip, link, named};
 use super::state::View;
 use super::theme::{self, Palette, icons, radius, size, space, text_size};
@@ -91,6 +91,7 @@ fn headline(finding: &Finding) -> String {
         (Kind::Overlap, [a, b]) => return format!("Rows {} and {} overlap", a + 1, b + 1),
         (Kind::Overlap, [row]) => return format!("Overlap in row {}", row + 1),
         (Kind::Gap, [row]) => return format!("Gap in row {}", row + 1),
+        (Kind::MissedEvent, [row]) => return format!("Row {} can be missed", row + 1),
         (Kind::Name, _) => "Unknown name",
         (Kind::Type, _) => "Wrong type",
         (Kind::Initial, _) => "Initial value",
@@ -143,10 +144,11 @@ fn detail(ui: &mut Ui, view: &mut View, finding: &Finding) {
     if let Some(members) = finding.member_list() {
         ui.add(Label::new(RichText::new(format!("It is so {members}.")).weak()).wrap());
     }
-    if let Some(example) = &finding.example {
+    for (title, text) in [("Exactly when:", &finding.case), ("For example:", &finding.example)] {
+        let Some(text) = text else { continue };
         ui.horizontal_wrapped(|ui| {
-            ui.weak("For example:");
-            ui.label(formula(ui, example, document.machine()));
+            ui.weak(title);
+            ui.label(formula(ui, text, document.machine()));
         });
     }
     if finding.reachable == Some(false) {
@@ -159,8 +161,9 @@ fn detail(ui: &mut Ui, view: &mut View, finding: &Finding) {
             view.send_if(ui.button(&fix.label).clicked(), fix.command);
         }
         ui.weak(format!("{}: {}", finding.severity.name(), problem.kind.name()));
-        if finding.severity == Severity::Warning && link(ui, "Accept, with a reason…").clicked() {
-            view.send(edits::accept(finding));
+        if finding.severity != Severity::Error && link(ui, "Accept, with a reason…").clicked() {
+            let (kind, subjects) = (problem.kind.name(), finding.subjects().into());
+            view.send(Command::Accept { kind, subjects });
         }
     });
     ui.add_space(space::XS);

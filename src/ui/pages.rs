@@ -133,6 +133,7 @@ pub enum Page {
     Scenarios,
     Verify,
     Invariants,
+    Bounds,
     Tests,
     Mutation,
     Diff,
@@ -157,6 +158,7 @@ impl Page {
             Page::Scenarios => "Scenarios",
             Page::Verify => "Verdicts",
             Page::Invariants => "Mode invariants",
+            Page::Bounds => "Bounds: what is the most, or the longest?",
             Page::Tests => "Test generation",
             Page::Mutation => "Mutation analysis",
             Page::Diff => "Compare versions",
@@ -173,6 +175,7 @@ impl Page {
             }
             Page::Verify
             | Page::Invariants
+            | Page::Bounds
             | Page::Tests
             | Page::Mutation
             | Page::Diff

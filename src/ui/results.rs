@@ -9,6 +9,7 @@ use super::jobs::{Job, Task};
 use super::pages::Page;
 use super::simulation::Simulation;
 use super::verifier::Verifier;
+use crate::analysis::bounds::Extremes;
 use crate::analysis::compare::{Behaviour, Change};
 use crate::analysis::invariants::Invariants;
 use crate::analysis::mutation;
@@ -20,6 +21,9 @@ use crate::spec::Place;
 pub struct Results {
     pub verifier: Verifier,
     pub invariants: Task<Invariants>,
+    pub bounds: Task<Bounded>,
+    /// The expression that was last asked about.
+    pub bounds_of: String,
     pub scenarios: Task<Painted<Vec<ScenarioResult>>>,
     pub tests: Task<Painted<Arc<Suite>>>,
     pub mutation: Task<mutation::Report>,
@@ -55,7 +59,15 @@ pub struct ScenarioResult {
 /// Where a scenario in the list comes from.
 pub enum ScenarioSource {
     File(PathBuf),
-    Text(String),
+    Sample { name: &'static str, text: &'static str },
+}
+
+/// How far an expression can go.
+pub struct Bounded {
+    pub expression: String,
+    /// Empty if it has none.
+    pub unit: String,
+    pub extremes: Extremes,
 }
 
 /// How the document differs from another version.
@@ -75,6 +87,7 @@ impl Results {
             self.painted = Some(Page::Tests);
         }
         let has_news = self.invariants.poll()
+            | self.bounds.poll()
             | self.mutation.poll()
             | self.diff.poll()
             | self.conform.poll()
@@ -94,6 +107,7 @@ impl Results {
         self.verifier.job.is_some()
             || self.invariants.job.is_some()
             || self.scenarios.job.is_some()
+            || self.bounds.job.is_some()
             || self.tests.job.is_some()
             || self.mutation.job.is_some()
             || self.diff.job.is_some()
@@ -108,6 +122,7 @@ impl Results {
             Page::Verify => Job::stop(&self.verifier.job),
             Page::Invariants => Job::stop(&self.invariants.job),
             Page::Scenarios => Job::stop(&self.scenarios.job),
+            Page::Bounds => Job::stop(&self.bounds.job),
             Page::Tests => Job::stop(&self.tests.job),
             Page::Mutation => Job::stop(&self.mutation.job),
             Page::Diff => Job::stop(&self.diff.job),

@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::document::Document;
 use super::jobs::Job;
 use crate::analysis::Fingerprint;
+use crate::analysis::accepted::{Acceptances, VACUOUS};
 use crate::analysis::verify::{Status, Verdict, Verification};
-use crate::spec::{EntryId, Section};
+use crate::spec::{EntryId, Section, Spec};
 
 /// What is known of each assertion, and the verification that is under way.
 #[derive(Default)]
@@ -80,6 +81,8 @@ pub enum Standing {
     Stale,
     /// Proved, but what could make it doubtful has yet to be decided.
     Provisional,
+    /// Vacuous, and the specification says why that is as it should be.
+    Accepted,
     Proved,
     Disabled,
 }
@@ -89,6 +92,7 @@ pub enum Standing {
 pub struct Tally {
     pub total: usize,
     pub proved: usize,
+    pub accepted: usize,
     /// Proved, but vacuously or with a caveat.
     pub doubtful: usize,
     pub violated: usize,
@@ -110,13 +114,14 @@ impl Standing {
             Standing::Unknown => "unknown",
             Standing::Unverified => "not verified",
             Standing::Provisional => "provisional",
+            Standing::Accepted => "accepted",
             Standing::Proved => "proved",
             Standing::Disabled => "disabled",
         }
     }
 
     pub fn needs_attention(self) -> bool {
-        self < Standing::Proved
+        self < Standing::Accepted
     }
 }
 
@@ -127,9 +132,12 @@ impl Member {
             _ if verdict.is_disputed() => Standing::Disputed,
             Status::Violated => Standing::Violated,
             Status::Unknown => Standing::Unknown,
-            Status::Proved if verdict.vacuous == Some(true) => Standing::Vacuous,
+            Status::Proved if verdict.vacuous == Some(true) && verdict.accepted.is_none() => {
+                Standing::Vacuous
+            }
             Status::Proved if !self.is_settled => Standing::Provisional,
             Status::Proved if !verdict.remarks().is_empty() => Standing::Doubtful,
+            Status::Proved if verdict.accepted.is_some() => Standing::Accepted,
             Status::Proved => Standing::Proved,
         }
     }
@@ -151,6 +159,16 @@ impl Members {
 
     pub fn count(&self, standing: Standing) -> usize {
         self.known.values().filter(|member| member.standing() == standing).count()
+    }
+
+    /// No fingerprint covers the reasons for which vacuous proofs are accepted.
+    fn has_other_acceptance(&self, spec: &Spec) -> bool {
+        let verdicts = self.known.values().filter(|it| it.is_settled).map(|it| &it.verdict);
+        let mut vacuous = verdicts.filter(|it| it.headline() == VACUOUS).peekable();
+        vacuous.peek().is_some() && {
+            let acceptances = Acceptances::of(spec);
+            vacuous.any(|it| it.accepted != acceptances.reason(VACUOUS, &it.name))
+        }
     }
 
     fn find_worst(&mut self) {
@@ -223,6 +241,7 @@ impl Verifier {
             !checked.can_run
                 || checked.revision != document.history.revision()
                 || checked.verdict_keys.get(&id) != Some(&members.key)
+                || members.has_other_acceptance(document.spec())
         })
     }
 
@@ -273,6 +292,7 @@ impl Verifier {
                 Standing::Unknown => &mut tally.unknown,
                 Standing::Unverified => &mut tally.unverified,
                 Standing::Stale => &mut tally.stale,
+                Standing::Accepted => &mut tally.accepted,
                 Standing::Proved => &mut tally.proved,
             };
             *count += 1;

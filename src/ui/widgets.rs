@@ -13,8 +13,9 @@ use super::pages::Page;
 use super::state::{State, View};
 use super::theme::{self, Palette, icons, space};
 use super::verifier::Standing;
+use crate::model::panel::suits;
 use crate::model::{Model, Role, Type, Variable};
-use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Spec, WidgetKind};
+use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Spec};
 
 pub fn formula(ui: &Ui, text: &str, model: &Model) -> egui::text::LayoutJob {
     code::coloured(text, model, &Palette::of(ui), &[])
@@ -22,6 +23,9 @@ pub fn formula(ui: &Ui, text: &str, model: &Model) -> egui::text::LayoutJob {
 
 pub fn place_title(spec: &Spec, place: Place) -> String {
     let Some(id) = place.entry() else { return format!("Specification, {}", place.part()) };
+    if place.is_on_panel() {
+        return Page::Panel.name().into();
+    }
     let name = Some(spec.text(id.name()))
         .filter(|name| !name.trim().is_empty())
         .unwrap_or_else(|| format!("unnamed {}", id.section.noun()));
@@ -86,6 +90,7 @@ pub fn standing_look(standing: Standing, palette: &Palette) -> (&'static str, Co
         Standing::Unverified => (icons::CIRCLE_DASHED, palette.quiet),
         Standing::Stale => (icons::CLOCK, palette.quiet),
         Standing::Provisional => (icons::HOURGLASS, palette.quiet),
+        Standing::Accepted => (icons::CHECK, palette.quiet),
         Standing::Proved => (icons::CHECK, palette.good),
         Standing::Disabled => (icons::MINUS, palette.quiet),
     }
@@ -143,22 +148,6 @@ pub fn paint_switch(ui: &mut Ui, view: &mut View, page: Page) {
     );
 }
 
-/// Whether a widget of the front panel can be bound to a variable.
-pub fn suits(kind: WidgetKind, variable: &Variable) -> bool {
-    let is_set = matches!(variable.role, Role::Monitored | Role::Parameter);
-    let is_truth = matches!(variable.value_type, Type::Boolean | Type::Event);
-    match kind {
-        WidgetKind::Switch => {
-            is_set && matches!(variable.value_type, Type::Boolean | Type::Enumeration(_))
-        }
-        WidgetKind::Button => variable.role == Role::Monitored && is_truth,
-        WidgetKind::Slider => is_set && variable.value_type.is_number(),
-        WidgetKind::Lamp => is_truth,
-        WidgetKind::Gauge => variable.value_type.is_number(),
-        WidgetKind::Text => true,
-    }
-}
-
 /// The colours, or the variables, to pick from for a widget.
 pub fn panel_picks(document: &Document, place: Place) -> Vec<String> {
     /// Any further variables are found by typing.
@@ -171,5 +160,25 @@ pub fn panel_picks(document: &Document, place: Place) -> Vec<String> {
             suited.take(MOST).map(|id| model[id].name.clone()).collect()
         }
         _ => Palette::NAMED.map(String::from).into(),
+    }
+}
+
+/// A title and a command to ask how far a variable goes or, if it is no number, how long it keeps `value`.
+fn bounds_question(variable: &Variable, value: i64) -> Option<(String, AnalyseCommand)> {
+    let (title, expression) = match variable.value_type {
+        _ if variable.role == Role::Clock => ("What is the longest?".into(), variable.name.clone()),
+        _ if variable.value_type.is_number() => ("What is the most?".into(), variable.name.clone()),
+        Type::Boolean | Type::Enumeration(_) if variable.role != Role::Parameter => (
+            format!("What is the longest that it stays {}?", variable.spell(value)),
+            format!("DURATION({})", variable.equation(value)),
+        ),
+        _ => return None,
+    };
+    Some((title, AnalyseCommand::Bounds(expression)))
+}
+
+pub fn bounds_button(ui: &mut Ui, view: &mut View, variable: &Variable, value: i64) {
+    if let Some((title, question)) = bounds_question(variable, value) {
+        view.send_if(ui.button(title).clicked(), question);
     }
 }

@@ -50,6 +50,8 @@ pub struct Workbench {
     pub(super) rerun: Rerun,
     /// By the window's clock, in seconds.
     pub(super) played_until: f64,
+    /// While the file that it was started with is being read, so that the start page does not flash.
+    pub(super) is_starting: bool,
     pub(super) may_close: bool,
     pub(super) title: String,
 }

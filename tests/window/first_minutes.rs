@@ -9,20 +9,10 @@ use crate::user::User;
 fn the_tour_follows_a_user_who_does_what_it_says() {
     let mut user = User::start(None, None);
     user.click("Take the tour").settle().sees("Tour, 1 of 6").click("Next").sees("Tour, 2 of 6");
-    user.click("Verify all").settle().sees("Tour, 3 of 6").click("Replay NeverOverfills");
+    user.click("Verify").settle().sees("Tour, 3 of 6").click("Replay NeverOverfills");
     user.sees("Tour, 4 of 6").click("Write").sees("Tour, 5 of 6");
-    user.click("Tank, row 1, column 1")
-        .types("@T(Level > 90)\n")
-        .click("Verify all")
-        .settle()
-        .click("Write")
-        .sees("Tour, 5 of 6");
-    user.click("Tank, row 1, column 1")
-        .types("@T(Level >= 90)\n")
-        .click("Verify all")
-        .settle()
-        .click("Write")
-        .sees("Tour, 6 of 6");
+    user.click("Tank, row 1, column 1").types("@T(Level > 90)\n").settle().sees("Tour, 5 of 6");
+    user.click("Tank, row 1, column 1").types("@T(Level >= 90)\n").settle().sees("Tour, 6 of 6");
     user.click("End the tour").does_not_see("Tour, ");
 }
 
@@ -33,12 +23,7 @@ fn the_tour_can_do_each_step_itself_and_ends_with_its_document() {
     for button in ["Next", "Show the verdict", "Show the run", "Go to the row", "Mend it for me"] {
         user.click(button).settle();
     }
-    user.click("Verify all")
-        .settle()
-        .sees("Tour, 6 of 6")
-        .sees("1 proved")
-        .press("Ctrl+N")
-        .click("Discard changes");
+    user.sees("Tour, 6 of 6").sees("1 proved").press("Ctrl+N").click("Discard changes");
     user.does_not_see("Tour, ");
 }
 
@@ -87,4 +72,11 @@ fn shortcuts_work_on_french_and_german_keyboards() {
     user.click("Write").click("NotHot, formula").types("true\n");
     user.send(stroke(ctrl, Key::Z, Key::Y)).sees("formula: mcRun = Tripped");
     user.send(stroke(ctrl, Key::Y, Key::Z)).sees("formula: true");
+}
+
+#[test]
+fn a_sample_lists_all_its_scenarios_in_the_outline() {
+    let mut user = User::with_sample("Pump station");
+    user.sees("Scenario tour").sees("Scenario normal_start passes");
+    user.click("Scenario overheating").sees("Start again").does_not_see("Step 0 of 0");
 }

@@ -1,9 +1,11 @@
 //! The window, driven by clicks and keys. These tests need no display.
 
 mod analyses;
+mod bounds;
 mod editing;
 mod families;
 mod files;
+mod findings;
 mod first_minutes;
 mod folder;
 mod graph;

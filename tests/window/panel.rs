@@ -83,6 +83,7 @@ fn a_widget_follows_a_renaming_and_says_what_is_wrong_with_it() {
     add(&mut user, "slider", "cHeat");
     add(&mut user, "lamp", "DURATION(cHeat) > 5");
     user.click("Done").sees("cHeat: a slider sets an input").sees("no table keeps this clock");
+    user.settle().click("2 warnings").click("Unbound widget").sees("Edit label");
     user.click("Write").click("Open Variables").click("mStart: mStart").types("mGo\n").settle();
     assert_eq!(widgets(&user)[0].variable, "mGo");
 }

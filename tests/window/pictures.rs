@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use eframe::egui::{Theme, vec2};
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
 
 use crate::folder::Folder;
 use crate::renderer;
@@ -34,7 +34,8 @@ fn looks_like(user: &mut User, name: &str) {
     if std::env::var_os("SCR_UPDATE_PICTURES").is_some() {
         return taken.save(pinned).unwrap();
     }
-    let count = differing(&taken, &image::open(&pinned).unwrap().into_rgba8());
+    let wanted = image::open(&pinned).unwrap().into_rgba8();
+    let count = differing(&taken, &wanted) + differing(&wanted, &taken);
     if count > MOST_DIFFERING {
         let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
         taken.save(&kept).unwrap();
@@ -42,10 +43,19 @@ fn looks_like(user: &mut User, name: &str) {
     }
 }
 
+/// Counts the pixels of `a` that are like none at or next to their place in `b`, since renderers
+/// may round an edge either way.
 fn differing(a: &RgbaImage, b: &RgbaImage) -> usize {
     assert_eq!(a.dimensions(), b.dimensions());
-    let pixels = a.pixels().zip(b.pixels());
-    pixels.filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > TOLERANCE)).count()
+    let is_matched = |x: u32, y: u32, pixel: &Rgba<u8>| {
+        let near = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)].into_iter();
+        near.filter_map(|(dx, dy)| {
+            b.get_pixel_checked(x.wrapping_add_signed(dx), y.wrapping_add_signed(dy))
+        })
+        .any(|other| pixel.0.iter().zip(other.0).all(|(a, b)| a.abs_diff(b) <= TOLERANCE))
+    };
+    let unequal = a.enumerate_pixels().zip(b.pixels()).filter(|((.., a), b)| a.0 != b.0);
+    unequal.filter(|((x, y, pixel), _)| !is_matched(*x, *y, pixel)).count()
 }
 
 #[test]
@@ -68,4 +78,10 @@ fn the_overview_and_the_dictionaries() {
     looks_like(user.click("Open Overview"), "overview");
     looks_like(user.click("Open Variables"), "variables");
     looks_like(user.click("Review"), "requirements");
+}
+
+#[test]
+fn the_simulator() {
+    let mut user = station(Theme::Light);
+    looks_like(user.click("Simulate").click("Send mStart[1]"), "simulator");
 }

@@ -3,7 +3,7 @@
 use eframe::egui::{Event, PointerButton, pos2, vec2};
 
 use crate::folder::Folder;
-use crate::user::User;
+use crate::user::{User, keystroke};
 
 /// The heater runs from 1 s to 3 s, and the run ends at 8 s.
 const RUN: &str = "time += 1000\nmStart = true\n# Long enough\ntime += 7000\nmStart = false\n";
@@ -77,4 +77,16 @@ fn the_script_and_the_log_share_the_cursor() {
     user.use_mouse_at(second_line, PointerButton::Primary, 1).sees("Step 2 of 5");
     user.use_mouse_at(second_line + vec2(0.0, 33.0), PointerButton::Primary, 1).sees("Step 4 of 5");
     user.click("Log").click("Step 3: mcRun = Idle").sees("Time 3.000 s");
+}
+
+#[test]
+fn play_starts_before_the_simulator_has_caught_up_and_a_held_key_does_not_pause() {
+    let folder = Folder::with_station();
+    let text = folder.read("spec.ron").replace("1..3", "1..45").replace("0..3", "0..45");
+    folder.write("spec.ron", text.replace("[90, 90, 105]", "90"));
+    let mut user = folder.open();
+    user.press("F6").click("Send mStart[1]").press("Alt+1").click("mcPump[p], row 4, column 1");
+    user.types("mReset").press("F6 F7").sees("Pause").press("F7").does_not_see("Pause");
+    let [down, up] = keystroke("F7").try_into().unwrap();
+    user.send([down.clone(), down, up]).sees("Pause");
 }

@@ -45,7 +45,15 @@ impl User {
         let window = Harness::builder()
             .with_size([1600.0, 1200.0])
             .with_step_dt(FRAME_SECONDS as f32)
-            .build_eframe(|creation| Workbench::new(creation, environment, file));
+            .build_eframe(|creation| {
+                let workbench = Workbench::new(creation, environment, file);
+                // Unoptimised, these take most of a test's time.
+                creation.egui_ctx.all_styles_mut(|style| {
+                    style.visuals.text_options.font_hinting = false;
+                    style.visuals.text_options.subpixel_binning = false;
+                });
+                workbench
+            });
         let time = window.ctx.input(|input| input.time);
         User { window, clipboard: String::new(), is_patient: true, folder: None, time }
     }

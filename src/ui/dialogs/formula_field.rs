@@ -1,4 +1,4 @@
-//! A field of a dialog that takes a formula, with colours and completion.
+//! A field that takes a formula, with colours and completion.
 
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{self, Id, Key, Label, Modifiers, Sense, TextBuffer, TextEdit, Ui};
@@ -75,6 +75,13 @@ impl FormulaField {
         });
     }
 
+    /// Gives it another text, all selected, and the keys.
+    pub fn replace(&mut self, ui: &Ui, position: usize, text: &str) {
+        *self = FormulaField { text: text.into(), ..FormulaField::default() };
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+        focus(ui, FormulaField::id(position), all);
+    }
+
     fn complete(&mut self, ui: &Ui, id: Id, model: &Model) {
         let range = TextEdit::load_state(ui.ctx(), id).and_then(|it| it.cursor.char_range());
         let cursor = range.and_then(|it| self.text.char_indices().nth(it.primary.index.0));
@@ -89,9 +96,13 @@ impl FormulaField {
         let Completion { typed, choices } = std::mem::take(&mut self.completion);
         self.text.replace_range(typed.range(), &choices[index]);
         let end = self.text[..typed.range().start + choices[index].len()].chars().count();
-        let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-        state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(end))));
-        state.store(ui.ctx(), id);
-        ui.memory_mut(|memory| memory.request_focus(id));
+        focus(ui, id, CCursorRange::one(CCursor::new(end)));
     }
+}
+
+fn focus(ui: &Ui, id: Id, selection: CCursorRange) {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    state.cursor.set_char_range(Some(selection));
+    state.store(ui.ctx(), id);
+    ui.memory_mut(|memory| memory.request_focus(id));
 }

@@ -1,6 +1,6 @@
 //! Modal dialogs. Each ends by sending a command, or by being dismissed.
 
-mod formula_field;
+pub mod formula_field;
 mod path;
 mod pattern;
 mod picker;
@@ -8,8 +8,9 @@ mod picker;
 use eframe::egui::{self, Context, Key, Modifiers, Ui};
 
 use super::command::{Choice, Command, Purpose};
+use super::edits;
 use super::file_dialog::PathRequest;
-use super::kit::{bold, button_row, heading, status, text_box};
+use super::kit::{advice, bold, button_row, heading, status, text_box};
 use super::state::View;
 use super::theme::{Palette, icons, size, space};
 use crate::model::references::{self, Name};
@@ -21,6 +22,7 @@ pub enum Dialog {
     Ask { title: String, text: String, choices: Vec<Choice> },
     Path(path::PathForm),
     Rename { name: Name, typed: String, refusal: Option<String> },
+    Accept { kind: &'static str, subjects: Vec<String>, reason: String },
     Pattern(Box<pattern::PatternForm>),
 }
 
@@ -79,6 +81,20 @@ impl Dialog {
                 }
                 let index = button_row(ui, choices.iter().map(|choice| &*choice.label))?;
                 Some(choices[index].command.clone())
+            }
+            Dialog::Accept { kind, subjects, reason } => {
+                let subject = match &subjects[..] {
+                    [one] => one.clone(),
+                    several => format!("{} members", several.len()),
+                };
+                ui.label(bold(format!("Accept “{kind}” of {subject}")));
+                advice(ui, "The reason is saved with the specification, and listed under Review.");
+                text_box(ui, reason, "Why this is as it should be", f32::INFINITY).request_focus();
+                let is_asked = button_row(ui, ["Accept"]).is_some() || is_entered;
+                let model = view.state.document.machine();
+                let reason = reason.trim();
+                (is_asked && !reason.is_empty())
+                    .then(|| edits::accept(model, kind, subjects, reason))
             }
             Dialog::Rename { name, typed, refusal } => {
                 ui.label(bold(format!("Rename {} everywhere", name.text)));

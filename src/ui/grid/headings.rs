@@ -1,6 +1,6 @@
 //! The headings of a grid's rows and columns.
 
-use eframe::egui::text::LayoutJob;
+use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{CursorIcon, Id, Rect, Response, Sense, TextFormat, Ui, vec2};
 
 use super::paint::{Geometry, PADDING};
@@ -140,9 +140,13 @@ impl Grid {
     }
 }
 
-fn heading(ui: &Ui, rect: Rect, id: Id, label: LayoutJob, name: &str) -> Response {
-    let galley = cell::galley(ui, label, f32::INFINITY);
+fn heading(ui: &Ui, rect: Rect, id: Id, mut label: LayoutJob, name: &str) -> Response {
+    label.wrap = TextWrapping::truncate_at_width(rect.width() - PADDING.x);
+    let galley = ui.painter().layout_job(label);
+    let is_cut = galley.elided;
     let corner = rect.min + vec2(PADDING.x, (size::CELL - galley.size().y) / 2.0);
     ui.painter().with_clip_rect(rect).galley(corner, galley, Palette::of(ui).quiet);
-    kit::named(ui.interact(rect, id, Sense::CLICK | Sense::DRAG), &format!("Heading {name}"))
+    let response =
+        kit::named(ui.interact(rect, id, Sense::CLICK | Sense::DRAG), &format!("Heading {name}"));
+    if is_cut { response.on_hover_text(name) } else { response }
 }

@@ -20,11 +20,15 @@ const LONGEST_LINE: usize = 120;
 const SHORTEST_LINE: usize = 18;
 /// The same, for what a dictionary is read for: its formulas, or a requirement's text.
 const SHORTEST_FORMULA: usize = 30;
+/// A heading can be cut short to this.
+const SHORTEST_TITLE: usize = 3;
 /// A column has room for this much, where there is room to give.
 const COMFORTABLE: usize = 12;
 
 /// The widths between which a column is readable.
 struct Need {
+    /// What it can be squeezed to, if that saves a dictionary from scrolling sideways.
+    tightest: f32,
     least: f32,
     most: f32,
     /// Its claim on what is left over.
@@ -45,15 +49,28 @@ impl Grid {
 
     fn need(&self, sheet: &Sheet, column: usize) -> Need {
         if let Some(&width) = self.dragged_widths.get(&column) {
-            return Need { least: width, most: width, share: 0.0, is_prose: false };
+            return Need {
+                tightest: width,
+                least: width,
+                most: width,
+                share: 0.0,
+                is_prose: false,
+            };
         }
         let title = sheet.column_title(column).chars().count() as f32 * size::CHARACTER;
-        let width = |characters: usize| {
-            title.max(characters as f32 * size::CHARACTER + BADGE_WIDTH + 1.0) + 2.0 * PADDING.x
+        let bare = |characters: usize| {
+            characters as f32 * size::CHARACTER + BADGE_WIDTH + 1.0 + 2.0 * PADDING.x
         };
+        let width = |characters: usize| bare(characters).max(title + 2.0 * PADDING.x);
         let track = if sheet.is_transposed { Track::Cells(column) } else { sheet.tracks[column] };
         if matches!(track, Track::Field(field) if field.is_switch()) {
-            return Need { least: width(0), most: width(0), share: 0.0, is_prose: false };
+            return Need {
+                tightest: bare(SHORTEST_TITLE),
+                least: width(0),
+                most: width(0),
+                share: 0.0,
+                is_prose: false,
+            };
         }
         let rows = sheet.size().row;
         let mut word = 0;
@@ -88,13 +105,25 @@ impl Grid {
         let is_unused = line == 0 && sheet.records > 1 && sheet.section().is_some();
         let most =
             if is_unused { least } else { width(line.clamp(COMFORTABLE, LONGEST_LINE)).max(least) };
-        Need { least, most, share, is_prose: track == Track::Field(Field::Description) }
+        let is_name = track == Track::Field(Field::Name);
+        let tightest = if is_name || sheet.section().is_none() {
+            least
+        } else {
+            bare(word.clamp(SHORTEST_TITLE, LONGEST_WORD)).min(least)
+        };
+        Need { tightest, least, most, share, is_prose: track == Track::Field(Field::Description) }
     }
 }
 
 /// Each column gets what its text needs if there is room, and the formulas get the rest. If not,
 /// descriptions give way first and then the widest, though none within a word.
 fn share(needs: &[Need], available: f32) -> Vec<f32> {
+    let least: f32 = needs.iter().map(|need| need.least).sum();
+    let tightest: f32 = needs.iter().map(|need| need.tightest).sum();
+    if (tightest..least).contains(&available) {
+        let slack = (available - tightest) / (least - tightest);
+        return needs.iter().map(|it| it.tightest + slack * (it.least - it.tightest)).collect();
+    }
     let mut widths: Vec<_> = needs.iter().map(|need| need.most).collect();
     for only_prose in [true, false] {
         let mut cap = widths.iter().copied().fold(0.0, f32::max);

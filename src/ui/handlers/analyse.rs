@@ -7,14 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::compare::{behaviour, changes};
 use crate::analysis::testing::{self, Coverage};
-use crate::analysis::{Analyst, Memory, invariants, mutation, verify};
+use crate::analysis::{Analyst, Memory, bounds, invariants, mutation, verify};
 use crate::engines::{Engine, Options};
 use crate::exchange::conform;
 use crate::sim::Machine;
 use crate::ui::command::AnalyseCommand;
 use crate::ui::jobs::{Job, Outbox, Task};
 use crate::ui::pages::Page;
-use crate::ui::results::{Comparison, Painted};
+use crate::ui::results::{Bounded, Comparison, Painted};
 use crate::ui::state::{State, TIME_LIMITS};
 use crate::ui::verifier::{Attempt, Member, VerifierNews};
 use crate::ui::workbench::Workbench;
@@ -51,6 +51,7 @@ impl Workbench {
                 self.state.results.invariants =
                     self.task(|machine, analyst, _| Ok(invariants::generate(machine, &analyst)))
             }
+            AnalyseCommand::Bounds(expression) => self.find_bounds(expression),
             AnalyseCommand::Scenarios => {
                 self.run_scenarios();
                 self.state.results.painted = Some(Page::Scenarios);
@@ -107,6 +108,21 @@ impl Workbench {
                 self.state.settings.verify_seconds = seconds;
             }
         }
+    }
+
+    fn find_bounds(&mut self, expression: String) {
+        self.state.results.bounds_of = expression.clone();
+        self.state.results.bounds = self.task(move |machine, analyst, _| {
+            let extremes = bounds::extremes(machine, &expression, &analyst)
+                .map_err(|refusal| format!("`{expression}` has no bounds: {refusal}"))?;
+            let unit = match machine.variable(&expression) {
+                _ if extremes.is_time => machine.spec.header().time_unit.trim().into(),
+                Some(id) => machine[id].unit.clone(),
+                None => String::new(),
+            };
+            Ok(Bounded { expression, unit, extremes })
+        });
+        self.open(Page::Bounds);
     }
 
     fn verify(&mut self, request: verify::Request, engine: Engine, limit_seconds: Option<u64>) {

@@ -48,6 +48,9 @@ impl Workbench {
                     quick_fixes(&finding, self.state.settings.check_seconds),
                 ))
             }
+            Command::Accept { kind, subjects } => {
+                self.dialog = Some(Dialog::Accept { kind, subjects, reason: String::new() });
+            }
             Command::NewTable(name) => {
                 match table_offers(self.state.document.version().machine(), &name) {
                     offers if offers.len() == 1 => self.apply(offers[0].command.clone()),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::testing;
 use crate::exchange::runs::{self, RunError};
 use crate::model::references;
-use crate::samples::SAMPLES;
+use crate::samples::{SAMPLES, Sample};
 use crate::sim::{Machine, scenario, scenario_text};
 use crate::spec::{Spec, file};
 use crate::ui::jobs::{Outbox, Task};
@@ -20,12 +20,12 @@ impl Workbench {
     pub(super) fn run_scenarios(&mut self) {
         let document = &self.state.document;
         let folder = document.folder().map(Path::to_path_buf);
-        let tour = self.state.sample.map(|index| SAMPLES[index].scenario);
+        let sample = self.state.sample.map(|index| &SAMPLES[index]);
         let names = document.scenario_names.clone();
         let Task { job, revision, .. } = self.task(move |machine, _, outbox| {
             let sources = match folder {
                 Some(folder) => files_in(&folder)?,
-                None => Vec::from_iter(tour.map(|text| ScenarioSource::Text(text.into()))),
+                None => sample.map(built_in).unwrap_or_default(),
             };
             Ok(run_all(machine, &names, sources, outbox))
         });
@@ -34,6 +34,11 @@ impl Workbench {
         results.scenarios.revision = revision;
         results.are_scenarios_listed = true;
     }
+}
+
+fn built_in(sample: &Sample) -> Vec<ScenarioSource> {
+    let all = [("tour", sample.scenario)].into_iter().chain(sample.others.iter().copied());
+    all.map(|(name, text)| ScenarioSource::Sample { name, text }).collect()
 }
 
 fn files_in(folder: &Path) -> Result<Vec<ScenarioSource>, String> {
@@ -73,7 +78,7 @@ fn run_all(
                 path.file_stem().unwrap_or_default().to_string_lossy().into(),
                 file::read_text(path).map_err(|cause| cause.to_string()),
             ),
-            ScenarioSource::Text(text) => ("tour".into(), Ok(text.clone())),
+            ScenarioSource::Sample { name, text } => (name.to_string(), Ok(text.to_string())),
         };
         let mut result = ScenarioResult { name, source, steps: 0, problem: None };
         match text {

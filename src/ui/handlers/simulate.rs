@@ -31,8 +31,12 @@ impl Workbench {
             SimulateCommand::GoTo(step) => simulation.go_to(step),
             SimulateCommand::Play(false) => simulation.pause(),
             SimulateCommand::Play(true) => {
-                simulation.play();
                 self.played_until = self.context.input(|input| input.time);
+                if is_current {
+                    simulation.play();
+                } else if self.state.document.checked.can_run {
+                    self.change_run(|it, _| it.play());
+                }
             }
             SimulateCommand::Speed(speed) => simulation.playback.speed = speed,
             SimulateCommand::LookAt(name) => simulation.look_at_member(&name),

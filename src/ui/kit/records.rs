@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash};
 
+use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    self, Align, Key, Label, Layout, Modifiers, Rangef, Rect, Response, RichText, Sense, Ui,
-    UiBuilder, WidgetText, vec2,
+    self, Align, Color32, Key, Label, Layout, Modifiers, Rangef, Rect, Response, RichText, Sense,
+    Ui, UiBuilder, WidgetText, vec2,
 };
 
 use super::{named, text_box};
@@ -13,6 +14,11 @@ use crate::ui::theme::{self, Palette, icons, line, size, space, text_size};
 
 /// No column takes more of a narrow grid than this, so that the one without a width has room.
 const WIDEST_SHARE: f32 = 0.24;
+
+/// A formula that needs more lines than this is cut short.
+const MOST_LINES: usize = 5;
+/// So many rows get the height that their formula needs. Any others have one line.
+const MOST_MEASURED: usize = 400;
 
 /// One column of [`Records`].
 #[derive(Clone, Copy)]
@@ -42,6 +48,11 @@ pub struct Records {
     /// A hash of all that `order` follows from.
     ordered_for: Option<u64>,
     chosen: Option<usize>,
+    /// What the first rows say in the column without a width.
+    formulas: Vec<String>,
+    /// Where each of those rows ends, and the width of that column when they were measured.
+    bottoms: Vec<f32>,
+    measured_at: Option<f32>,
 }
 
 #[derive(Clone, Copy, Hash)]
@@ -85,6 +96,41 @@ impl Records {
             keyed.sort_by(|(a, _), (b, _)| if is_reversed { natural(b, a) } else { natural(a, b) });
             self.order = keyed.into_iter().map(|(_, row)| row).collect();
         }
+        let wide = columns.iter().position(|it| it.width.is_none()).unwrap_or_default();
+        self.formulas = self.order.iter().take(MOST_MEASURED).map(|row| text(*row, wide)).collect();
+        self.measured_at = None;
+    }
+
+    fn measure(&mut self, ui: &Ui, width: f32) {
+        if self.measured_at.replace(width) == Some(width) {
+            return;
+        }
+        let mut bottom = 0.0;
+        self.bottoms.clear();
+        for formula in &self.formulas {
+            let mut job =
+                LayoutJob::simple(formula.clone(), theme::code_font(), Color32::PLACEHOLDER, width);
+            job.wrap.max_rows = MOST_LINES;
+            bottom += size::CELL.max(ui.painter().layout_job(job).size().y + space::M);
+            self.bottoms.push(bottom);
+        }
+    }
+
+    /// Of the row at a position, from the top of the first.
+    fn top(&self, position: usize) -> f32 {
+        let measured = position.min(self.bottoms.len());
+        self.bottoms[..measured].last().unwrap_or(&0.0) + (position - measured) as f32 * size::CELL
+    }
+
+    fn rect_of(&self, position: usize, all: Rect) -> Rect {
+        let [top, bottom] = [position, position + 1].map(|it| all.top() + self.top(it));
+        Rect::from_x_y_ranges(all.x_range(), top..=bottom)
+    }
+
+    fn position_at(&self, y: f32) -> usize {
+        let measured = self.bottoms.partition_point(|bottom| *bottom <= y);
+        let beyond = (y - self.top(self.bottoms.len())) / size::CELL;
+        measured + beyond as usize
     }
 
     /// Gives the row that has been opened, by a double click or by Enter.
@@ -110,14 +156,18 @@ impl Records {
         let is_entered = has_keys && ui.input_mut(|it| it.consume_key(Modifiers::NONE, Key::Enter));
         let mut opened = if is_entered { selected } else { None };
         let area = egui::ScrollArea::vertical().id_salt(columns[0].title).auto_shrink(false);
-        area.show_rows(ui, size::CELL, self.order.len(), |ui, visible| {
+        let wide = columns.iter().position(|it| it.width.is_none()).unwrap_or_default();
+        self.measure(ui, spans[wide].span() - space::S);
+        area.show_viewport(ui, |ui, seen| {
+            let (_, all) =
+                ui.allocate_space(vec2(ui.available_width(), self.top(self.order.len())));
             if let Some(position) = moved_to {
-                let top = ui.cursor().top() + (position as f32 - visible.start as f32) * size::CELL;
-                ui.scroll_to_rect(Rect::from_x_y_ranges(spans[0], top..=top + size::CELL), None);
+                ui.scroll_to_rect(self.rect_of(position, all), None);
             }
-            for position in visible {
+            let end = self.order.len().min(self.position_at(seen.bottom()) + 1);
+            for position in self.position_at(seen.top())..end {
                 let row = self.order[position];
-                let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::CELL));
+                let rect = self.rect_of(position, all);
                 let id = ui.id().with(("record", row));
                 let response = ui.interact(rect, id, Sense::CLICK);
                 if selected == Some(row) {
@@ -192,6 +242,14 @@ impl Records {
 /// Text on one line, cut short if need be, with the whole of it in a tooltip.
 pub fn one_line(ui: &mut Ui, text: impl Into<WidgetText>) -> Response {
     ui.add(Label::new(text).truncate())
+}
+
+/// A formula on as many lines as its row has room for.
+pub fn wrapped(ui: &mut Ui, mut formula: LayoutJob) -> Response {
+    let line = ui.fonts_mut(|fonts| fonts.row_height(&theme::code_font()));
+    formula.wrap.max_width = ui.available_width();
+    formula.wrap.max_rows = (((ui.available_height() - space::XS) / line) as usize).max(1);
+    ui.label(ui.painter().layout_job(formula))
 }
 
 /// A part of a row, to put widgets in.

@@ -4,8 +4,9 @@ use eframe::egui::{
     self, CursorIcon, Key, Modifiers, Pos2, Rect, Response, Sense, StrokeKind, Ui, Vec2, vec2,
 };
 
-use super::binding::{Bindings, needs};
+use super::binding::Bindings;
 use super::board::{Board, outline};
+use crate::model::panel::needs;
 use crate::spec::{Body, Entry, EntryId, Field, Place, Section, Spec, Widget, WidgetKind};
 use crate::ui::command::{Command, FileCommand, Purpose};
 use crate::ui::grid::Dress;

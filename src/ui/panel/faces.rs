@@ -5,7 +5,8 @@ use std::f32::consts::PI;
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{Color32, FontId, Rect, Response, Sense, Shape, StrokeKind, Ui, Vec2, vec2};
 
-use super::binding::{Binding, Bindings};
+use super::binding::Bindings;
+use crate::model::panel::Binding;
 use crate::model::{Role, Type, Variable, VariableId};
 use crate::sim::explain::Moment;
 use crate::sim::{Input, Trace};

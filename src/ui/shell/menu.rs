@@ -21,6 +21,10 @@ pub fn take_shortcuts(context: &Context, view: &mut View) {
     ));
     bound
         .retain(|(action, _)| !(is_in_other_text && matches!(action, Action::Undo | Action::Redo)));
+    // A key that is held through a slow frame repeats, and would pause what it has just started.
+    let play = Action::Play.shortcut().map(|it| it.logical_key);
+    let is_repeat = |event: &egui::Event| matches!(event, egui::Event::Key { key, repeat: true, .. } if Some(*key) == play);
+    context.input_mut(|input| input.events.retain(|event| !is_repeat(event)));
     // A key matches with Shift held too, so those that need Shift come first.
     bound.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
     for (action, shortcut) in bound {

@@ -27,6 +27,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
                 count => format!("No problems, {count} proved"),
             };
             ui.label(status(icons::CHECK, &text, Palette::of(ui).good));
+            verdicts(ui, view, &Tally { accepted: tally.accepted, ..Tally::default() });
         } else {
             findings(ui, view);
             verdicts(ui, view, &tally);
@@ -60,7 +61,7 @@ fn file_status(state: &State) -> String {
 fn is_all_well(state: &State, tally: &Tally) -> bool {
     let verifier = &state.results.verifier;
     state.document.is_consistent()
-        && tally.proved == tally.total
+        && tally.proved + tally.accepted == tally.total
         && state.results.failed_scenarios() == 0
         && verifier.job.is_none()
         && !verifier.has_trouble(&state.document)
@@ -108,6 +109,7 @@ fn verdicts(ui: &mut Ui, view: &mut View, tally: &Tally) {
         (tally.unknown, "undecided", icons::QUESTION, palette.caution),
         (tally.doubtful, "with a doubtful proof", icons::WARNING, palette.caution),
         (tally.unverified, "not verified", icons::CIRCLE_DASHED, palette.quiet),
+        (tally.accepted, "accepted as vacuous", icons::CHECK, palette.quiet),
         (tally.proved, "proved", icons::CHECK, palette.quiet),
     ] {
         if count > 0 {

@@ -144,8 +144,8 @@ fn open_on_click(view: &mut View, response: &Response, result: &ScenarioResult) 
     if response.clicked() {
         view.send(match &result.source {
             ScenarioSource::File(path) => SimulateCommand::OpenFile(path.clone()),
-            ScenarioSource::Text(text) => {
-                SimulateCommand::Replay { text: text.clone(), to_failure: true }
+            ScenarioSource::Sample { text, .. } => {
+                SimulateCommand::Replay { text: text.to_string(), to_failure: true }
             }
         });
     }

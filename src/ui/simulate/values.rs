@@ -15,7 +15,7 @@ use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons, radius, size, space};
 use crate::ui::time_unit::TimeUnit;
-use crate::ui::widgets::formula;
+use crate::ui::widgets::{bounds_button, formula};
 
 /// With more variables than this there is a filter, and the terms are folded at first.
 const MOST_UNFILTERED: usize = 20;
@@ -249,7 +249,7 @@ fn output(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId, rect: Rec
     response.context_menu(|ui| value_menu(ui, view, trace, id, step));
 }
 
-fn countdown(ui: &mut Ui, view: &View, trace: &Trace, timer: Timer) {
+fn countdown(ui: &mut Ui, view: &mut View, trace: &Trace, timer: Timer) {
     let palette = Palette::of(ui);
     let model = trace.machine();
     let reading =
@@ -264,6 +264,8 @@ fn countdown(ui: &mut Ui, view: &View, trace: &Trace, timer: Timer) {
         clock.strip_prefix("DURATION(").and_then(|it| it.strip_suffix(')')).unwrap_or(clock);
     named(ui.label(RichText::new(&left).weak()), &format!("{condition}: {left}"));
     rest(ui, |ui| one_line(ui, formula(ui, condition, model)));
+    let row = ui.interact(ui.max_rect(), ui.id().with("timer"), Sense::CLICK);
+    row.context_menu(|ui| bounds_button(ui, view, &model[timer.clock], reading));
     let track = ui.max_rect().with_min_y(ui.max_rect().bottom() - size::TRACK);
     kit::bar(
         ui.painter(),

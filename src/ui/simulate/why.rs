@@ -18,7 +18,7 @@ use crate::ui::simulation::Explanation;
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons, space};
 use crate::ui::time_unit::TimeUnit;
-use crate::ui::widgets::{formula, place_link, place_title};
+use crate::ui::widgets::{bounds_button, formula, place_link, place_title};
 
 /// Longer lists of causes, of cells and of destinations are cut short.
 const MOST_LISTED: usize = 12;
@@ -290,6 +290,7 @@ pub fn value_menu(ui: &mut Ui, view: &mut View, trace: &Trace, id: VariableId, s
     if let Some(home) = variable.home() {
         view.send_if(ui.button("Show its definition").clicked(), Command::Reveal(home));
     }
+    bounds_button(ui, view, variable, trace.value(id, step));
     if variable.value_type.is_number() || variable.role == Role::Parameter {
         return;
     }

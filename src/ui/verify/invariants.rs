@@ -55,7 +55,9 @@ impl Invariants {
             ui.weak(format!("{} proved, {open} undecided", counted(proved.len(), "invariant")));
             self.records.show(ui, &COLUMNS, super::has_keys(ui, view), |ui, row, column| {
                 let invariant = &proved[row];
-                if column < 3 {
+                if column == 2 {
+                    kit::wrapped(ui, formula(ui, text(invariant, column), model));
+                } else if column < 2 {
                     one_line(ui, formula(ui, text(invariant, column), model));
                 } else {
                     let name = format!("Assert {}", invariant.formula());

@@ -1,5 +1,6 @@
 //! The pages of the Verify workspace. Each is a grid, with its selected row told in full beside it.
 
+mod bounds;
 mod conform;
 mod diff;
 mod invariants;
@@ -16,9 +17,10 @@ use super::pages::Page;
 use super::state::View;
 use super::theme::{size, space};
 
-const PAGES: [(Page, &str); 6] = [
+const PAGES: [(Page, &str); 7] = [
     (Page::Verify, "Verdicts"),
     (Page::Invariants, "Invariants"),
+    (Page::Bounds, "Bounds"),
     (Page::Tests, "Tests"),
     (Page::Mutation, "Mutants"),
     (Page::Diff, "Versions"),
@@ -30,6 +32,7 @@ const PAGES: [(Page, &str); 6] = [
 pub struct Pages {
     verdicts: verdicts::Verdicts,
     invariants: invariants::Invariants,
+    bounds: bounds::Bounds,
     tests: tests::Tests,
     mutation: mutation::Mutation,
     diff: diff::Diff,
@@ -41,6 +44,7 @@ impl Pages {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, page: Page) {
         match page {
             Page::Invariants => self.invariants.show(ui, view),
+            Page::Bounds => self.bounds.show(ui, view),
             Page::Tests => self.tests.show(ui, view),
             Page::Mutation => self.mutation.show(ui, view),
             Page::Diff => self.diff.show(ui, view),

@@ -119,7 +119,7 @@ impl Mutation {
             let (icon, colour) = look(report.mutants[row].status, &palette);
             match column {
                 0 => one_line(ui, status(icon, &text, colour)),
-                2 => one_line(ui, formula(ui, &text, &report.machine)),
+                2 => kit::wrapped(ui, formula(ui, &text, &report.machine)),
                 _ => one_line(ui, text),
             };
         });

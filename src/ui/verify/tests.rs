@@ -117,7 +117,7 @@ fn cell(ui: &mut Ui, view: &mut View, suite: &Suite, row: usize, column: usize) 
     };
     match (column, coverage) {
         (0, _) => _ = one_line(ui, status(icon, &text, colour)),
-        (3, _) => _ = one_line(ui, formula(ui, &text, &suite.machine)),
+        (3, _) => _ = kit::wrapped(ui, formula(ui, &text, &suite.machine)),
         (4, Coverage::Covered(test)) => {
             if kit::link(ui, &text).clicked() {
                 view.send(replay(suite, test));

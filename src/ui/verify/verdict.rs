@@ -3,6 +3,7 @@
 use eframe::egui::{self, Ui};
 
 use super::story::Story;
+use crate::analysis::accepted::VACUOUS;
 use crate::analysis::verify::{Status, Verdict, Verification};
 use crate::sim::{Origin, Run};
 use crate::spec::{EntryId, Field};
@@ -104,6 +105,9 @@ impl Details {
         if let Some(scenario) = verdict.caveats.iter().find_map(|it| it.scenario.as_ref()) {
             view.send_if(kit::link(ui, "Show me").clicked(), Command::replay(scenario));
         }
+        if standing == Standing::Vacuous && kit::link(ui, "Accept, with a reason…").clicked() {
+            view.send(Command::Accept { kind: VACUOUS, subjects: vec![verdict.name.clone()] });
+        }
         sentences(ui, "Notes", &verdict.notes());
         let found = view.state.results.verifier.outcome(&view.state.document);
         let found = found.and_then(|it| it.as_ref().ok());
@@ -158,6 +162,7 @@ fn meaning(standing: Standing, verdict: &Verdict) -> &'static str {
         Standing::Violated if verdict.run.is_none() => "Violated: no run ever gets there",
         Standing::Violated => "Violated",
         Standing::Vacuous => "Proved, but it says nothing",
+        Standing::Accepted => "Proved, and accepted although it says nothing",
         Standing::Doubtful => "Proved, with a doubt",
         Standing::Provisional => "Proved, but not yet checked for vacuity and faults",
         Standing::Proved if verdict.run.is_some() => "Proved: a run gets there",

@@ -181,7 +181,8 @@ impl Verdicts {
             }
         });
         if let Some(Ok(found)) = outcome {
-            let trouble: Vec<_> = found.findings.iter().chain(&found.faults).collect();
+            let trouble: Vec<_> =
+                found.findings.iter().chain(&found.faults).chain(&found.warnings).collect();
             if !trouble.is_empty() {
                 findings::first_of(ui, view, &trouble, true);
             }
@@ -238,7 +239,7 @@ impl Row<'_> {
         match column {
             0 => self.verdict(ui, view.state),
             1 => _ = one_line(ui, kit::bold(text)),
-            2 => _ = one_line(ui, formula(ui, &text, view.state.document.machine())),
+            2 => _ = kit::wrapped(ui, formula(ui, &text, view.state.document.machine())),
             REQUIREMENTS => _ = one_line(ui, egui::RichText::new(text).weak()),
             _ => self.replay(ui, view),
         }

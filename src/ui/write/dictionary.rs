@@ -77,7 +77,7 @@ fn purpose(section: Section) -> &'static str {
             "What was asked for. Cite an id from any entry or row, and the inspector lists where it is met."
         }
         Section::Accepted => {
-            "Warnings that have been set aside, each with its reason. Accept one from its details."
+            "Warnings and vacuous proofs that have been set aside, each with its reason. Accept one from its details."
         }
         Section::Tables | Section::Panel => "",
     }

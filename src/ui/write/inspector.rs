@@ -4,6 +4,7 @@ use eframe::egui::{self, Align, Layout, RichText, Ui, vec2};
 
 use super::{Grids, scrolling};
 use crate::analysis::connections::{Connections, citations};
+use crate::model::Role;
 use crate::spec::{EntryId, Field, Part, Place, Section, Spec};
 use crate::ui::actions::Action;
 use crate::ui::command::Command;
@@ -15,7 +16,7 @@ use crate::ui::kit::{self, advice, bold, caption, chip, heading, icon_button, na
 use crate::ui::pages::{Page, SheetId, Subject};
 use crate::ui::state::View;
 use crate::ui::theme::{Palette, icons, size, space};
-use crate::ui::widgets::{place_link, role_of, standing};
+use crate::ui::widgets::{bounds_button, place_link, role_of, standing};
 
 /// A longer list ends in a count of the rest.
 const MOST_LISTED: usize = 24;
@@ -52,6 +53,7 @@ impl Inspector {
         self.find_connections(ui, view, subject.block);
         scrolling(ui, "inspector", |ui| {
             fields(ui, view, grids, subject);
+            bounds(ui, view, subject.block);
             self.neighbours(ui, view, subject.block);
         });
     }
@@ -207,6 +209,24 @@ fn fields(ui: &mut Ui, view: &mut View, grids: &mut Grids, subject: Subject) {
         if field == Field::Requirements {
             cited(ui, view, &spec.text(place));
         }
+    }
+}
+
+/// Of a family it asks about the first member, whose index can be changed beside the answer.
+fn bounds(ui: &mut Ui, view: &mut View, block: Block) {
+    let model = view.state.document.machine();
+    let entry =
+        block.declaration.and_then(|id| model.spec.entry(id)).filter(|it| role_of(it).is_some());
+    let Some(variable) = entry.and_then(|it| model.first_named(it.bare_name())) else { return };
+    ui.add_space(space::S);
+    if variable.value_type.is_number() {
+        bounds_button(ui, view, variable, 0);
+    } else if !variable.is_event() && variable.role != Role::Parameter {
+        egui::Popup::menu(&ui.button("What is the longest?")).show(|ui| {
+            for value in (0..=variable.bounds().high).take(MOST_LISTED) {
+                bounds_button(ui, view, variable, value);
+            }
+        });
     }
 }
 
