@@ -71,6 +71,7 @@ pub enum Kind {
     NoFairFuture,
     OldValue,
     MissedEvent,
+    PartlyGuarded,
     UnknownRequirement,
     UnusedAcceptance,
     UnboundWidget,
@@ -133,6 +134,7 @@ impl Kind {
             Kind::NoFairFuture => "no-fair-future",
             Kind::OldValue => "old-value",
             Kind::MissedEvent => "missed-event",
+            Kind::PartlyGuarded => "partly-guarded",
             Kind::UnknownRequirement => "unknown-requirement",
             Kind::UnusedAcceptance => "unused-acceptance",
             Kind::UnboundWidget => "unbound-widget",
@@ -239,7 +241,7 @@ impl Problem {
 
     pub fn found(self, subject: &str, place: Place) -> Finding {
         let severity = match self.kind {
-            Kind::OldValue | Kind::MissedEvent => Severity::Note,
+            Kind::OldValue | Kind::MissedEvent | Kind::PartlyGuarded => Severity::Note,
             Kind::TimeLock => Severity::Error,
             kind if kind.is_fatal() => Severity::Error,
             _ => Severity::Warning,

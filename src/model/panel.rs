@@ -64,6 +64,12 @@ fn variable(model: &Model, name: &str) -> Result<VariableId, String> {
 }
 
 fn condition(model: &mut Model, known: usize, text: &str) -> Result<Binding, String> {
+    if let Some(variable) = model.variable(text).map(|id| &model[id])
+        && !suits(WidgetKind::Lamp, variable)
+    {
+        let example = variable.equation(variable.bounds().high);
+        return Err(format!("a lamp needs a condition, such as `{example}`"));
+    }
     let predicate = model.expectation(text).map_err(|problem| problem.to_string())?;
     if predicate.two_state {
         return Err("a lamp shows a condition on one state, with no prime and no `@`".into());

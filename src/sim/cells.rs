@@ -14,7 +14,8 @@ pub struct CellVerdict {
     pub holds: bool,
     /// Whether it would have held, had no earlier cell of an ordered table.
     pub is_outranked: bool,
-    /// The parts that are true or false and are not themselves `AND`, `OR`, `NOT` or the like.
+    /// The parts that are true or false and are not themselves `AND`, `OR` or the like. A `NOT` is
+    /// one part with what it denies.
     pub parts: Vec<(Span, Truth)>,
 }
 
@@ -182,7 +183,7 @@ fn atoms(cell: &Tree) -> Vec<(Span, Tree)> {
 
 fn add_atoms(tree: &Tree, atoms: &mut Vec<(Span, Tree)>) {
     let tree = tree.without_brackets();
-    if !tree.is_connective() {
+    if !tree.is_connective() || tree.form == Form::Not {
         atoms.push((tree.span, tree.clone()));
     } else if let (Some(Operator::While), [event, condition]) =
         (tree.operator(), &tree.operands[..])

@@ -3,6 +3,7 @@
 
 mod agenda;
 pub mod cells;
+mod deadline;
 pub mod exhaustive;
 pub mod explain;
 mod initial;

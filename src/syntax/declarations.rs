@@ -52,9 +52,11 @@ pub fn parse_list(text: &str) -> Result<Vec<Expr>> {
 
 impl Parser<'_> {
     pub(super) fn binder(&mut self) -> Result<Binder> {
-        let name = self.word("the name of an index")?;
-        self.expect(TokenKind::Colon, "`:`")
-            .map_err(|error| error.with_hint("an index is written `p: Pump` or `i: 1..3`"))?;
+        let hinted = |error: super::SyntaxError| {
+            error.with_hint("an index is written `p: Pump` or `i: 1..3`")
+        };
+        let name = self.word("the name of an index").map_err(hinted)?;
+        self.expect(TokenKind::Colon, "`:`").map_err(hinted)?;
         Ok(Binder { name, over: self.type_form()? })
     }
 

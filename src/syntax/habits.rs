@@ -14,6 +14,12 @@ pub(super) fn habit(text: &str, tokens: &[Token], position: usize) -> Option<Hab
     let (found, next) = (*tokens.get(position)?, tokens.get(position + 1).copied());
     let touches = |left: Token, right: Token| left.span.end == right.span.start;
     let number_before = position.checked_sub(1).map(|before| tokens[before]);
+    let follows_number = number_before.is_some_and(|it| it.kind == TokenKind::Number);
+    if found.kind == TokenKind::Name
+        && let Some(meant) = abbreviation(found.span.of(text), follows_number)
+    {
+        return Some(Habit { span: found.span, meant: meant.into() });
+    }
     let number_before =
         number_before.filter(|it| it.kind == TokenKind::Number && touches(*it, found));
     match (found.kind, number_before, next) {
@@ -32,6 +38,20 @@ pub(super) fn habit(text: &str, tokens: &[Token], position: usize) -> Option<Hab
         }
         _ => None,
     }
+}
+
+/// Of an operator or a unit of time that has been spelt out.
+fn abbreviation(word: &str, follows_number: bool) -> Option<&'static str> {
+    let word = word.to_lowercase();
+    let unit = match word.strip_suffix('s').unwrap_or(&word) {
+        "implie" => return Some("=>"),
+        "millisecond" | "msec" => "ms",
+        "second" | "sec" => "s",
+        "minute" => "min",
+        "hour" | "hr" => "h",
+        _ => return None,
+    };
+    follows_number.then_some(unit)
 }
 
 fn is_word(token: Token) -> bool {

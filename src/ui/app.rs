@@ -80,6 +80,7 @@ impl Workbench {
         let is_gone = |page: Page| page.entry().is_some_and(|id| contents.address(id).is_none());
         let instead = contents.first().map_or(Page::Overview, |block| Page::Table(block.id()));
         self.state.layout.close_where(is_gone, instead);
+        self.state.layout.offer_table(instead);
         self.state.active_sheet.take_if(|it| it.entry().is_some_and(|id| spec.entry(id).is_none()));
         let mark = if self.state.has_unsaved_work() { " •" } else { "" };
         let title = format!("{}{mark} — SCR Workbench", self.state.document.title());

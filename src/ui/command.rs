@@ -119,6 +119,8 @@ pub enum FileCommand {
         then: Then,
     },
     KeepOldNames(Then),
+    /// Makes a scenario a run with no file, and goes on saving the others.
+    Detach(ScenarioId, Then),
     AskPath(Purpose),
     UsePath(Purpose, PathBuf),
     /// Takes the file as it now is on disk. Undo brings back what was there before.
@@ -163,6 +165,8 @@ pub enum Purpose {
     ExportTrace,
     /// Writes these bytes, as a file with the given extension.
     Write {
+        /// What to propose, in place of the specification's name.
+        stem: Option<String>,
         extension: &'static str,
         bytes: Arc<[u8]>,
     },
@@ -317,7 +321,14 @@ impl Command {
     }
 
     pub fn save_as(extension: &'static str, bytes: impl Into<Vec<u8>>) -> Command {
-        FileCommand::AskPath(Purpose::Write { extension, bytes: bytes.into().into() }).into()
+        FileCommand::AskPath(Purpose::Write { stem: None, extension, bytes: bytes.into().into() })
+            .into()
+    }
+
+    pub fn keep_verdict(verdict: &verify::Verdict) -> Command {
+        let bytes = verdict.scenario().unwrap_or_default().into_bytes().into();
+        let stem = Some(verdict.name.clone());
+        FileCommand::AskPath(Purpose::Write { stem, extension: "scenario", bytes }).into()
     }
 }
 

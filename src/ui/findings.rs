@@ -77,7 +77,11 @@ fn summary(ui: &Ui, view: &View, finding: &Finding, shows_place: bool) -> Layout
         let place = place_title(view.state.document.spec(), finding.place);
         job.append(&place, space::S, format(theme::body_font(), palette.accent));
     }
-    let message = code::sentence(&finding.problem.message, palette.text).text;
+    // What is wrong with a spelling says little without the right one.
+    let problem = &finding.problem;
+    let message =
+        if problem.kind == Kind::Syntax { problem.to_string() } else { problem.message.clone() };
+    let message = code::sentence(&message, palette.text).text;
     job.append(&format!(" {message}"), space::XS, format(theme::body_font(), palette.text));
     job
 }

@@ -85,6 +85,9 @@ pub struct Layout {
     /// Whether the inspector stands beside a section, and beside pages that need the width more.
     inspects_sections: bool,
     inspects_wide_pages: bool,
+    /// Whether the document has had no table yet, to stand beside the run.
+    #[serde(skip)]
+    awaits_table: bool,
     #[serde(skip)]
     pub drawer: Option<Drawer>,
 }
@@ -104,6 +107,7 @@ impl Default for Layout {
             shows_panel: false,
             inspects_sections: true,
             inspects_wide_pages: false,
+            awaits_table: false,
             drawer: None,
         }
     }
@@ -205,10 +209,21 @@ impl Layout {
         }
     }
 
+    /// Puts a new document's first table beside the run, once it has one.
+    pub fn offer_table(&mut self, first: Page) {
+        if first.entry().is_some()
+            && self.workspace != Workspace::Simulate
+            && std::mem::take(&mut self.awaits_table)
+        {
+            self.desks[Workspace::Simulate as usize] = Desk::new(first);
+        }
+    }
+
     /// For a document that has just been opened.
     pub fn start_with(&mut self, page: Page) {
         self.close_where(|old| old.entry().is_some() || old == Page::Start, page);
         self.desks[Workspace::Simulate as usize] = Desk::new(page);
+        self.awaits_table = page.entry().is_none();
         self.workspace = Workspace::Write;
         self.shows_panel = false;
         self.open(page);

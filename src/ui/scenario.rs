@@ -24,7 +24,7 @@ pub struct Scenario {
     pub id: ScenarioId,
     pub text: String,
     pub file: Option<ScenarioFile>,
-    /// Whether the user has typed into it or given it an expectation. A run that was only stepped
+    /// Whether the user has typed into it or given it an expectation since it was saved. A run that was only stepped
     /// through or replayed is nobody's work, and is not asked about.
     pub is_written: bool,
 }
@@ -51,6 +51,12 @@ impl Scenario {
             Some(file) => file.text != self.text,
             None => self.is_written && !self.text.trim().is_empty(),
         }
+    }
+
+    /// Whether its file would gain steps that may only have been tried out.
+    pub fn is_only_stepped(&self) -> bool {
+        let has_more = |file: &ScenarioFile| self.text.lines().count() > file.text.lines().count();
+        !self.is_written && self.file.as_ref().is_some_and(has_more)
     }
 
     pub fn path(&self) -> Option<&PathBuf> {

@@ -10,7 +10,7 @@ use super::jobs::Job;
 use crate::analysis::Fingerprint;
 use crate::analysis::accepted::{Acceptances, VACUOUS};
 use crate::analysis::verify::{Status, Verdict, Verification};
-use crate::spec::{EntryId, Section, Spec};
+use crate::spec::{EntryId, Section, Spec, counted};
 
 /// What is known of each assertion, and the verification that is under way.
 #[derive(Default)]
@@ -307,16 +307,13 @@ impl Verifier {
         if is_current { self.last.as_ref() } else { None }
     }
 
-    /// Whether verifying the document as it stands has failed, or found more than verdicts.
-    pub fn has_trouble(&self, document: &Document) -> bool {
-        match self.outcome(document) {
-            Some(Ok(found)) => {
-                !(found.faults.is_empty()
-                    && found.findings.is_empty()
-                    && found.undecided.is_empty())
-            }
-            Some(Err(_)) => true,
-            None => false,
+    /// In a few words, if verifying the document as it stands has failed or found more than verdicts.
+    pub fn trouble(&self, document: &Document) -> Option<String> {
+        let Ok(found) = self.outcome(document)? else { return Some("Verification failed".into()) };
+        match found.findings.iter().chain(&found.faults).next() {
+            Some(finding) => Some(format!("Verification found: {}", finding.problem.kind.name())),
+            None if found.undecided.is_empty() => None,
+            None => Some(counted(found.undecided.len(), "open question")),
         }
     }
 }

@@ -15,7 +15,7 @@ use super::theme::{self, Palette, icons, space};
 use super::verifier::Standing;
 use crate::model::panel::suits;
 use crate::model::{Model, Role, Type, Variable};
-use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Spec};
+use crate::spec::{Body, Entry, EntryId, Field, Part, Place, Spec, WidgetKind};
 
 pub fn formula(ui: &Ui, text: &str, model: &Model) -> egui::text::LayoutJob {
     code::coloured(text, model, &Palette::of(ui), &[])
@@ -156,8 +156,14 @@ pub fn panel_picks(document: &Document, place: Place) -> Vec<String> {
     let model = document.machine();
     match widget {
         Some(widget) if place.part() == Part::Field(Field::Variable) => {
-            let suited = model.declared().filter(|id| suits(widget.kind, &model[*id]));
-            suited.take(MOST).map(|id| model[id].name.clone()).collect()
+            let offers = |variable: &Variable| match (widget.kind, &variable.value_type) {
+                (kind, _) if suits(kind, variable) => vec![variable.name.clone()],
+                (WidgetKind::Lamp, Type::Enumeration(_)) => {
+                    (0..=variable.bounds().high).map(|value| variable.equation(value)).collect()
+                }
+                _ => Vec::new(),
+            };
+            model.declared().flat_map(|id| offers(&model[id])).take(MOST).collect()
         }
         _ => Palette::NAMED.map(String::from).into(),
     }

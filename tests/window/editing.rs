@@ -223,8 +223,11 @@ fn a_table_is_edited_transposed() {
 #[test]
 fn a_newcomers_slips_are_mended_in_place() {
     let mut user = safety_injection();
-    user.press("Ctrl+N Ctrl+4").types("Gate\tOutput\t").sees("Output is not one of");
-    user.press("Ctrl+A").types("Monitored\tUp, Down\tUp\n").settle();
+    user.press("Ctrl+N Ctrl+4")
+        .types("Gate\tSensor\t")
+        .sees("Sensor is not one of")
+        .sees("Observer");
+    user.types("input\tUp, Down\tUp\n").settle();
     user.run_command("Problems")
         .click("Change to {Up, Down}")
         .press("Ctrl+6")

@@ -44,3 +44,25 @@ fn a_vacuous_proof_is_accepted_with_a_reason_and_only_while_that_stands() {
     user.click("Options").click("Verify after each edit").press("Escape Ctrl+Z").settle();
     user.sees("NotHot: stale").does_not_see("No problems");
 }
+
+#[test]
+fn a_guard_on_the_last_of_two_events_is_noted_and_extended() {
+    let mut user = Folder::with_heater().open();
+    user.click("mcRun, row 1, column 1").types("@T(mStart) or @T(mPower > 0) when mDoor = Off\n");
+    user.settle().sees("The guard is only for @T(mPower > 0)").click("Details");
+    user.click("Change to (@T(mStart) or @T(mPower > 0))")
+        .settle()
+        .does_not_see("The guard is only");
+    user.sees("(@T(mStart) or @T(mPower > 0)) when mDoor = Off");
+}
+
+#[test]
+fn a_wrong_spelling_comes_with_the_right_one() {
+    let mut user = Folder::with_heater().open();
+    user.click("mcRun, row 3, column 1").types("@T(DURATION(Inmode) >= 5 seconds)\n");
+    user.click("Change to s").sees("@T(DURATION(Inmode) >= 5 s)");
+    user.click("Open Assertions").click("NotHot, formula").types("cHeat implies mStart\n");
+    user.click("Change to =>").sees("cHeat => mStart");
+    user.click("Open Variables").click("Type to add").types("CO[1..2]").sees("i: 1..3");
+    user.press("Ctrl+A").types("Air flow\n").click("Change to Air_flow").sees("Air_flow: Air_flow");
+}

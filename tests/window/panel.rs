@@ -113,3 +113,11 @@ fn every_widget_of_the_samples_is_bound() {
         }
     }
 }
+
+#[test]
+fn a_lamp_on_an_enumeration_is_told_what_to_write() {
+    let mut user = editing(&Folder::with_heater());
+    add(&mut user, "lamp", "mDoor");
+    user.sees("such as mDoor = On").click("Pick variable").picks("mDoor = On");
+    user.click("Done").sees("mDoor = On is dark");
+}

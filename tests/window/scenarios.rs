@@ -72,7 +72,11 @@ fn extending_a_scenario_keeps_its_comments_and_the_lines_after_a_refused_one() {
     let opening = "# Why\nmTemp = 30.0  # warm\n";
     let rest = "\n# Needs the start first\nmStart = false\nexpect NOT mStart # done\n";
     let (folder, mut user) = with_scenario(&format!("{opening}{rest}"));
-    user.sees("stops at line 5").click("Set mStart").sees("Step 2 of 3").press("Ctrl+S");
+    user.sees("stops at line 5")
+        .click("Set mStart")
+        .sees("Step 2 of 3")
+        .press("Ctrl+S")
+        .click("Add the steps");
     assert_eq!(folder.read("run.scenario"), format!("{opening}mStart = true\n{rest}"));
 }
 
@@ -157,4 +161,16 @@ fn an_open_scenario_follows_a_renaming_and_is_saved_with_the_rest() {
     user.sees("With the new names").press("Ctrl+S").click("Rewrite them").press("Ctrl+N");
     user.does_not_see("Unsaved changes");
     assert_eq!(folder.read("run.scenario"), "mGo = true # go\n");
+}
+
+#[test]
+fn steps_that_were_only_tried_out_are_not_saved_unasked() {
+    let folder = Folder::with_heater();
+    folder.write("run.scenario", "mStart = true\n");
+    let mut user = folder.open();
+    user.click("Scenario run").click("Set mStart").click("Write").sees("run.scenario · edited");
+    user.press("Ctrl+S").click("Leave the file as it is").sees("spec.ron · saved");
+    assert_eq!(folder.read("run.scenario"), "mStart = true\n");
+    user.settle().click("Scenario run").click("Set mStart").press("Ctrl+S").click("Add the steps");
+    assert_eq!(folder.read("run.scenario"), "mStart = true\nmStart = false\n");
 }

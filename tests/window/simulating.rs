@@ -252,3 +252,16 @@ fn a_timeout_is_explained_by_the_reading_that_the_timer_reached() {
         .click("mcPump[1] is On");
     user.sees("DURATION(mcPump[1] = Starting) reaches 2000");
 }
+
+#[test]
+fn a_denial_is_struck_through_whole_when_it_blocks_a_row() {
+    use scr::sim::cells::Truth;
+
+    let mut user = Folder::with_station().open();
+    let machine = scr::sim::Machine::new(user.settle().spec());
+    let trace = scr::sim::scenario::run(&machine, "mTemp[1] = 100\nmStart[1]\n").trace;
+    let row = trace.cell_verdicts(machine.variable("mcPump[1]").unwrap(), 2).remove(0);
+    let text = user.spec().text(row.cell);
+    let blocking = row.parts.iter().filter(|(_, truth)| *truth == Truth::False);
+    assert_eq!(Vec::from_iter(blocking.map(|(span, _)| span.of(&text))), ["NOT tHot[p]"]);
+}

@@ -186,3 +186,22 @@ fn a_counterexample_is_told_before_it_is_replayed() {
     user.click("Verify").click("aBrakeOverride: violated").waits_for("Brake = true");
     user.sees("CruiseControl goes from Inactive to Cruise").sees("Throttle, row 1, column 2");
 }
+
+#[test]
+fn a_missed_deadline_is_named_however_long_the_wait() {
+    let folder = Folder::with_heater();
+    let late = r#"kind: Response, formula: "cHeat LEADS TO NOT cHeat WITHIN 200")"#;
+    folder.write(
+        "spec.ron",
+        folder.read("spec.ron").replace(r#"formula: "mcRun = Tripped => NOT cHeat")"#, late),
+    );
+    folder.write("late.scenario", "time += 100\nmStart = true\ntime += 1500\n");
+    let mut user = folder.open();
+    user.click("Verify")
+        .waits_for("the answer was due at")
+        .click("Keep as a scenario")
+        .press("Enter");
+    assert!(folder.read("NotHot.scenario").contains("mStart = true"));
+    user.settle().click("Scenario late").sees("the answer was due at 300 ms");
+    user.sees("[holds]").click("Write").does_not_see("[holds]").does_not_see("[current mode]");
+}

@@ -143,3 +143,29 @@ fn a_patterns_blanks_are_completed_and_checked_as_they_are_typed() {
     let formula = text(&user, Section::Assertions, "Brief", Field::Formula);
     assert_eq!(formula, "DURATION(mcRun = Heating) <= 2000");
 }
+
+#[test]
+fn enter_takes_the_only_mode_that_fits() {
+    let mut user = Folder::with_heater().open();
+    user.click("mcRun, row 3, new mode").types("Tri\n").sees("row 3, new mode: Tripped");
+}
+
+#[test]
+fn the_inspector_sees_a_family_within_a_quantifier() {
+    let mut user = Folder::with_station().open();
+    user.click("Open Alarms").click("Visit mcPump").sees("Visit cHorn");
+}
+
+#[test]
+fn an_entry_that_moves_to_another_section_stays_in_view() {
+    let mut user = Folder::with_station().open();
+    user.right_click("Open cLamp").click("Move to a section…").press("Ctrl+A").types("Tank\n");
+    user.sees("cLamp[p], row 1, column 1");
+}
+
+#[test]
+fn every_column_of_the_variables_fits_a_small_screen() {
+    let mut user = Folder::with_station().open();
+    user.window.set_size([1280.0, 720.0].into());
+    assert!(user.click("Open Variables").outline("Heading Section").right() < 1280.0);
+}

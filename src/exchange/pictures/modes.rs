@@ -31,7 +31,7 @@ const MODE_GAP: f32 = 60.0;
 const LABEL_GAP: f32 = 20.0;
 const LINE_PITCH: f32 = 16.0;
 
-/// Between two nodes, of which the one after the last mode is "any mode".
+/// Between two nodes, of which the one after the last mode is "any other mode".
 struct Arrow {
     from: usize,
     to: usize,
@@ -51,7 +51,7 @@ pub fn mode_diagram(model: &Model, variable: VariableId) -> Scene {
         return Scene::default();
     }
     if arrows.iter().any(|arrow| arrow.from == modes) {
-        names.push("any mode".into());
+        names.push("any other mode".into());
     }
     let initial = class.initial.map_or(0, |mode| mode as usize).min(modes - 1);
     let ranks = ranks(names.len(), modes, initial, &arrows);

@@ -121,7 +121,11 @@ impl Model {
         let problem = if name.is_empty() {
             Problem::new(Kind::Syntax, "a name is missing")
         } else if !syntax::is_identifier(name) {
-            Problem::new(Kind::Syntax, format!("`{name}` is not a name"))
+            let joined = name.split_whitespace().collect::<Vec<_>>().join("_");
+            let is_whole = self.spec.text(place).trim() == name;
+            let fix = (is_whole && syntax::is_identifier(&joined))
+                .then_some(crate::model::Fix::Replace(joined));
+            Problem { fix, ..Problem::new(Kind::Syntax, format!("`{name}` is not a name")) }
                 .hint("a name is letters, digits and `_`, and does not start with a digit")
         } else if in_expressions && is_reserved() {
             Problem::new(

@@ -14,7 +14,7 @@ use crate::model::tree::{Form, Mention, NodeType, Tree};
 use crate::model::typing::{self, Checker, Context, one_state};
 use crate::model::{Fix, Kind, Model, Problem, Read, Role, Rule, Table, Term, Type, VariableId};
 use crate::spec::{self, EntryId, Field, Part, Section, Span, TableKind};
-use crate::syntax::{self, Expr};
+use crate::syntax::{self, Expr, Operator};
 
 impl Model {
     pub(super) fn read_tables(&mut self) {
@@ -380,6 +380,7 @@ impl<'a> TableReader<'a> {
                 continue;
             };
             self.note_old_value(row, column, &cell, value);
+            self.note_partial_guard(Part::Cell { row, column }, &cell.tree);
             // A cell that fires on entering its row's modes has the row built into its events.
             let in_row = if cell.tree.has_entry() { Term::TRUE } else { modes.holds };
             let holds = self.model.terms.and([in_row, cell.term]);
@@ -456,6 +457,28 @@ impl<'a> TableReader<'a> {
         }
         self.reads_time = self.reads_time || tree.reads_time();
         Piece { tree, term, mentions }
+    }
+
+    /// In `a OR b WHEN c`, the guard looks as if it were for both events.
+    fn note_partial_guard(&mut self, part: Part, cell: &Tree) {
+        let is_guarded =
+            |it: &Tree| matches!(it.operator(), Some(Operator::When | Operator::While));
+        let Some((last, others)) = cell.operands.split_last() else { return };
+        if cell.operator() != Some(Operator::Or)
+            || !is_guarded(last)
+            || others.iter().any(|it| is_guarded(it.without_brackets()))
+        {
+            return;
+        }
+        let source = self.source(part);
+        let event = last.operands[0].span;
+        let events = Span::new(cell.span.range().start..event.range().end);
+        let message = format!("the guard is only for `{}`", event.of(&source.text));
+        let problem = Problem::new(Kind::PartlyGuarded, message)
+            .at(events)
+            .hint("put brackets around all the events, or around this one with its guard")
+            .fix(Fix::Replace(format!("({})", events.of(&source.text))));
+        self.model.report_for(&self.member.name, self.table.entry.at(part), problem);
     }
 
     /// `@C(x)` giving `x` stores the value that `x` has just lost, which is seldom what is meant.

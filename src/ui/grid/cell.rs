@@ -12,6 +12,7 @@ use crate::model::{Finding, Role, Severity};
 use crate::sim::cells::CellVerdict;
 use crate::spec::{Field, Part, Place, Section, Span, TableKind, VariableKind};
 use crate::ui::code::{self, Mark};
+use crate::ui::pages::Workspace;
 use crate::ui::state::State;
 use crate::ui::theme::{self, Palette, icons};
 use crate::ui::widgets;
@@ -35,7 +36,7 @@ pub struct Badge {
     pub meaning: &'static str,
 }
 
-/// How a table fared in the simulator's selected step.
+/// How a table fared in the simulator's selected step. It is shown only beside the run.
 #[derive(Default)]
 pub struct Activity {
     cells: Vec<CellVerdict>,
@@ -45,6 +46,9 @@ pub struct Activity {
 
 impl Activity {
     pub fn of(state: &State, sheet: &Sheet) -> Option<Activity> {
+        if state.layout.workspace != Workspace::Simulate {
+            return None;
+        }
         let trace = state.simulation.current(&sheet.spec)?;
         let step = state.simulation.cursor;
         if trace.last() == 0 && state.simulation.questions.current.is_none() {

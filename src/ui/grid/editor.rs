@@ -7,7 +7,7 @@ use eframe::egui::{
 
 use super::{Dress, Grid, Position, Sheet, cell};
 use crate::model::Completion;
-use crate::spec::{Entry, Field, Part, Span};
+use crate::spec::{Entry, Field, Part, Place, Section, Span, VariableKind};
 use crate::ui::command::{Command, DraftCommand};
 use crate::ui::document::Draft;
 use crate::ui::state::View;
@@ -15,6 +15,16 @@ use crate::ui::theme::{size, space};
 use crate::ui::widgets;
 
 const MOST_CHOICES: usize = 200;
+
+/// What other methods call the kinds of variable.
+const SYNONYMS: [(&str, VariableKind); 2] =
+    [("input", VariableKind::Monitored), ("output", VariableKind::Controlled)];
+
+fn is_variable_kind(place: Place) -> bool {
+    place
+        .entry()
+        .is_some_and(|id| id.section == Section::Variables && id.field(Field::Kind) == place)
+}
 
 /// There is one cell editor, wherever it is.
 pub fn editor_id() -> Id {
@@ -89,6 +99,11 @@ impl Editor {
             let cursor = text.floor_char_boundary(self.cursor);
             document.machine().complete(document.spec(), draft.place, text, cursor)
         };
+        if self.completion.choices.is_empty() && is_variable_kind(draft.place) {
+            let word = text.trim().to_lowercase();
+            let meant = SYNONYMS.iter().filter(|(other, _)| other.starts_with(&word));
+            self.completion.choices.extend(meant.map(|(_, kind)| kind.name().into()));
+        }
         let typed = self
             .completion
             .choices
@@ -150,10 +165,12 @@ impl Grid {
         editor.complete(view, draft);
         let count = editor.choices().len();
         let has_word = !editor.completion.typed.range().is_empty();
-        let chosen = editor
-            .highlighted
-            .or((key == Key::Tab && has_word && !modifiers.shift).then_some(0))
-            .filter(|it| *it < count);
+        // Nothing but one of the choices will do there, so Enter takes the only one too.
+        let is_closed =
+            matches!(draft.place.part(), Part::Field(Field::Kind) | Part::Row(_, Field::To));
+        let completes = key == Key::Tab && !modifiers.shift || is_closed && count == 1;
+        let chosen =
+            editor.highlighted.or((completes && has_word).then_some(0)).filter(|it| *it < count);
         let Position { row, column } = self.cursor;
         match key {
             Key::Escape if count > 0 && !editor.shows_picks => editor.is_dismissed = true,
@@ -176,6 +193,8 @@ impl Grid {
                     && let Some(refusal) = refusal
                 {
                     view.send(Command::Notify(refusal));
+                    editor.start(true, true);
+                    editor.selection_wish = Some(0..usize::MAX);
                     return true;
                 }
                 if chosen.is_none_or(|index| editor.accept(view, draft, index)) {

@@ -5,7 +5,7 @@ use eframe::egui::{CursorIcon, Id, Rect, Response, Sense, TextFormat, Ui, vec2};
 
 use super::paint::{Geometry, PADDING};
 use super::sheet::Track;
-use super::{Grid, Sheet, cell};
+use super::{Grid, Sheet};
 use crate::spec::{Field, TableKind};
 use crate::ui::state::View;
 use crate::ui::theme::{self, Palette, icons, line, size, space, text_size};

@@ -21,6 +21,7 @@ impl Workbench {
                 self.rewrite_scenarios(renamings, paths, then);
             }
             FileCommand::KeepOldNames(then) => self.settle_names(then),
+            FileCommand::Detach(id, then) => self.detach_scenario(id, then),
             FileCommand::AskPath(purpose) => self.ask_for_path(purpose),
             FileCommand::UsePath(purpose, path) => self.use_path(purpose, path),
             FileCommand::Reload => self.reload(),
@@ -54,7 +55,7 @@ impl Workbench {
                 let trace = self.state.simulation.trace.clone().ok_or("There is no trace.")?;
                 self.write_file(path, move || runs::to_csv(&trace));
             }
-            Purpose::Write { extension, bytes } => {
+            Purpose::Write { extension, bytes, .. } => {
                 if extension != "ron" {
                     exchange::check_destination(&path)?;
                 }
@@ -131,9 +132,11 @@ impl Workbench {
             Some(folder) => folder.to_path_buf(),
             None => std::env::current_dir().unwrap_or_default(),
         };
-        let stem = match model.and_then(|path| path.file_stem()) {
-            Some(stem) => stem.to_string_lossy(),
-            None => self.state.sample.map_or("specification", |index| SAMPLES[index].key).into(),
+        let stem = match (purpose, model.and_then(|path| path.file_stem()), self.state.sample) {
+            (Purpose::Write { stem: Some(stem), .. }, ..) => file_stem(stem),
+            (_, Some(stem), _) => stem.to_string_lossy().into(),
+            (_, None, Some(index)) => SAMPLES[index].key.into(),
+            (_, None, None) => file_stem(&self.spec().header().name.to_lowercase()),
         };
         let wanted = match purpose.extension() {
             Some(extension) => Wanted::FileToWrite(format!("{stem}.{extension}")),
@@ -165,6 +168,13 @@ impl Workbench {
             },
         );
     }
+}
+
+/// The words of a name, joined so that any system takes them for a file's.
+fn file_stem(name: &str) -> String {
+    let words: Vec<_> =
+        name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    if words.is_empty() { "specification".into() } else { words.join("_") }
 }
 
 /// Unless that names another file, which the dialog has not asked about replacing.

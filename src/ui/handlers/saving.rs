@@ -162,7 +162,15 @@ impl Workbench {
         self.save_scenarios(then);
     }
 
+    pub(super) fn detach_scenario(&mut self, id: ScenarioId, then: Then) {
+        if let Some(scenario) = self.state.simulation.scenarios_mut().find(|it| it.id == id) {
+            scenario.file = None;
+        }
+        self.save_scenarios(then);
+    }
+
     fn save_scenarios(&mut self, then: Then) {
+        let mut written = Vec::new();
         loop {
             let Some(scenario) = self.state.simulation.unsaved_scenarios().next() else { break };
             let id = scenario.id;
@@ -172,11 +180,25 @@ impl Workbench {
             if has_changed(&path, Some(&file.text)) {
                 return self.ask_before_overwriting(purpose, path);
             }
+            let title = scenario.title();
+            if scenario.is_only_stepped() {
+                let text =
+                    format!("You have taken steps after the end of {title}. Do they belong in it?");
+                let choices = vec![
+                    Choice::new("Leave the file as it is", FileCommand::Detach(id, then)),
+                    Choice::new("Add the steps", FileCommand::UsePath(purpose, path)),
+                ];
+                return self.interrupt("New steps in a saved scenario", text, choices);
+            }
+            written.push(title);
             if let Err(cause) = self.write_scenario(id, &path, None) {
                 return self.complain(cause);
             }
         }
-        self.state.notice = Some("Saved.".into());
+        self.state.notice = Some(match &written[..] {
+            [] => "Saved.".into(),
+            titles => format!("Saved, with {}.", titles.join(", ")),
+        });
         if let Then::Leave(next) = then {
             self.leave_now(next);
         }
@@ -198,6 +220,7 @@ impl Workbench {
         self.state.notice = Some(format!("Wrote {}.", path.display()));
         // As it will read back, so that it is not taken to have changed on disk.
         scenario.text = scenario.text.replace("\r\n", "\n").replace('\r', "\n");
+        scenario.is_written = false;
         scenario.file = Some(ScenarioFile { path, text: scenario.text.clone() });
         if let Some(then) = then {
             self.save_scenarios(then);

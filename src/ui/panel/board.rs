@@ -102,8 +102,9 @@ pub fn outline(widget: &Widget) -> Rect {
 fn usual_size(kind: WidgetKind) -> Vec2 {
     size::PANEL_GRID
         * match kind {
-            WidgetKind::Switch | WidgetKind::Lamp => vec2(12.0, 7.0),
-            WidgetKind::Button => vec2(12.0, 5.0),
+            WidgetKind::Switch => vec2(18.0, 7.0),
+            WidgetKind::Lamp => vec2(12.0, 7.0),
+            WidgetKind::Button => vec2(16.0, 5.0),
             WidgetKind::Slider => vec2(24.0, 6.0),
             WidgetKind::Gauge => vec2(18.0, 16.0),
             WidgetKind::Text => vec2(16.0, 7.0),

@@ -263,6 +263,7 @@ fn add_widget(spec: &mut Spec, mut widget: Widget) -> Option<Place> {
     let gap = 2.0 * size::PANEL_GRID;
     let taken: Vec<_> = spec.widgets().map(|(_, it)| outline(it).expand(gap - 1.0)).collect();
     let size = outline(&widget).size();
+    widget.size = (size.x as _, size.y as _);
     let along = |room: f32| (1..(room / gap) as i32).map(move |index| index * gap as i32);
     let mut places =
         along(ground.y - size.y).flat_map(|y| along(ground.x - size.x).map(move |x| (x, y)));

@@ -23,6 +23,9 @@ const ARC_POINTS: usize = 48;
 /// A switch with more positions than this steps through them.
 const MOST_POSITIONS: usize = 8;
 
+/// A text that does not fit is shrunk, to no less than this share, before it is cut short.
+const SMALLEST_SHRINK: f32 = 0.7;
+
 /// The button that is being held down.
 #[derive(Default)]
 pub struct Controls {
@@ -129,6 +132,9 @@ impl Face<'_> {
         colour: Color32,
     ) {
         let size = (size * self.scale).min(area.height()).round().max(1.0);
+        let needed = ui.painter().layout_no_wrap(text.into(), font(size), colour).size().x;
+        let fit = ((area.width() - space::XS) / needed).clamp(SMALLEST_SHRINK, 1.0);
+        let size = (size * fit).floor().max(1.0);
         let mut job = LayoutJob::simple_singleline(text.into(), font(size), colour);
         job.wrap = TextWrapping::truncate_at_width(area.width());
         let galley = ui.painter().layout_job(job);

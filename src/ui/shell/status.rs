@@ -37,7 +37,9 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         exports(ui, view);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.weak(file_status(state));
-            if let Some(notice) = &state.notice {
+            let is_outdated =
+                |notice: &&String| notice.starts_with("Saved") && state.has_unsaved_work();
+            if let Some(notice) = state.notice.as_ref().filter(|it| !is_outdated(it)) {
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(egui::Label::new(notice.replace('`', "")).truncate())
                 });
@@ -48,8 +50,10 @@ pub fn show(ui: &mut Ui, view: &mut View) {
 
 fn file_status(state: &State) -> String {
     let title = state.document.title();
-    if state.has_unsaved_work() {
+    if state.document.has_unsaved_work() {
         format!("{title} · edited")
+    } else if let Some(scenario) = state.simulation.unsaved_scenarios().next() {
+        format!("{} · edited", scenario.title())
     } else if state.document.path.is_some() {
         format!("{title} · saved")
     } else {
@@ -64,7 +68,7 @@ fn is_all_well(state: &State, tally: &Tally) -> bool {
         && tally.proved + tally.accepted == tally.total
         && state.results.failed_scenarios() == 0
         && verifier.job.is_none()
-        && !verifier.has_trouble(&state.document)
+        && verifier.trouble(&state.document).is_none()
 }
 
 fn findings(ui: &mut Ui, view: &mut View) {
@@ -118,8 +122,8 @@ fn verdicts(ui: &mut Ui, view: &mut View, tally: &Tally) {
     }
     if state.results.verifier.job.is_some() {
         show(status(icons::HOURGLASS, "Verifying…", palette.quiet));
-    } else if state.results.verifier.has_trouble(&state.document) {
-        show(status(icons::WARNING, "Verification found a problem", palette.caution));
+    } else if let Some(trouble) = state.results.verifier.trouble(&state.document) {
+        show(status(icons::WARNING, &trouble, palette.caution));
     }
 }
 

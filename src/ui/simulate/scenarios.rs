@@ -126,7 +126,10 @@ fn rows(ui: &mut Ui, view: &mut View) {
             Some(_) => (icons::X, palette.bad, "fails"),
             None => (icons::CHECK, palette.good, "passes"),
         };
+        let is_edited = matches!(&result.source, ScenarioSource::File(path)
+            if state.simulation.unsaved_scenarios().any(|it| it.path() == Some(path)));
         let row = NavigationRow {
+            label: format!("{}{}", result.name, if is_edited { " •" } else { "" }).into(),
             name: format!("Scenario {} {word}", result.name),
             remark: RichText::new(icon).color(colour).into(),
             is_selected: matches!(&result.source, ScenarioSource::File(path) if shown == Some(path)),

@@ -5,8 +5,8 @@ use eframe::egui::{self, Align2, Painter, Rect, Response, Sense, Ui, pos2, vec2}
 use super::axis::{Axis, Stretch};
 use super::lanes;
 use super::why::value_menu;
-use crate::model::VariableId;
-use crate::sim::Trace;
+use crate::model::{Role, VariableId};
+use crate::sim::{Input, Step, Trace};
 use crate::spec::counted;
 use crate::ui::command::SimulateCommand;
 use crate::ui::kit::{self, advice, icon_button, named, one_line};
@@ -19,6 +19,9 @@ use crate::ui::widgets::formula;
 /// What one click on a button zooms by, and how far the wheel turns to zoom by as much.
 const ZOOM_STEP: f64 = 2.0;
 const WHEEL_STEP: f64 = 120.0;
+
+/// A failing run with this many inputs in one moment is drawn by step, which parts them.
+const CROWD: usize = 3;
 
 /// How much of the run is shown, and against what.
 #[derive(Default)]
@@ -35,7 +38,16 @@ pub struct Timeline {
     followed: f64,
     lanes: Vec<VariableId>,
     failures: Vec<(usize, String)>,
+    /// Whether a crowd of inputs shares one moment.
+    is_crowded: bool,
     listed_for: Option<(u64, usize)>,
+}
+
+/// The name of a failure, on the ruler.
+struct Flag {
+    x: f32,
+    rect: Rect,
+    label: std::sync::Arc<egui::Galley>,
 }
 
 impl Timeline {
@@ -69,7 +81,9 @@ impl Timeline {
     }
 
     fn is_by_time(&self, simulation: &Simulation, trace: &Trace) -> bool {
-        let has_time = trace.steps()[trace.last()].time > 0 || simulation.playback.is_playing;
+        let hides_causes = self.is_crowded && !self.failures.is_empty();
+        let has_time =
+            trace.steps()[trace.last()].time > 0 && !hides_causes || simulation.playback.is_playing;
         trace.machine().is_timed() && self.is_by_time.unwrap_or(has_time)
     }
 
@@ -126,7 +140,12 @@ impl Timeline {
         if self.lanes.is_empty() {
             self.lanes.extend(model.declared().filter(|id| !trace.changes(*id).is_empty()));
         }
-        self.lanes.sort_by_key(|id| (model[*id].role, *id));
+        // Only a few lanes fit at first, and the inputs are what the user knows already.
+        let order = [Role::Controlled, Role::ModeClass, Role::Monitored];
+        let rank = |role| order.iter().position(|it| *it == role).unwrap_or(order.len());
+        self.lanes.sort_by_key(|id| (rank(model[*id].role), *id));
+        let is_input = |step: &Step| matches!(step.input, Some(Input::Set(..)));
+        self.is_crowded = trace.steps().windows(CROWD).any(|steps| steps.iter().all(is_input));
         self.failures.clear();
         let mut before = &Default::default();
         for (index, step) in trace.steps().iter().enumerate() {
@@ -216,17 +235,22 @@ impl Timeline {
         if let Some(mark) = self.mark {
             shade(axis.x_of(mark), axis.x(now), palette.accent);
         }
+        let flags = self.flags(ui, axis, plot);
         for (x, label) in axis.ticks() {
             painter.vline(x, plot.top() + space::L..=plot.bottom(), (line::HAIR, palette.rule));
             let label = painter.layout_no_wrap(label, theme::small_font(), palette.quiet);
-            if x + space::XS + label.size().x <= plot.right() {
-                painter.galley(pos2(x + space::XS, plot.top()), label, palette.quiet);
+            let rect = Rect::from_min_size(pos2(x + space::XS, plot.top()), label.size());
+            if rect.right() <= plot.right() && !flags.iter().any(|it| it.rect.intersects(rect)) {
+                painter.galley(rect.min, label, palette.quiet);
             }
         }
     }
 
-    fn overlay(&self, ui: &Ui, painter: &Painter, axis: &Axis, plot: Rect, now: f64) {
+    /// Of the failures, as many as fit side by side.
+    fn flags(&self, ui: &Ui, axis: &Axis, plot: Rect) -> Vec<Flag> {
         let palette = Palette::of(ui);
+        let painter = ui.painter();
+        let mut flags = Vec::new();
         let mut left = plot.left();
         let first_from =
             |left| self.failures.get(self.failures.partition_point(|it| axis.x_of(it.0) < left));
@@ -245,10 +269,18 @@ impl Timeline {
             };
             let flag =
                 side.anchor_size(pos2(x, plot.top()), label.size() + vec2(space::M, space::HAIR));
-            painter.vline(x, plot.y_range(), (line::HAIR, palette.bad));
-            painter.rect_filled(flag, radius::CONTROL / 2, palette.tint(palette.bad));
-            painter.galley(flag.center() - label.size() / 2.0, label, palette.bad);
+            flags.push(Flag { x, rect: flag, label });
             left = flag.right().max(x) + space::XS;
+        }
+        flags
+    }
+
+    fn overlay(&self, ui: &Ui, painter: &Painter, axis: &Axis, plot: Rect, now: f64) {
+        let palette = Palette::of(ui);
+        for Flag { x, rect, label } in self.flags(ui, axis, plot) {
+            painter.vline(x, plot.y_range(), (line::HAIR, palette.bad));
+            painter.rect_filled(rect, radius::CONTROL / 2, palette.tint(palette.bad));
+            painter.galley(rect.center() - label.size() / 2.0, label, palette.bad);
         }
         if let Some(mark) = self.mark {
             painter.vline(axis.x_of(mark), plot.y_range(), (line::HAIR, palette.accent));

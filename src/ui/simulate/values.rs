@@ -265,8 +265,9 @@ fn countdown(ui: &mut Ui, view: &mut View, trace: &Trace, timer: Timer) {
     named(ui.label(RichText::new(&left).weak()), &format!("{condition}: {left}"));
     rest(ui, |ui| one_line(ui, formula(ui, condition, model)));
     let row = ui.interact(ui.max_rect(), ui.id().with("timer"), Sense::CLICK);
-    row.context_menu(|ui| bounds_button(ui, view, &model[timer.clock], reading));
-    let track = ui.max_rect().with_min_y(ui.max_rect().bottom() - size::TRACK);
+    row.on_hover_text(condition)
+        .context_menu(|ui| bounds_button(ui, view, &model[timer.clock], reading));
+    let track = ui.max_rect().with_min_y(ui.max_rect().bottom() - space::HAIR);
     kit::bar(
         ui.painter(),
         track,

@@ -39,6 +39,8 @@ struct Answer {
     causes: Vec<(Moment, String)>,
     cells: Vec<CellVerdict>,
     missed: Vec<MissedEdge>,
+    /// For a response that is late.
+    due: Option<i64>,
 }
 
 impl Answer {
@@ -57,6 +59,7 @@ impl Answer {
             }
             Explanation::Violation { assertion, step } => {
                 answer.causes = trace.why_violated(assertion, step);
+                answer.due = trace.due_time(assertion, step);
                 let near = trace.near_causes(assertion, step);
                 let variables: indexmap::IndexSet<_> = near.iter().map(|it| it.variable).collect();
                 answer.missed.extend(variables.iter().flat_map(|id| trace.missed_edges(*id, step)));
@@ -101,7 +104,10 @@ impl Why {
                 let claim = chip(ui, formula(ui, &model.spec.text(place), model));
                 view.send_if(claim.clicked(), Command::Reveal(place));
                 if statement.kind == StatementKind::Response {
-                    advice(ui, "The time is up. Until then, these values held the answer back.");
+                    let due = answer.due.map(|time| TimeUnit::of(&model.spec).spell(time));
+                    let due =
+                        due.map(|it| format!(": the answer was due at {it}")).unwrap_or_default();
+                    advice(ui, &format!("The time is up{due}. These values held it back."));
                 }
             }
             Explanation::WhyNot(_) if answer.cells.is_empty() => {
@@ -225,7 +231,7 @@ fn origin(ui: &mut Ui, view: &mut View, trace: &Trace, moment: Moment, reason: &
     );
     if let Some((cell, step)) = reason.cell {
         let title = place_title(view.state.document.spec(), cell);
-        if named(kit::link(ui, &short_title(cell)), &title).clicked() {
+        if named(kit::link(ui, &short_title(&variable.name, cell)), &title).clicked() {
             view.send(SimulateCommand::GoTo(step));
             view.send(SimulateCommand::LookAt(variable.name.clone()));
             view.send(Command::Reveal(cell));
@@ -238,15 +244,16 @@ fn origin(ui: &mut Ui, view: &mut View, trace: &Trace, moment: Moment, reason: &
     }
 }
 
-fn short_title(cell: Place) -> String {
-    cell.part().row().map_or("definition".into(), |row| format!("row {}", row + 1))
+fn short_title(table: &str, cell: Place) -> String {
+    cell.part().row().map_or("its definition".into(), |row| format!("{table}, row {}", row + 1))
 }
 
 fn missed(ui: &mut Ui, view: &mut View, trace: &Trace, edge: &MissedEdge) {
     let MissedEdge { condition, value, .. } = edge;
     let since = if edge.since == 0 { "the start".into() } else { when(trace, edge.since) };
     let mode = if edge.is_before_mode { ", before this mode began" } else { "" };
-    let cell = short_title(edge.cell);
+    let table = edge.cell.entry().and_then(|id| trace.machine().spec.entry(id));
+    let cell = short_title(&format!("`{}`", table.map_or("", |it| it.bare_name())), edge.cell);
     let text = format!("{cell} cannot fire: `{condition}` is already {value} since {since}{mode}");
     let sentence = chip(ui, code::sentence(&text, Palette::of(ui).text));
     view.send_if(sentence.clicked(), Command::Reveal(edge.cell));

@@ -20,7 +20,7 @@ const OPENING: usize = 3;
 const ENDING: usize = 6;
 /// A line names no more values than this.
 const MOST_VALUES: usize = 4;
-const MOST_CELLS: usize = 5;
+const MOST_CELLS: usize = 12;
 
 /// What happens in a run, as far as one assertion is concerned.
 pub struct Story {
@@ -201,7 +201,11 @@ impl Narrator<'_> {
     fn upshot(&self) -> Option<String> {
         let words = match self.statement.kind {
             StatementKind::Response if self.trace.loop_start.is_none() => {
-                "the time is up, and the answer has not come in it"
+                let Some(due) = self.trace.due_time(self.index, self.trace.last()) else {
+                    return Some("the time is up, and the answer has not come in it".into());
+                };
+                let due = TimeUnit::of(&self.trace.machine().spec).spell(due);
+                return Some(format!("the time is up: the answer was due at {due}"));
             }
             StatementKind::Response => "the answer never comes",
             StatementKind::Temporal => "that endless run breaks the claim",

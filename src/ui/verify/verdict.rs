@@ -147,7 +147,7 @@ impl Details {
                 view.send(Command::replay_verdict(verdict));
             }
             if ui.button("Keep as a scenario").clicked() {
-                view.send(Command::save_as("scenario", run.to_string()));
+                view.send(Command::keep_verdict(verdict));
             }
         });
         if let Some(story) = self.story.value() {

@@ -69,7 +69,9 @@ fn purpose(section: Section) -> &'static str {
         Section::Variables => {
             "Monitored variables are inputs. Terms and controlled variables have a table or a value."
         }
-        Section::Assumptions => "What the environment never does. Every proof rests on these.",
+        Section::Assumptions => {
+            "What always holds of the environment. To rule something out, write NOT before it. Every proof rests on these."
+        }
         Section::Assertions => {
             "What the tables must guarantee. Verify proves each, or shows how it fails."
         }

@@ -18,6 +18,8 @@ pub struct SectionPage {
     heights: FxHashMap<EntryId, f32>,
     /// The block that the page was last opened at, and the visit on which it was.
     shown: Option<(EntryId, u64)>,
+    /// The name of that block's section then, which an edit can change.
+    section: String,
     /// A block that is chosen by a click in it is in view already, and must stay under the pointer.
     pressed: Option<EntryId>,
 }
@@ -38,7 +40,8 @@ impl SectionPage {
             );
         }
         let mut area = ScrollArea::vertical().id_salt("section").auto_shrink(false);
-        if self.must_jump(view, chapter.blocks[address.block].id()) {
+        let has_moved = std::mem::replace(&mut self.section, chapter.name.clone()) != chapter.name;
+        if self.must_jump(view, chapter.blocks[address.block].id()) || has_moved {
             area = area.vertical_scroll_offset(tops[address.block]);
         }
         // The block with the keys is drawn wherever it is, so that typing goes on.
