@@ -18,6 +18,8 @@ pub struct Extremes {
     pub least: Extreme,
     pub most: Extreme,
     pub undecided: Vec<Undecided>,
+    /// Whether they are times, in the specification's unit.
+    pub is_time: bool,
     places: u32,
 }
 
@@ -75,7 +77,13 @@ pub fn extremes(
     let first = search.first_run(analyst)?;
     let least = search.furthest(first.clone(), -1, &analyst.share(2));
     let most = search.furthest(first, 1, analyst);
-    Ok(Extremes { least, most, undecided: search.undecided, places: quantity.places })
+    Ok(Extremes {
+        least,
+        most,
+        undecided: search.undecided,
+        is_time: quantity.is_time,
+        places: quantity.places,
+    })
 }
 
 struct Search<'a> {

@@ -12,7 +12,8 @@ use crate::spec::{Body, EntryId, Field, Part, Place, Section, Spec};
 pub struct Connections {
     /// The declarations that it and its table mention.
     pub reads: IndexSet<EntryId>,
-    /// The entries that mention it, other than assertions.
+    /// The entries that mention it, other than assertions and what has no name: widgets and
+    /// accepted findings.
     pub users: IndexSet<EntryId>,
     /// The assertions whose verdicts it can affect.
     pub assertions: IndexSet<EntryId>,
@@ -26,7 +27,9 @@ impl Connections {
             let mut mentioned = mentions(model, id, entry);
             if own.contains(&id) {
                 found.reads.extend(mentioned.filter(|other| !own.contains(other)));
-            } else if mentioned.any(|other| own.contains(&other)) {
+            } else if !matches!(id.section, Section::Panel | Section::Accepted)
+                && mentioned.any(|other| own.contains(&other))
+            {
                 let list = if id.section == Section::Assertions {
                     &mut found.assertions
                 } else {

@@ -16,13 +16,13 @@ fn a_gap_is_told_whole_and_becomes_a_column() {
     let mut user = Folder::with_heater().open();
     user.click("Open cHeat").click("cHeat, row 1, column 2").types("mcRun = Idle\n").settle();
     user.sees("Gap in row 1").click("Add this as a column").types("false\n").settle();
-    user.sees("cHeat, row 1, column 3: mcRun = Tripped").sees("No problems");
+    user.sees("cHeat, row 1, column 3: mcRun != Heating AND mcRun != Idle").sees("No problems");
 }
 
 #[test]
 fn a_row_that_can_miss_its_event_shows_how() {
     let mut user = Folder::with_heater().open();
-    user.click("mcRun, row 2, column 1").types("@T(mTemp > Limit)\n").settle().click("1 note");
+    user.click("mcRun, row 2, column 1");
     user.sees("Row 2 can be missed").click("Show me");
     user.sees("Step 2 of 2").sees("mcRun is Heating");
 }
@@ -49,7 +49,7 @@ fn a_vacuous_proof_is_accepted_with_a_reason_and_only_while_that_stands() {
 fn a_guard_on_the_last_of_two_events_is_noted_and_extended() {
     let mut user = Folder::with_heater().open();
     user.click("mcRun, row 1, column 1").types("@T(mStart) or @T(mPower > 0) when mDoor = Off\n");
-    user.settle().sees("The guard is only for @T(mPower > 0)").click("Details");
+    user.settle().press("Up").sees("The guard is only for @T(mPower > 0)").click("Details");
     user.click("Change to (@T(mStart) or @T(mPower > 0))")
         .settle()
         .does_not_see("The guard is only");

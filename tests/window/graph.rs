@@ -72,7 +72,7 @@ fn a_section_folds_into_one_node_and_opens_again() {
 #[test]
 fn a_mode_diagram_flows_down_with_no_label_over_another() {
     let mut user = User::with_sample("Cruise control");
-    user.click("Diagram").sees("From any mode: @F(IgnOn)");
+    user.click("Diagram").sees("From any other mode: @F(IgnOn)");
     assert!(user.find("Node Off").y < user.find("Node Cruise").y);
     let mut labels = user.labels();
     labels.retain(|label| label.starts_with("From ") || label.starts_with("Node "));

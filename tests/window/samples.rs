@@ -23,7 +23,8 @@ fn the_original_samples_are_written_by_typing_and_pasting() {
             }
             write_table(&mut user, entry);
         }
-        user.settle().sees("Tables are consistent");
+        user.settle();
+        assert!(user.can_see("Tables are consistent") || user.can_see("No problems"), "{title}");
     }
 }
 

@@ -106,7 +106,11 @@ fn another_input_in_the_past_leaves_the_file_whole() {
 #[test]
 fn take_me_there_goes_on_from_the_scenario_as_written() {
     let (folder, mut user) = with_scenario("mStart = true # go\n");
-    user.click("Take me to…").types("mcRun = Tripped\n").settle().click("Save");
+    user.click("Take me to…")
+        .types("mcRun = Tripped\n")
+        .settle()
+        .click("Save")
+        .click("Add the steps");
     let saved = folder.read("run.scenario");
     assert!(saved.starts_with("mStart = true # go\n") && saved.lines().count() == 2, "{saved}");
 }

@@ -188,7 +188,7 @@ fn a_start_is_written_into_the_scenario_and_outlasts_a_restart_and_a_search() {
     user.click("Start pWarmUp").press("Ctrl+A").types("4 s\n").sees("Starting: 4 s left");
     user.click("Start mTemp[2]").press("Ctrl+A").types("95\n").sees("tHot[2] is true");
     user.click("Take me to…").types("mcPump[1] = On\n").settle().sees("mcPump[1] is On");
-    user.press("Ctrl+S");
+    user.press("Ctrl+S").click("Add the steps");
     let saved = folder.read("run.scenario");
     let heading = "# Warm\nstart pWarmUp = 4000 # slow\nstart mTemp[2] = 95\nmStart[1]\n";
     assert!(saved.starts_with(heading), "{saved}");

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use eframe::App;
@@ -15,8 +16,9 @@ use scr::ui::{Environment, Workbench};
 
 /// Only a test that is about to fail waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
-/// Drawing more often than this would take a core from the workers that are waited for.
-const POLL: Duration = Duration::from_millis(10);
+const POLL: Duration = Duration::from_millis(2);
+/// Drawing more often than this, unasked, would take a core from the workers that are waited for.
+const LONGEST_IDLE: Duration = Duration::from_millis(150);
 
 /// The time from one frame to the next, by the window's clock.
 const FRAME_SECONDS: f64 = 0.02;
@@ -30,6 +32,8 @@ pub struct User {
     pub folder: Option<Arc<tempfile::TempDir>>,
     /// By the window's clock, in seconds.
     time: f64,
+    /// Whether a worker has asked for a frame.
+    is_woken: Arc<AtomicBool>,
 }
 
 impl User {
@@ -55,7 +59,12 @@ impl User {
                 workbench
             });
         let time = window.ctx.input(|input| input.time);
-        User { window, clipboard: String::new(), is_patient: true, folder: None, time }
+        let is_woken = Arc::new(AtomicBool::new(false));
+        let flag = is_woken.clone();
+        window.ctx.set_request_repaint_callback(move |request| {
+            flag.fetch_or(request.delay.is_zero(), Ordering::Relaxed);
+        });
+        User { window, clipboard: String::new(), is_patient: true, folder: None, time, is_woken }
     }
 
     pub fn with_file(file: &Path) -> User {
@@ -102,7 +111,7 @@ impl User {
                 if !(self.is_patient && self.window.state().is_waiting()) {
                     break;
                 }
-                std::thread::sleep(POLL);
+                self.idles();
             }
             assert!(started.elapsed() < PATIENCE, "the window never comes to rest");
             self.frame([]);
@@ -116,9 +125,18 @@ impl User {
         while !is_so(self.send([])) {
             let is_late = started.elapsed() > PATIENCE;
             assert!(!is_late, "waited in vain for {what}; on screen: {:#?}", self.labels());
-            std::thread::sleep(POLL);
+            self.idles();
         }
         self
+    }
+
+    /// Until a worker asks for a frame, or a while has passed.
+    fn idles(&self) {
+        let started = Instant::now();
+        std::thread::sleep(POLL);
+        while !self.is_woken.swap(false, Ordering::Relaxed) && started.elapsed() < LONGEST_IDLE {
+            std::thread::sleep(POLL);
+        }
     }
 
     pub fn settle(&mut self) -> &mut User {
@@ -231,7 +249,7 @@ impl User {
         for pressed in [true, false].repeat(clicks) {
             self.frame([mouse_button(position, button, pressed)]);
         }
-        self.send([]).send([Event::PointerGone])
+        self.send([Event::PointerGone])
     }
 
     pub fn drags(&mut self, from: Pos2, to: Pos2) -> &mut User {

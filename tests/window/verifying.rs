@@ -205,3 +205,15 @@ fn a_missed_deadline_is_named_however_long_the_wait() {
     user.settle().click("Scenario late").sees("the answer was due at 300 ms");
     user.sees("[holds]").click("Write").does_not_see("[holds]").does_not_see("[current mode]");
 }
+
+#[test]
+fn a_temporal_claim_gets_a_verdict_and_any_engine_can_be_chosen() {
+    let mut user = Folder::with_heater().open();
+    user.press("Ctrl+6")
+        .click("Type to add")
+        .types("Cools\tTemporal\tALWAYS (cHeat => EVENTUALLY NOT cHeat)\n");
+    user.types("Heats\tTemporal\tALWAYS EVENTUALLY cHeat\n").click("Verify").settle();
+    user.sees("Cools: proved").sees("Heats: violated").waits_for("endless run breaks the claim");
+    user.click("Options").click("backward").press("Escape").click("Run verification").settle();
+    user.sees("NotHot: proved").click("Replay Heats").sees("Start again");
+}

@@ -31,7 +31,9 @@ impl Bounds {
         let state = view.state;
         let task = &state.results.bounds;
         let id = FormulaField::id(FIELD);
-        if self.visit.replace(state.visits) != Some(state.visits) && view.has_focus {
+        // Under the dialog that has led here, the field could not keep the keys.
+        let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
+        if view.has_focus && !is_covered && self.visit.replace(state.visits) != Some(state.visits) {
             self.field.replace(ui, FIELD, &state.results.bounds_of);
         }
         super::sheet(ui, view, Page::Bounds, |ui, view| {
