@@ -112,7 +112,7 @@ impl Action {
                 "View",
                 vec![
                     Workspace::ALL.map(Switch).into(),
-                    vec![Show(Page::Graph), Inspector, Split, ClosePage],
+                    vec![Show(Page::Graph), Show(Page::Report), Inspector, Split, ClosePage],
                     Drawer::ALL.map(ShowDrawer).into(),
                     themes,
                     vec![ZoomIn, ZoomOut, ResetZoom],

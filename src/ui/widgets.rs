@@ -170,11 +170,15 @@ pub fn panel_picks(document: &Document, place: Place) -> Vec<String> {
 }
 
 /// A title and a command to ask how far a variable goes or, if it is no number, how long it keeps `value`.
-fn bounds_question(variable: &Variable, value: i64) -> Option<(String, AnalyseCommand)> {
+fn bounds_question(
+    variable: &Variable,
+    value: i64,
+    is_timed: bool,
+) -> Option<(String, AnalyseCommand)> {
     let (title, expression) = match variable.value_type {
         _ if variable.role == Role::Clock => ("What is the longest?".into(), variable.name.clone()),
         _ if variable.value_type.is_number() => ("What is the most?".into(), variable.name.clone()),
-        Type::Boolean | Type::Enumeration(_) if variable.role != Role::Parameter => (
+        Type::Boolean | Type::Enumeration(_) if is_timed && variable.role != Role::Parameter => (
             format!("What is the longest that it stays {}?", variable.spell(value)),
             format!("DURATION({})", variable.equation(value)),
         ),
@@ -184,7 +188,9 @@ fn bounds_question(variable: &Variable, value: i64) -> Option<(String, AnalyseCo
 }
 
 pub fn bounds_button(ui: &mut Ui, view: &mut View, variable: &Variable, value: i64) {
-    if let Some((title, question)) = bounds_question(variable, value) {
+    if let Some((title, question)) =
+        bounds_question(variable, value, view.state.document.spec().is_timed())
+    {
         view.send_if(ui.button(title).clicked(), question);
     }
 }

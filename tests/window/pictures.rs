@@ -15,7 +15,10 @@ const TOLERANCE: u8 = 48;
 const MOST_DIFFERING: usize = 40;
 
 fn station(theme: Theme) -> User {
-    let mut user = Folder::with_station().open();
+    let folder = Folder::with_station();
+    // That row gets a note only if a search ends in time, which a busy machine may not manage.
+    folder.write("spec.ron", folder.read("spec.ron").replace("@T(tHot[p])", "mReset WHEN tHot[p]"));
+    let mut user = folder.open();
     user.window.set_size(vec2(1280.0, 720.0));
     user.window.ctx.set_theme(theme);
     user.settle();

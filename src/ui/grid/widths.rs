@@ -121,8 +121,9 @@ fn share(needs: &[Need], available: f32) -> Vec<f32> {
     let least: f32 = needs.iter().map(|need| need.least).sum();
     let tightest: f32 = needs.iter().map(|need| need.tightest).sum();
     if (tightest..least).contains(&available) {
-        let slack = (available - tightest) / (least - tightest);
-        return needs.iter().map(|it| it.tightest + slack * (it.least - it.tightest)).collect();
+        let claim = |it: &Need| (it.least - it.tightest) * (1.0 + it.share);
+        let slack = (available - tightest) / needs.iter().map(claim).sum::<f32>();
+        return needs.iter().map(|it| it.tightest + slack * claim(it)).collect();
     }
     let mut widths: Vec<_> = needs.iter().map(|need| need.most).collect();
     for only_prose in [true, false] {

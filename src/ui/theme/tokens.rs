@@ -45,6 +45,7 @@ pub mod size {
     pub const PAGE_WITH_DETAILS: f32 = 900.0;
     /// Columns of results, by what they hold.
     pub const NUMBER_COLUMN: f32 = 64.0;
+    pub const RESULT_COLUMN: f32 = 104.0;
     pub const WORD_COLUMN: f32 = 128.0;
     pub const NAME_COLUMN: f32 = 148.0;
     pub const PLACE_COLUMN: f32 = 210.0;

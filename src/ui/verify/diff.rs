@@ -52,7 +52,7 @@ impl Diff {
                 if column == 0 {
                     one_line(ui, text);
                 } else {
-                    one_line(ui, code::sentence(text, palette.text));
+                    kit::wrapped(ui, code::sentence(text, palette.text));
                 }
             });
             if let Some(place) = opened.and_then(|row| changes[row].place) {

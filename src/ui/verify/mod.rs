@@ -68,8 +68,17 @@ fn sheet(ui: &mut Ui, view: &mut View, page: Page, contents: impl FnOnce(&mut Ui
 
 /// The panel that tells of the selected row: beside the grid, or under it where width is short.
 fn details(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    details_beside(ui, size::PAGE_WITH_DETAILS, contents);
+}
+
+/// For a grid with so many columns that it needs the width sooner.
+fn wide_details(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    details_beside(ui, size::PAGE_WITH_DETAILS + size::DETAILS, contents);
+}
+
+fn details_beside(ui: &mut Ui, least_width: f32, contents: impl FnOnce(&mut Ui)) {
     let room = ui.available_size();
-    let panel = if room.x >= size::PAGE_WITH_DETAILS {
+    let panel = if room.x >= least_width {
         egui::Panel::right("details")
             .default_size(size::DETAILS)
             .size_range(size::OUTLINE..=room.x / 2.0)

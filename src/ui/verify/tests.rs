@@ -12,7 +12,7 @@ use crate::ui::theme::{Palette, icons, size};
 use crate::ui::widgets::{formula, outcome, paint_switch, place_link, place_title, run_or_stop};
 
 const COLUMNS: [Column; 5] = [
-    Column::fixed("Result", size::WORD_COLUMN),
+    Column::fixed("Result", size::RESULT_COLUMN),
     Column::fixed("Where", size::PLACE_COLUMN),
     Column::fixed("Aim", size::WORD_COLUMN),
     Column::rest("Situation"),
@@ -40,7 +40,7 @@ impl Tests {
             let text = |row, column| text(suite, row, column);
             self.records.arrange(results.generation, &COLUMNS, uncovered_first, text);
             if let Some(row) = self.records.selected() {
-                super::details(ui, |ui| details(ui, view, suite, row));
+                super::wide_details(ui, |ui| details(ui, view, suite, row));
             }
         }
         super::sheet(ui, view, Page::Tests, |ui, view| {

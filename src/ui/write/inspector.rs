@@ -221,7 +221,7 @@ fn bounds(ui: &mut Ui, view: &mut View, block: Block) {
     ui.add_space(space::S);
     if variable.value_type.is_number() {
         bounds_button(ui, view, variable, 0);
-    } else if !variable.is_event() && variable.role != Role::Parameter {
+    } else if model.is_timed() && !variable.is_event() && variable.role != Role::Parameter {
         egui::Popup::menu(&ui.button("What is the longest?")).show(|ui| {
             for value in (0..=variable.bounds().high).take(MOST_LISTED) {
                 bounds_button(ui, view, variable, value);
