@@ -1,22 +1,16 @@
 //! Proofs as SMT-LIB scripts, which a solver checks against the unreduced specification.
-//!
-//! An engine's [`Invariant`] is inductive only given its lemmas, and only on states whose tables and
-//! clocks agree with the rest. A certificate's invariant is all of those at once, so it is inductive
-//! outright, over as many steps as any of them needs. Every reduction only adds steps, so what a
-//! reduced step keeps, the true one keeps too. A mistake in the invariant can only make a solver
-//! answer `sat`.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
+use super::claim::{Claim, facts};
 use super::{Script, all, any, comment, labelled, listed, shifted};
 use crate::analysis::verify::{Status, Verdict, Verification};
 use crate::engines::Invariant;
-use crate::exchange::checkers::followers;
-use crate::model::{Bounds, Op, Rewrite, Statement, Term, Terms, Update};
+use crate::model::{Statement, Terms};
 use crate::sim::Machine;
 use crate::spec::{StatementKind, counted};
 
@@ -106,80 +100,6 @@ fn invariants(verdict: &Verdict) -> Result<Vec<&Invariant>, Uncertified> {
     Ok(found)
 }
 
-/// What the engines take to be true of every state, each with what it is about.
-fn facts(machine: &Machine, terms: &mut Terms) -> Vec<(String, Term)> {
-    let followers = followers(machine);
-    let mut facts = Vec::new();
-    for id in machine.ids() {
-        let now = terms.leaf(Op::Old(id), machine[id].domain());
-        let fact = match &machine.program[id].update {
-            Update::Clock(clock) => {
-                let is_zero = terms.is(now, 0);
-                terms.or([clock.running, is_zero])
-            }
-            Update::Table(table) if table.is_condition => {
-                let any_holds = terms.or(table.alternatives.iter().map(|it| it.holds));
-                let mut explanations = vec![terms.not(any_holds)];
-                for alternative in &table.alternatives {
-                    let is_result = terms.equal(now, alternative.result);
-                    explanations.push(terms.and([alternative.holds, is_result]));
-                }
-                if followers.contains_key(&id) {
-                    let is_default = terms.is(now, machine.initial()[id.index()]);
-                    explanations.push(terms.and([table.overlaps, is_default]));
-                }
-                let is_explained = terms.or(explanations);
-                terms.at_rest(is_explained)
-            }
-            _ => continue,
-        };
-        facts.push((machine[id].name.clone(), fact));
-    }
-    for requirement in &machine.program.requirements {
-        let name = &machine.assumptions[requirement.assumption].name;
-        facts.extend(requirement.on_state.map(|term| (name.clone(), term)));
-    }
-    facts.retain(|(_, fact)| *fact != Term::TRUE);
-    facts
-}
-
-/// What some invariants say together, of true clocks.
-#[derive(Default)]
-struct Claim {
-    of_states: IndexSet<Term>,
-    of_steps: IndexSet<Term>,
-    /// Over how many steps it is inductive.
-    steps: usize,
-}
-
-impl Claim {
-    fn new(machine: &Machine, terms: &mut Terms, invariants: &[&Invariant]) -> Claim {
-        let mut claim = Claim::default();
-        for invariant in invariants {
-            claim.steps = claim.steps.max(invariant.steps);
-            let read = |terms: &mut Terms, op: Op| {
-                let id = op.variable()?;
-                let value = terms.leaf(op, machine[id].domain());
-                let cap = invariant.caps.of(id);
-                if machine[id].clock.is_none() || cap == Bounds::CLOCK.high {
-                    return Some(value);
-                }
-                let cap = terms.constant(cap);
-                Some(terms.make(Op::Min, [value, cap]))
-            };
-            let mut rewrite = Rewrite::default();
-            for &clause in &invariant.clauses {
-                claim.of_states.insert(rewrite.apply(Some(&invariant.terms), terms, clause, read));
-            }
-            for goal in &invariant.goals {
-                let list = if goal.two_state { &mut claim.of_steps } else { &mut claim.of_states };
-                list.insert(terms.not(goal.term));
-            }
-        }
-        claim
-    }
-}
-
 /// What all the certificates of a machine have.
 struct SharedText {
     vocabulary: String,
@@ -211,13 +131,13 @@ impl<'a> Writer<'a> {
 
     /// cvc5 takes `push` only with an option that Z3 refuses, so each obligation stands alone.
     fn certificate(&self, assertion: &Statement) -> String {
-        let states = counted(self.steps, "state");
+        let states = if self.steps == 1 { "state".into() } else { counted(self.steps, "state") };
         format!(
             "{}; A certificate for {}. It holds if the answer to all three obligations is unsat.\n\
              ; Definitions with the same name are the same in all three. Those that differ in their\n\
              ; last number say the same of different states.\n\
              \n; 1. The invariant holds for the first {states} of every run.\n{}(reset)\n\
-             \n; 2. Where it has held for {states}, a step keeps it.\n{}(reset)\n\
+             \n; 2. If it holds for the last {states}, a step keeps it.\n{}(reset)\n\
              \n; 3. It implies the assertion.\n{}",
             self.script.heading(),
             comment(&assertion.name),

@@ -7,6 +7,7 @@
 //! the number of `ite`s to read a `define-fun` that has parameters.
 
 pub mod certificate;
+mod claim;
 mod formula;
 mod horn;
 mod step;
