@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::model::{Model, Op, Predicate, Role, Statement, Term, Type, VariableId};
+use crate::model::{Model, Op, Predicate, Role, Statement, TemporalPart, Term, Type, VariableId};
 use crate::sim::Machine;
 
 /// Wide enough that two different questions never share one by chance.
@@ -109,7 +109,13 @@ impl Fingerprints {
     /// Of all that decides an assertion's verdict.
     pub fn verdict(&self, model: &Model, assertion: &Statement) -> Fingerprint {
         let parts: Vec<_> = assertion.predicates().map(|it| self.reachability(model, it)).collect();
-        Fingerprint::of((parts, assertion.kind))
+        let shape = assertion.negation.as_ref().map(|formula| {
+            let is_operator = |part: &&TemporalPart| !matches!(part, TemporalPart::Atom { .. });
+            let operators = formula.parts.iter().map(|part| Some(part).filter(is_operator));
+            // `NEXT` counts steps, and any table's deadline can cut a wait into more of them.
+            Fingerprint::of((operators.collect::<Vec<_>>(), self.deadlines))
+        });
+        Fingerprint::of((parts, assertion.kind, shape))
     }
 
     /// Of the formula and of all that can affect what it reads.

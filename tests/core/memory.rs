@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use scr::analysis::verify::{self, Request};
-use scr::analysis::{Analyst, Memory, check};
+use scr::analysis::{Analyst, Fingerprints, Memory, check};
 use scr::engines::Engine;
 use scr::sim::Machine;
 
@@ -54,4 +54,19 @@ fn tables_that_feed_each_other_are_remembered_apart() {
     let faults = verify::verify(&machine, &Request::default(), &analyst, |_| {}).faults;
     let faults: Vec<_> = faults.iter().map(|it| (it.problem.kind.name(), &*it.subject)).collect();
     assert_eq!(faults, [("range", "Count")]);
+}
+
+#[test]
+fn a_temporal_verdict_goes_stale_when_only_an_operator_changes() {
+    let print = |formula: &str| {
+        let text = format!(
+            r#"Spec(format: 2, assertions: [(name: "Claim", kind: Temporal, formula: "{formula}")],
+            variables: [(name: "mA", kind: Monitored, type: "Event"), (name: "mB", kind: Monitored, type: "Event")])"#
+        );
+        let machine = Machine::new(&scr::spec::read(&text).unwrap().0);
+        Fingerprints::new(&machine).verdict(&machine, &machine.assertions[0])
+    };
+    assert_eq!(print("mA UNTIL mB"), print("(mA) UNTIL (mB)"));
+    assert_ne!(print("mA UNTIL mB"), print("mA UNLESS mB"));
+    assert_ne!(print("NEXT mA"), print("NEXT NEXT mA"));
 }
